@@ -1,0 +1,10 @@
+#include <pybind11/pybind11.h>
+
+namespace interlign::bindings {
+void register_runtime(pybind11::module_ module);
+}  // namespace interlign::bindings
+
+PYBIND11_MODULE(_core, module) {
+  using namespace interlign::bindings;
+  register_runtime(module.def_submodule("runtime"));
+}

@@ -1,0 +1,43 @@
+// Arrays that the core reads or writes but does not own, and the sparse result that it does.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace interlign {
+
+// A dense row-major matrix.
+template <class T>
+struct MatrixView {
+  T* data = nullptr;
+  int64_t rows = 0;
+  int64_t cols = 0;
+
+  T* row(int64_t i) const { return data + i * cols; }
+  T& operator()(int64_t i, int64_t j) const { return data[i * cols + j]; }
+};
+
+// Compressed sparse rows: row i holds the entries offsets[i] to offsets[i + 1].
+template <class T>
+struct CsrView {
+  std::span<const int64_t> offsets;
+  std::span<const int32_t> indices;
+  std::span<const T> values;
+  int64_t cols = 0;
+
+  int64_t rows() const { return static_cast<int64_t>(offsets.size()) - 1; }
+};
+
+template <class T>
+struct Csr {
+  std::vector<int64_t> offsets{0};
+  std::vector<int32_t> indices;
+  std::vector<T> values;
+  int64_t cols = 0;
+
+  int64_t rows() const { return static_cast<int64_t>(offsets.size()) - 1; }
+  CsrView<T> view() const { return {offsets, indices, values, cols}; }
+};
+
+}  // namespace interlign

@@ -1,0 +1,28 @@
+"""Align documents, sentences and words across languages with only a dictionary."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from interlign.errors import InputError as InputError
+
+if TYPE_CHECKING:
+    pass
+
+__version__ = "0.1.0"
+
+# Public names load on first use, so that `import interlign` and `--help` do not wait for NumPy.
+_HOMES: dict[str, str] = {}
+
+__all__ = ["InputError", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "solvers":
+        return import_module("interlign.solvers")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'interlign' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "solvers"]

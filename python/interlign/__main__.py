@@ -1,0 +1,3 @@
+from interlign.cli import main
+
+main()

@@ -1,0 +1,61 @@
+"""Thread counts, an ordered parallel map, and the progress that stages report."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+from interlign.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Advance = Callable[[float], None]
+StageDisplay = Callable[[str, float | None], AbstractContextManager[Advance]]
+
+MAX_THREADS = 1024
+
+stage_display: ContextVar[StageDisplay | None] = ContextVar("stage_display", default=None)
+
+
+def thread_count(threads: int | None) -> int:
+    """The number of threads to use: as asked, or every core that this process may run on."""
+    if threads is None:
+        affinity = getattr(os, "sched_getaffinity", None)
+        return len(affinity(0)) if affinity else os.cpu_count() or 1
+    if not 1 <= threads <= MAX_THREADS:
+        raise InputError(f"threads must be from 1 to {MAX_THREADS}, not {threads}")
+    return threads
+
+
+def parallel_map(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """Like map(), on threads, reading only a few items ahead. Keep each call short for Ctrl-C."""
+    if threads == 1:
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def stage(name: str, total: float | None = None) -> Iterator[Advance]:
+    """Name a stage of work for whoever displays progress; yields advance(amount done since)."""
+    display = stage_display.get()
+    if display is None:
+        yield lambda amount: None
+    else:
+        with display(name, total) as advance:
+            yield advance
