@@ -1,1 +1,2 @@
 from . import runtime as runtime
+from . import text as text
