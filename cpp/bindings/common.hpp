@@ -52,6 +52,12 @@ class CsrArgument {
   int64_t cols_;
 };
 
+// Whether a NumPy or SciPy array is of float32.
+inline bool holds_floats(const py::handle& matrix) {
+  if (py::isinstance<py::array>(matrix)) return py::isinstance<py::array_t<float>>(matrix);
+  return py::isinstance<py::array_t<float>>(matrix.attr("data"));
+}
+
 // Hands a vector to NumPy without a copy.
 template <class T>
 py::array_t<T> to_array(std::vector<T>&& values) {

@@ -1,2 +1,3 @@
+from . import matching as matching
 from . import runtime as runtime
 from . import text as text

@@ -1,0 +1,61 @@
+#include <pybind11/stl.h>
+
+#include "bindings/common.hpp"
+#include "matching/fertility.hpp"
+#include "matching/transport.hpp"
+
+namespace interlign::bindings {
+namespace {
+
+template <class T>
+Csr<int64_t> solve_as(const py::object& costs, const matching::Transport& problem, int threads) {
+  const auto solve = [&](auto view) {
+    return run(threads, [&](Context& context) { return matching::solve(view, problem, context); });
+  };
+  if (py::isinstance<py::array>(costs)) return solve(matrix_of(Array<T>(costs)));
+  return solve(CsrArgument<T>(costs).view());
+}
+
+Csr<int64_t> solve(const py::object& costs, const matching::Transport& problem, int threads) {
+  return holds_floats(costs) ? solve_as<float>(costs, problem, threads)
+                             : solve_as<double>(costs, problem, threads);
+}
+
+py::tuple assign(const py::object& costs, bool maximize, std::optional<double> unmatched_cost,
+                 int threads) {
+  const auto plan = solve(costs, {1, 1, maximize, unmatched_cost}, threads);
+  const auto size = static_cast<py::ssize_t>(plan.indices.size());
+  py::array_t<py::ssize_t> rows(size), cols(size);
+  for (int64_t row = 0; row < plan.rows(); ++row) {
+    const int64_t k = plan.offsets[row];
+    if (k == plan.offsets[row + 1]) continue;
+    rows.mutable_data()[k] = row;
+    cols.mutable_data()[k] = plan.indices[k];
+  }
+  return py::make_tuple(rows, cols);
+}
+
+py::tuple flow(const py::object& costs, int64_t supply, int64_t edge_capacity,
+               std::optional<double> unmatched_cost, int threads) {
+  return to_arrays(solve(costs, {supply, edge_capacity, false, unmatched_cost}, threads));
+}
+
+std::vector<int32_t> match_fertile(const std::vector<std::tuple<int32_t, int32_t, double>>& triples,
+                                   const Array<double>& row_prices,
+                                   const Array<double>& col_prices) {
+  std::vector<matching::Edge> edges;
+  for (const auto& [row, col, cost] : triples) edges.push_back({row, col, cost});
+  matching::FertilityMatcher matcher;
+  const auto chosen = matcher.solve(edges, matrix_of(row_prices), matrix_of(col_prices));
+  return {chosen.begin(), chosen.end()};
+}
+
+}  // namespace
+
+void register_matching(py::module_ module) {
+  module.def("assign", &assign);
+  module.def("flow", &flow);
+  module.def("match_fertile", &match_fertile);
+}
+
+}  // namespace interlign::bindings

@@ -1,0 +1,230 @@
+// Minimum-cost flow on a bipartite graph by successive shortest paths (Ahuja, Magnanti and Orlin,
+// Network Flows, section 9.7).
+//
+// Flow enters at a row and leaves at a column that has room, or at a row that pays to stay
+// unmatched. Potentials keep the reduced cost, cost + potential[to] - potential[from], of every
+// residual edge non-negative, and they only ever rise. A search costs what it visits.
+//
+// A Graph has
+//   for_each_edge(row, visit)  calls visit(col, cost) for the row's known edges;
+//   kHidesEdges                and, where that is true,
+//   bound(row)                 a lower bound on cost + price over the row's other edges,
+//   reveal(row, prices)        which makes some more of them known.
+// Exits have
+//   row_cost(row), col_cost(col)     the cost of the next unit to leave there, or infinity;
+//   room(col)                        how many units can leave at that cost;
+//   leave_row(row, n), leave_col(col, n).
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "matching/plan.hpp"
+
+namespace interlign::matching {
+
+class ShortestPaths {
+ public:
+  // Starts again with no flow and zero potentials, and keeps its memory.
+  void reset(int32_t rows, int32_t cols, int64_t edge_capacity) {
+    rows_ = rows;
+    cols_ = cols;
+    edge_capacity_ = edge_capacity;
+    plan_.reset(rows, cols);
+    potential_.assign(rows + cols, 0.0);
+    distance_.assign(rows + cols, kInfinity);
+    step_.resize(rows + cols);
+  }
+
+  const Plan& plan() const { return plan_; }
+
+  // The columns' potentials. They may be set while there is no flow.
+  std::span<double> prices() { return {potential_.data(), static_cast<size_t>(cols_)}; }
+
+  // The edges looked at so far, and the reduced length of the last path.
+  int64_t work() const { return work_; }
+  double last_length() const { return shortest_; }
+
+  // Sends up to `supply` units from a row along one shortest path. Gives the number sent, which is
+  // zero if no exit can be reached.
+  template <class Graph, class Exits>
+  int64_t augment(Graph& graph, Exits& exits, int32_t row, int64_t supply) {
+    const int32_t source = cols_ + row;
+    if (plan_.is_idle(row)) potential_[source] = cheapest_option(graph, exits, row);
+    if (potential_[source] == kInfinity) return 0;
+    search(graph, exits, source);
+    const int64_t sent = exit_ == kNone ? 0 : push(exits, source, supply);
+    for (const int32_t node : reached_) {
+      if (sent > 0 && distance_[node] < shortest_) potential_[node] += shortest_ - distance_[node];
+      distance_[node] = kInfinity;
+    }
+    return sent;
+  }
+
+ private:
+  // Nodes are the columns, then the rows. In the heap, a row's hidden edges come after both.
+  struct Entry {
+    double distance;
+    int32_t node;
+    bool operator<(const Entry& other) const { return distance > other.distance; }
+  };
+  struct Step {
+    double cost;
+    int32_t from;
+  };
+
+  template <class Graph, class Exits>
+  double cheapest_option(const Graph& graph, const Exits& exits, int32_t row) const {
+    double least = exits.row_cost(row);
+    if constexpr (Graph::kHidesEdges) least = std::min(least, graph.bound(row));
+    graph.for_each_edge(
+        row, [&](int32_t col, double cost) { least = std::min(least, cost + potential_[col]); });
+    return least;
+  }
+
+  // Dijkstra's algorithm. It stops as soon as nothing is nearer than the best exit seen, and takes
+  // nodes at equal distance breadth first, so ties cost little.
+  template <class Graph, class Exits>
+  void search(Graph& graph, const Exits& exits, int32_t source) {
+    reached_.clear();
+    heap_.clear();
+    level_.clear();
+    fresh_.clear();
+    shortest_ = kInfinity;
+    exit_ = kNone;
+    radius_ = 0;
+    reach(source, 0, {0, kNone}, exits.row_cost(source - cols_));
+    for (size_t next = 0;;) {
+      for (const Entry& entry : fresh_) {
+        if (entry.distance >= shortest_) continue;
+        if (entry.distance <= radius_ && entry.node < rows_ + cols_) {
+          level_.push_back(entry.node);
+        } else {
+          heap_.push_back(entry);
+          std::push_heap(heap_.begin(), heap_.end());
+        }
+      }
+      fresh_.clear();
+      if (radius_ >= shortest_) return;
+
+      int32_t node;
+      if (next < level_.size()) {
+        node = level_[next++];
+      } else {
+        if (heap_.empty() || heap_.front().distance >= shortest_) return;
+        radius_ = heap_.front().distance;
+        node = heap_.front().node;
+        std::pop_heap(heap_.begin(), heap_.end());
+        heap_.pop_back();
+        if (node < rows_ + cols_ && distance_[node] < radius_) continue;
+      }
+
+      if (node < cols_) {
+        scan_col(exits, node);
+      } else if (node < rows_ + cols_) {
+        scan_row(graph, exits, node - cols_);
+      } else if constexpr (Graph::kHidesEdges) {
+        graph.reveal(node - rows_ - cols_, prices());
+        scan_row(graph, exits, node - rows_ - cols_);
+      }
+    }
+  }
+
+  template <class Graph, class Exits>
+  void scan_row(const Graph& graph, const Exits& exits, int32_t row) {
+    const int32_t node = cols_ + row;
+    // A full edge is closed by making its column look nearer than anything can be.
+    closed_.clear();
+    if (edge_capacity_ != kUnlimited) {
+      plan_.for_each_in_row(row, [&](const Plan::Arc& arc) {
+        if (arc.amount < edge_capacity_) return;
+        closed_.push_back({distance_[arc.col], arc.col});
+        distance_[arc.col] = -kInfinity;
+      });
+    }
+    const double start = distance_[node], own = potential_[node], radius = radius_;
+    const double* prices = potential_.data();
+    const double* distances = distance_.data();
+    int64_t edges = 1;
+    graph.for_each_edge(row, [&](int32_t col, double cost) {
+      ++edges;
+      // Rounding may leave a reduced cost just below zero.
+      const double distance = std::max(radius, start + ((cost + prices[col]) - own));
+      if (distance < std::min(shortest_, distances[col])) {
+        reach(col, distance, {cost, node}, exits.col_cost(col));
+      }
+    });
+    work_ += edges;
+    for (const Entry& entry : closed_) distance_[entry.node] = entry.distance;
+    if constexpr (Graph::kHidesEdges) {
+      fresh_.push_back({std::max(radius, start + (graph.bound(row) - own)), rows_ + node});
+    }
+  }
+
+  template <class Exits>
+  void scan_col(const Exits& exits, int32_t col) {
+    plan_.for_each_in_col(col, [&](const Plan::Arc& arc) {
+      const int32_t node = cols_ + arc.row;
+      // Only a full edge can have a reduced cost other than zero.
+      const double slack =
+          arc.amount < edge_capacity_ ? 0 : potential_[node] - (arc.cost + potential_[col]);
+      const double distance = radius_ + std::max(0.0, slack);
+      if (distance < std::min(shortest_, distance_[node])) {
+        reach(node, distance, {arc.cost, col}, exits.row_cost(arc.row));
+      }
+    });
+  }
+
+  void reach(int32_t node, double distance, Step step, double exit_cost) {
+    if (distance_[node] == kInfinity) reached_.push_back(node);
+    distance_[node] = distance;
+    step_[node] = step;
+    fresh_.push_back({distance, node});
+    const double length = distance + std::max(0.0, exit_cost - potential_[node]);
+    if (length < shortest_) {
+      shortest_ = length;
+      exit_ = node;
+    }
+  }
+
+  template <class Exits>
+  int64_t push(Exits& exits, int32_t source, int64_t supply) {
+    int64_t amount = exit_ < cols_ ? std::min(supply, exits.room(exit_)) : supply;
+    for (int32_t node = exit_; node != source && amount > 1; node = step_[node].from) {
+      const int32_t from = step_[node].from;
+      amount = std::min(amount, node < cols_ ? edge_capacity_ - plan_.amount(from - cols_, node)
+                                             : plan_.amount(node - cols_, from));
+    }
+    for (int32_t node = exit_; node != source; node = step_[node].from) {
+      const auto [cost, from] = step_[node];
+      if (node < cols_) {
+        plan_.add(from - cols_, node, cost, amount);
+      } else {
+        plan_.remove(node - cols_, from, amount);
+      }
+    }
+    if (exit_ < cols_) {
+      exits.leave_col(exit_, amount);
+    } else {
+      exits.leave_row(exit_ - cols_, amount);
+    }
+    return amount;
+  }
+
+  int32_t rows_ = 0, cols_ = 0;
+  int64_t edge_capacity_ = kUnlimited;
+  int64_t work_ = 0;
+  Plan plan_;
+  std::vector<double> potential_, distance_;
+  std::vector<Step> step_;
+
+  // The state of one search.
+  double radius_ = 0, shortest_ = 0;
+  int32_t exit_ = kNone;
+  std::vector<int32_t> reached_, level_;
+  std::vector<Entry> heap_, fresh_, closed_;
+};
+
+}  // namespace interlign::matching
