@@ -1,6 +1,7 @@
 #include <pybind11/pybind11.h>
 
 namespace interlign::bindings {
+void register_linalg(pybind11::module_ module);
 void register_matching(pybind11::module_ module);
 void register_runtime(pybind11::module_ module);
 void register_text(pybind11::module_ module);
@@ -8,6 +9,7 @@ void register_text(pybind11::module_ module);
 
 PYBIND11_MODULE(_core, module) {
   using namespace interlign::bindings;
+  register_linalg(module.def_submodule("linalg"));
   register_matching(module.def_submodule("matching"));
   register_runtime(module.def_submodule("runtime"));
   register_text(module.def_submodule("text"));

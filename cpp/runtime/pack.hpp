@@ -9,6 +9,13 @@
 #include <immintrin.h>
 #endif
 
+// Before a loop over a few packs: unrolls it, so that they stay in registers.
+#if defined(__GNUC__)
+#define INTERLIGN_UNROLL _Pragma("GCC unroll 16")
+#else
+#define INTERLIGN_UNROLL
+#endif
+
 namespace interlign {
 namespace {
 

@@ -1,0 +1,92 @@
+#include "linalg/products.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace interlign::linalg {
+namespace {
+
+constexpr int64_t kBlockHeight = 384;
+
+// A product with a small result is cut along the sum as well, to give every thread work.
+constexpr int64_t kEnoughTasks = 16, kLeastSliceDepth = 2 * kBlockDepth;
+
+// A sparse product goes through `b` in bands of columns, narrow ones if those fit in the cache.
+constexpr int64_t kNarrowBandBytes = 256, kCacheBytes = 1 << 20;
+constexpr int64_t kSparseTaskEntries = 1 << 15;
+
+int64_t pieces(int64_t size, int64_t piece) { return (size + piece - 1) / piece; }
+
+template <class T>
+Strided<T> part(Strided<T> whole, int64_t row, int64_t rows, int64_t col, int64_t cols) {
+  return {whole.data + row * whole.row_step + col * whole.col_step,
+          std::min(rows, whole.rows - row), std::min(cols, whole.cols - col), whole.row_step,
+          whole.col_step};
+}
+
+}  // namespace
+
+template <class T>
+void multiply(Strided<const T> a, Strided<const T> b, MatrixView<T> out, Context& context) {
+  const int64_t size = out.rows * out.cols;
+  if (size == 0 || a.cols == 0) {
+    std::fill_n(out.data, size, T{0});
+    return;
+  }
+  const int64_t across = pieces(out.cols, kBlockWidth);
+  const int64_t blocks = across * pieces(out.rows, kBlockHeight);
+  const int64_t depth = std::max(kLeastSliceDepth, pieces(a.cols, pieces(kEnoughTasks, blocks)));
+  const int64_t slices = pieces(a.cols, depth);
+
+  const Block<T> partial(slices - 1, size);
+  std::vector<Block<T>> scratch(context.threads());
+  context.parallel_for(blocks * slices, [&](int64_t task, int worker) {
+    const int64_t slice = task / blocks, block = task % blocks;
+    const int64_t row = block / across * kBlockHeight, col = block % across * kBlockWidth;
+    const Strided<T> sums{slice ? partial.view().row(slice - 1) : out.data, out.rows, out.cols,
+                          out.cols, 1};
+    scratch[worker].resize(kBlockDepth, kBlockWidth);
+    dispatch([&](auto isa) {
+      ProductKernels<isa(), T>::dense(part(a, row, kBlockHeight, slice * depth, depth),
+                                      part(b, slice * depth, depth, col, kBlockWidth),
+                                      part(sums, row, kBlockHeight, col, kBlockWidth),
+                                      scratch[worker].view().data);
+    });
+  });
+  for (int64_t slice = 1; slice < slices; ++slice) {
+    const T* sums = partial.view().row(slice - 1);
+    for (int64_t k = 0; k < size; ++k) out.data[k] += sums[k];
+  }
+}
+
+template <class T>
+void multiply(CsrView<T> a, Strided<const T> b, MatrixView<T> out, Context& context) {
+  if (b.rows == 0) {
+    std::fill_n(out.data, out.rows * out.cols, T{0});
+    return;
+  }
+  std::vector<int64_t> starts{0};
+  for (int64_t row = 1; row <= out.rows; ++row) {
+    const int64_t work = a.offsets[row] - a.offsets[starts.back()] + 8 * (row - starts.back());
+    if (work >= kSparseTaskEntries || row == out.rows) starts.push_back(row);
+  }
+  const auto strips = static_cast<int64_t>(starts.size()) - 1;
+  const int64_t band =
+      (b.rows * kNarrowBandBytes <= kCacheBytes ? 1 : 2) * kNarrowBandBytes / int64_t{sizeof(T)};
+  const Strided<T> whole{out.data, out.rows, out.cols, out.cols, 1};
+  context.parallel_for(strips * pieces(out.cols, band), [&](int64_t task, int) {
+    const int64_t strip = task % strips, row = starts[strip], col = task / strips * band;
+    dispatch([&](auto isa) {
+      ProductKernels<isa(), T>::sparse({a.offsets.data() + row, a.indices.data(), a.values.data()},
+                                       part(b, 0, b.rows, col, band),
+                                       part(whole, row, starts[strip + 1] - row, col, band));
+    });
+  });
+}
+
+template void multiply(Strided<const float>, Strided<const float>, MatrixView<float>, Context&);
+template void multiply(Strided<const double>, Strided<const double>, MatrixView<double>, Context&);
+template void multiply(CsrView<float>, Strided<const float>, MatrixView<float>, Context&);
+template void multiply(CsrView<double>, Strided<const double>, MatrixView<double>, Context&);
+
+}  // namespace interlign::linalg

@@ -1,0 +1,201 @@
+#include "linalg/svd.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+
+#include "linalg/small_matrices.hpp"
+
+namespace interlign::linalg {
+namespace {
+
+// SplitMix64 at a given position, as a number from -1 to 1.
+double random_entry(uint64_t seed, uint64_t position) {
+  uint64_t bits = seed * 0xD1342543DE82EF95 + (position + 1) * 0x9E3779B97F4A7C15;
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+  return static_cast<int64_t>(bits ^ bits >> 31) * 0x1p-63;
+}
+
+template <class T>
+int64_t rows_of(Strided<const T> factor) {
+  return factor.rows;
+}
+
+template <class T>
+int64_t rows_of(CsrView<T> factor) {
+  return factor.rows();
+}
+
+template <class T>
+class SubspaceIteration {
+ public:
+  SubspaceIteration(const Factors<T>& matrix, const Factors<T>& transpose, uint64_t seed,
+                    Context& context)
+      : matrix_(matrix), transpose_(transpose), seed_(seed), context_(context) {}
+
+  // Starts from the image of random vectors.
+  void start(int64_t rows, int64_t cols, int64_t width) {
+    basis_.resize(rows, width);
+    image_.resize(rows, width);
+    long_side_.resize(cols, width);
+    for_each_entry(long_side_.view(), [&](T& x, int64_t k) { x = T(random_entry(seed_, k)); });
+    apply(matrix_, long_side_.view(), basis_.view());
+
+    T largest = 0;
+    const MatrixView<T> basis = basis_.view();
+    for (int64_t k = 0; k < rows * width; ++k) {
+      if (!std::isfinite(basis.data[k])) {
+        throw std::invalid_argument("the matrix has NaN, infinite or overflowing entries");
+      }
+      largest = std::max(largest, std::abs(basis.data[k]));
+    }
+    gain_ = std::isnormal(largest) ? std::ldexp(T{1}, -std::ilogb(largest)) : 1;
+    for_each_entry(basis, [&](T& x, int64_t) { x *= gain_; });
+    orthonormalise(basis, kRough);
+  }
+
+  // Multiplies the basis by A Aᵀ - shift. With a shift of half the least eigenvalue that is kept,
+  // the unwanted ones shrink about twice as fast.
+  void iterate() {
+    project();
+    apply(matrix_, long_side_.view(), image_.view());
+    const T* basis = basis_.view().data;
+    const T shift = T(shift_);
+    for_each_entry(image_.view(), [&](T& x, int64_t k) { x = gain_ * x - shift * basis[k]; });
+    std::swap(basis_, image_);
+    const double least = orthonormalise(basis_.view(), kRough);
+    shift_ = std::max(shift_, 0.9 * (least + shift_) / 2);
+  }
+
+  void finish(Svd<T> result) {
+    orthonormalise(basis_.view(), kExact);
+    project();
+    compute_gram(long_side_.view());
+    const std::vector<double> squares = diagonalise(gram_.view());
+    const int64_t rank = result.left.cols;
+    multiply<T>(strided(basis_.view()), rounded_gram(rank), result.left, context_);
+    multiply<T>(strided(long_side_.view()), rounded_gram(rank), result.right, context_);
+    long_side_ = {};
+
+    // Vectors of small singular values carry the rounding errors of the large ones.
+    const double smallest_safe = squares[0] * (sizeof(T) == 4 ? 1e-5 : 1e-6);
+    std::vector<T> inverses(rank);
+    for (int64_t j = 0; j < rank; ++j) {
+      const double value = std::sqrt(std::max(squares[j], 0.0));
+      result.values[j] = T(value / gain_);
+      inverses[j] = T(value > 1e-15 * std::sqrt(squares[0]) ? 1 / value : 0);
+    }
+    context_.parallel_tiles(result.right.rows, 1024, [&](int64_t begin, int64_t end, int) {
+      for (int64_t i = begin; i < end; ++i) {
+        for (int64_t j = 0; j < rank; ++j) result.right(i, j) *= inverses[j];
+      }
+    });
+    if (squares[rank - 1] <= smallest_safe) orthonormalise(result.right, kExact);
+  }
+
+ private:
+  static constexpr double kNoise = 16 * std::numeric_limits<T>::epsilon();
+  // The least share of a column that must be its own for one pass of Cholesky QR to be enough.
+  static constexpr double kRough = 1000 * kNoise, kExact = 0.9;
+
+  template <class Update>
+  void for_each_entry(MatrixView<T> block, Update&& update) {
+    context_.parallel_tiles(block.rows * block.cols, 1 << 18, [&](int64_t begin, int64_t end, int) {
+      for (int64_t k = begin; k < end; ++k) update(block.data[k], k);
+    });
+  }
+
+  void apply(const Factors<T>& factors, MatrixView<T> vectors, MatrixView<T> out) {
+    for (size_t f = factors.size(); f-- > 0;) {
+      std::visit(
+          [&](const auto& factor) {
+            if (f > 0) between_[f % 2].resize(rows_of(factor), vectors.cols);
+            const MatrixView<T> product = f > 0 ? between_[f % 2].view() : out;
+            multiply<T>(factor, strided(vectors), product, context_);
+            vectors = product;
+          },
+          factors[f]);
+    }
+  }
+
+  // The long side is never orthonormalised: each column of the basis is free of the directions
+  // before it, so the small singular values survive the round trip.
+  void project() {
+    const T* basis = basis_.view().data;
+    for_each_entry(image_.view(), [&](T& x, int64_t k) { x = gain_ * basis[k]; });
+    apply(transpose_, image_.view(), long_side_.view());
+  }
+
+  void compute_gram(MatrixView<T> block) {
+    small_.resize(block.cols, block.cols);
+    gram_.resize(block.cols, block.cols);
+    multiply<T>(transposed(strided(block)), strided(block), small_.view(), context_);
+    std::copy_n(small_.view().data, block.cols * block.cols, gram_.view().data);
+  }
+
+  // The first columns of what replaced the Gram matrix, in the working precision.
+  Strided<const T> rounded_gram(int64_t cols) {
+    const MatrixView<double> gram = gram_.view();
+    std::transform(gram.data, gram.row(gram.rows), small_.view().data,
+                   [](double x) { return T(x); });
+    return {small_.view().data, gram.rows, cols, gram.cols, 1};
+  }
+
+  // Cholesky QR, repeated until every column is `enough` its own. Columns that stay dependent are
+  // replaced by random ones. Gives about the block's least singular value, or zero if it is tiny.
+  double orthonormalise(MatrixView<T> block, double enough) {
+    spare_.resize(block.rows, block.cols);
+    for (int pass = 0;; ++pass) {
+      compute_gram(block);
+      const std::vector<double> shares = invert_cholesky(gram_.view(), kNoise);
+      multiply<T>(strided(block), rounded_gram(block.cols), spare_.view(), context_);
+      const T* product = spare_.view().data;
+      for_each_entry(block, [&](T& x, int64_t k) { x = product[k]; });
+      if (*std::min_element(shares.begin(), shares.end()) >= enough) {
+        return pass > 0 ? 0 : 1 / spectral_norm({gram_.view().data, block.cols, block.cols});
+      }
+      if (pass % 3 < 2) continue;
+      ++seed_;
+      for (int64_t j = 0; j < block.cols; ++j) {
+        if (shares[j] >= kRough) continue;
+        for (int64_t i = 0; i < block.rows; ++i) {
+          block(i, j) = T(random_entry(seed_, i * block.cols + j));
+        }
+      }
+    }
+  }
+
+  const Factors<T>& matrix_;
+  const Factors<T>& transpose_;
+  uint64_t seed_;
+  Context& context_;
+  // A power of two that brings the matrix near 1, so that its fourth power stays in range.
+  T gain_ = 1;
+  double shift_ = 0;
+  Block<T> basis_, image_, long_side_, between_[2], spare_, small_;
+  Block<double> gram_;
+};
+
+}  // namespace
+
+template <class T>
+void randomized_svd(const Factors<T>& matrix, const Factors<T>& transpose,
+                    const SvdOptions& options, Svd<T> result, Context& context) {
+  const int64_t rows = result.left.rows;
+  const int64_t width = std::min(rows, result.left.cols + std::min(rows, options.oversampling));
+  SubspaceIteration<T> iteration(matrix, transpose, options.seed, context);
+  iteration.start(rows, result.right.rows, width);
+  // A basis of the whole space cannot improve; one round puts its columns in order.
+  const int64_t rounds = width < rows ? options.power_iterations : 1;
+  for (int64_t round = 0; round < rounds; ++round) iteration.iterate();
+  iteration.finish(result);
+}
+
+template void randomized_svd(const Factors<float>&, const Factors<float>&, const SvdOptions&,
+                             Svd<float>, Context&);
+template void randomized_svd(const Factors<double>&, const Factors<double>&, const SvdOptions&,
+                             Svd<double>, Context&);
+
+}  // namespace interlign::linalg
