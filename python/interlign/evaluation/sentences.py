@@ -1,0 +1,85 @@
+"""Strict and lax F1 of sentence beads, counted as Vecalign does (Thompson and Koehn 2019).
+
+A bead is strictly right if the other alignment has it, and laxly right if it shares a source and a
+target sentence with one bead there. Beads with an empty side count for precision, not for recall.
+The bootstrap resamples the beads that start at the same sentence together.
+"""
+
+import operator
+from collections import defaultdict
+from collections.abc import Iterator
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from interlign.errors import InputError
+from interlign.evaluation.scores import Scores, Values, bootstrap, name_of, ratio, with_f1
+from interlign.io.beads import Bead, read_beads
+from interlign.io.files import is_path
+
+
+def evaluate_sentences(predicted: Any, gold: Any, seed: int, encoding: str | None) -> Scores:
+    try:
+        found, true = _documents(predicted, encoding), _documents(gold, encoding)
+    except (TypeError, LookupError):
+        raise InputError("expected beads as (source indices, target indices)") from None
+    if not any(true):
+        raise InputError(f"{name_of(gold, 'gold')}: there are no beads")
+    if len(found) != len(true):
+        raise InputError(f"the prediction has {len(found)} documents but the gold has {len(true)}")
+    counts = [row for pair in zip(found, true, strict=True) for row in _count(*pair)]
+    scores = bootstrap(counts, _metrics, seed)
+    totals = np.sum(counts, axis=0).tolist()
+    scores.update(documents=len(true), predicted=totals[0], gold=totals[3])
+    return scores
+
+
+def _count(found: set[Bead], true: set[Bead]) -> list[list[int]]:
+    """For each unit: beads, strictly right and laxly right; for precision, then for recall."""
+    units: defaultdict[Bead, list[int]] = defaultdict(lambda: [0] * 6)
+    for offset, beads, reference in ((0, found, true), (3, set(filter(all, true)), found)):
+        for (source, target), strict, lax in _judge(beads, reference):
+            unit = units[source[:1], () if source else target[:1]]
+            unit[offset] += 1
+            unit[offset + 1] += strict
+            unit[offset + 2] += lax
+    return list(units.values())
+
+
+def _judge(beads: set[Bead], reference: set[Bead]) -> Iterator[tuple[Bead, bool, bool]]:
+    partners = defaultdict(list)
+    for source, target in reference:
+        targets = set(target)
+        for sentence in source:
+            partners[sentence].append(targets)
+    for bead in beads:
+        strict = bead in reference
+        overlaps = (not other.isdisjoint(bead[1]) for i in bead[0] for other in partners[i])
+        yield bead, strict, strict or any(overlaps)
+
+
+def _metrics(
+    given: Values, right: Values, near: Values, wanted: Values, found: Values, touched: Values
+) -> dict[str, Values]:
+    strict = with_f1(ratio(right, given), ratio(found, wanted))
+    return strict | with_f1(ratio(near, given), ratio(touched, wanted), "lax_")
+
+
+def _documents(source: Any, encoding: str | None) -> list[set[Bead]]:
+    items = read_beads(source, encoding=encoding) if is_path(source) else source
+    items = list(getattr(items, "beads", items))
+    if items and not _is_bead(items[0]):
+        return [document for item in items for document in _documents(item, encoding)]
+    beads = ((_indices(item[0]), _indices(item[1])) for item in items)
+    return [set(filter(any, beads))]
+
+
+def _is_bead(item: Any) -> bool:
+    if not isinstance(item, tuple | list) or len(item) < 2:
+        return False
+    return all(isinstance(index, Integral) for side in item[:2] for index in side)
+
+
+def _indices(side: Any) -> tuple[int, ...]:
+    return tuple(sorted(map(operator.index, side)))

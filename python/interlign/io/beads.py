@@ -1,0 +1,37 @@
+"""Sentence alignments as beads: `[0]:[0, 1]` joins source sentence 0 to target 0 and 1."""
+
+import re
+from collections.abc import Iterable
+
+from interlign.errors import InputError
+from interlign.io.files import InputFile, StrPath, atomic_output
+
+Bead = tuple[tuple[int, ...], tuple[int, ...]]
+
+_SIDE = r"\[\s*+((?:\d{1,9}+(?:\s*+,\s*+|\s*+))*+)\]"
+# Vecalign adds a cost after another colon.
+_BEAD = re.compile(rf"{_SIDE}\s*+:\s*+{_SIDE}(?:\s*+[:\t]\s*+[-+.\deE]++)?", re.ASCII)
+
+
+def format_bead(source: Iterable[int], target: Iterable[int]) -> str:
+    return f"[{', '.join(map(str, source))}]:[{', '.join(map(str, target))}]"
+
+
+def write_beads(beads: Iterable[tuple[Iterable[int], Iterable[int]]], path: StrPath | None) -> None:
+    with atomic_output(path) as stream:
+        stream.writelines(format_bead(source, target) + "\n" for source, target in beads)
+
+
+def read_beads(path: StrPath, *, encoding: str | None = None) -> list[Bead]:
+    file = InputFile(path, encoding)
+    beads = []
+    for number, line in file.lines():
+        if not line.strip() or line.startswith("#"):
+            continue
+        match = _BEAD.fullmatch(line.strip())
+        if not match:
+            cause = f"expected a bead such as [0]:[0, 1], not {line[:40]!r}"
+            raise InputError.at(file.name, number, cause)
+        source, target = (tuple(map(int, re.findall(r"\d+", side))) for side in match.groups())
+        beads.append((source, target))
+    return beads

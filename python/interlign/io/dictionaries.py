@@ -1,0 +1,145 @@
+"""Bilingual dictionaries, from files or Python values. Entries stay as they were written."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from interlign.errors import InputError
+from interlign.io.delimited import tsv_cells
+from interlign.io.dictionary_files import Entries, read_entries
+from interlign.io.files import InputFile, StrPath, atomic_output, is_path
+from interlign.io.languages import language_code
+from interlign.io.records import valid_unicode
+
+
+@dataclass(eq=False, repr=False)
+class Dictionary:
+    """Translations as columns; iterating gives (source, target, weight)."""
+
+    source: list[str]
+    target: list[str]
+    weight: NDArray[np.float32]
+    name: str = "dictionary"
+    languages: tuple[str, str] | None = None
+    """The languages of the two columns, where the file declares them."""
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def __iter__(self) -> Iterator[tuple[str, str, float]]:
+        return zip(self.source, self.target, self.weight.tolist(), strict=True)
+
+    def __repr__(self) -> str:
+        return f"<Dictionary {self.name!r} of {len(self):,} entries>"
+
+    def turned(self) -> "Dictionary":
+        """The same entries from target to source."""
+        languages = self.languages and (self.languages[1], self.languages[0])
+        return Dictionary(self.target, self.source, self.weight, self.name, languages)
+
+    def write(self, path: StrPath | None) -> None:
+        """Write `source TAB target TAB weight`, which read_dictionary reads."""
+        weights = map("{:.6g}".format, self.weight.tolist())
+        rows = zip(tsv_cells(self.source), tsv_cells(self.target), weights, strict=True)
+        with atomic_output(path) as stream:
+            stream.writelines(f"{source}\t{target}\t{weight}\n" for source, target, weight in rows)
+
+
+def read_dictionary(
+    source: Any, *, languages: Sequence[str] | None = None, encoding: str | None = None
+) -> Dictionary:
+    """Read a path, pairs, weighted triples, a table, or {word: word | words | {word: weight}}.
+
+    A dictionary that declares the given `languages` in the other order is turned round.
+    """
+    codes = tuple(map(language_code, languages)) if languages and all(languages) else None
+    if isinstance(source, Dictionary):
+        dictionary = source
+    elif is_path(source):
+        file = InputFile(source, encoding)
+        dictionary = _from_entries(read_entries(file, codes), file.name)
+        if not dictionary:
+            raise InputError(f"{file.name}: the dictionary has no entries")
+    else:
+        dictionary = _from_entries(_python_entries(source), "dictionary")
+    declared = dictionary.languages
+    if codes and declared and declared != codes and declared[::-1] == codes:
+        return dictionary.turned()
+    return dictionary
+
+
+def read_dictionaries(
+    sources: Any, *, languages: Sequence[str] | None = None, encoding: str | None = None
+) -> list[Dictionary]:
+    """Read None, one dictionary, or a list of them."""
+    return [
+        read_dictionary(source, languages=languages, encoding=encoding)
+        for source in dictionary_sources(sources)
+    ]
+
+
+def dictionary_sources(sources: Any) -> list[Any]:
+    """None, one dictionary or a list of them, as a list."""
+    if sources is None:
+        return []
+    if isinstance(sources, Iterator):
+        sources = list(sources)
+    if isinstance(sources, list | tuple) and not (sources and _is_entry(sources[0])):
+        return list(sources)
+    return [sources]
+
+
+def _is_entry(value: object) -> bool:
+    return isinstance(value, list | tuple) and bool(value) and isinstance(value[0], str)
+
+
+def _from_entries(entries: Entries, name: str) -> Dictionary:
+    source, target, weight, languages = entries
+    weights = np.ones(len(source), np.float32) if weight is None else np.array(weight, np.float32)
+    return Dictionary(source, target, weights, name, languages)
+
+
+def _python_entries(value: Any) -> Entries:
+    source, target, weights = [], [], []
+    for number, row in enumerate(_python_rows(value), 1):
+        match row:
+            case (str(word), str(translation)):
+                weight: Any = 1.0
+            case (str(word), str(translation), Real() as weight) if 0 <= weight < 1e38:
+                pass
+            case _:
+                raise InputError(
+                    f"dictionary, entry {number}: expected two strings and an optional weight of "
+                    f"0 or more, not {repr(row)[:80]}"
+                )
+        source.append(valid_unicode(word))
+        target.append(valid_unicode(translation))
+        weights.append(weight)
+    return Entries(source, target, weights)
+
+
+def _python_rows(value: Any) -> Iterator[Any]:
+    if hasattr(value, "itertuples"):
+        yield from value.itertuples(index=False)
+    elif hasattr(value, "schema") and hasattr(value, "to_pydict"):
+        yield from zip(*value.to_pydict().values(), strict=True)
+    elif hasattr(value, "items"):
+        for word, translations in value.items():
+            if isinstance(translations, Mapping):
+                yield from ((word, *item) for item in translations.items())
+            elif isinstance(translations, str) or not isinstance(translations, Iterable):
+                yield word, translations
+            else:
+                ordered = sorted if isinstance(translations, set | frozenset) else list
+                yield from ((word, translation) for translation in ordered(translations))
+    elif isinstance(value, np.ndarray):
+        yield from value.tolist()
+    elif isinstance(value, Iterable) and not isinstance(value, bytes):
+        yield from sorted(value) if isinstance(value, set | frozenset) else value
+    else:
+        kind = type(value).__name__
+        raise InputError(f"dictionary: expected a path, pairs of words or a mapping, not {kind}")

@@ -1,0 +1,191 @@
+"""Collections of documents, streamed in batches from wherever they are."""
+
+import logging
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import orjson
+
+from interlign.errors import InputError
+from interlign.io import document_files, document_values, folders
+from interlign.io.files import InputFile, codec_name, is_path
+from interlign.io.folders import read_document as read_document
+from interlign.io.records import Record, Request
+
+INPUT_FORMATS = (*document_files.READERS, "folder")
+BATCH_CHARACTERS = 4_000_000
+_CHARACTERS_PER_RECORD = 64  # bounds a batch of tiny documents
+
+_log = logging.getLogger("interlign")
+
+
+@dataclass
+class Batch:
+    ids: list[Any]
+    texts: list[str]
+    fields: dict[str, list[Any]]
+    """The values of each extra field as the source has them; None where it has none."""
+    lines: list[int]
+    """1-based: the line in a text file, else the position in the source."""
+
+
+class Collection:
+    """One side's documents. It holds no text: every method reads the source again."""
+
+    def __init__(
+        self, name: str, read: Callable[[Request], Iterable[Record]], request: Request
+    ) -> None:
+        self.name = name
+        self.skipped = 0
+        self._read = read
+        self._request = request
+
+    def batches(self) -> Iterator[Batch]:
+        request = self._request.for_one_pass(self.name)
+        first_lines: dict[str, int] = {}
+        records: list[Record] = []
+        size = 0
+        for record in self._read(request):
+            line, key, text, extras = record
+            if type(key) is not str or type(text) is not str or not key:
+                try:
+                    key, text = _checked_id(key), _checked_text(text)
+                except ValueError as error:
+                    request.reject(line, str(error))
+                    continue
+                record = line, key, text, extras
+            # Ids that print alike could not be told apart in the output.
+            first = first_lines.setdefault(str(key), line)
+            if first != line:
+                request.reject(line, f"duplicate id {key!r}, first used on line {first}")
+                continue
+            records.append(record)
+            size += len(text) + _CHARACTERS_PER_RECORD
+            if size >= BATCH_CHARACTERS:
+                yield self._batch(records)
+                records, size = [], 0
+        if not first_lines:
+            cause = f"; every record was bad, as in {request.first_error}" * bool(request.skipped)
+            raise InputError(f"{self.name}: there are no documents{cause}")
+        if request.skipped > self.skipped:
+            message = "skipped %d bad record(s); the first was %s"
+            _log.warning(message, request.skipped, request.first_error)
+        self.skipped = request.skipped
+        if records:
+            yield self._batch(records)
+
+    def texts(self, ids: Iterable[Any]) -> dict[Any, str]:
+        """The texts of those of the ids that exist. The id 7 may be asked for as "7"."""
+        wanted = {str(key): key for key in ids}
+        found: dict[Any, str] = {}
+        for batch in self.batches() if wanted else ():
+            for key, text in zip(map(str, batch.ids), batch.texts, strict=True):
+                if key in wanted:
+                    found[wanted[key]] = text
+            if len(found) == len(wanted):
+                break
+        return found
+
+    def fingerprint(self) -> str:
+        """A hash of the ids, texts and extra fields, in their order."""
+        import hashlib
+
+        digest = hashlib.sha256()
+        for batch in self.batches():
+            digest.update(ascii((batch.ids, batch.lines, batch.fields)).encode())
+            digest.update(orjson.dumps(batch.texts))
+        return digest.hexdigest()
+
+    def _batch(self, records: list[Record]) -> Batch:
+        lines, ids, texts, extras = map(list, zip(*records, strict=True))
+        fields = {name: [row[i] for row in extras] for i, name in enumerate(self._request.fields)}
+        if "host" in fields:
+            hosts = zip(fields["host"], ids, strict=True)
+            fields["host"] = [_host(value) or value or _host(key) for value, key in hosts]
+        return Batch(ids, texts, fields, lines)
+
+
+def open_collection(
+    source: Any,
+    *,
+    name: str,
+    input_format: str | None = None,
+    id_field: str | None = None,
+    text_field: str | None = None,
+    encoding: str | None = None,
+    on_error: str = "stop",
+    fields: Sequence[str] = (),
+    language: str | None = None,
+) -> Collection:
+    """Open a path, a list of texts, a mapping {id: text}, or a pandas or Arrow table.
+
+    `name` stands in messages for a source that has no path. `language` picks one side of a
+    `.lett` file. docs/formats.md describes the formats and the fields.
+    """
+    if isinstance(source, Collection):
+        return source
+    if on_error not in ("stop", "skip"):
+        raise InputError(f"on_error must be stop or skip, not {on_error!r}")
+    if input_format not in (None, *INPUT_FORMATS):
+        raise InputError(f"the input format must be one of {', '.join(INPUT_FORMATS)}")
+    request = Request(id_field, text_field, tuple(fields), language, skip=on_error == "skip")
+    if not is_path(source):
+        return Collection(name, document_values.reader_for(source, name), request)
+    if str(source) not in ("", "-") and Path(source).is_dir():
+        if input_format in (None, "folder", "html", "markdown") and not (
+            input_format is None and document_files.warc2text_file(Path(source))
+        ):
+            read = folders.Folder(str(source), codec_name(encoding), input_format)
+            return Collection(str(source), read.records, request)
+        text_file = document_files.warc2text_file(Path(source))
+        if not text_file or input_format not in (None, "warc2text"):
+            raise InputError(f"{source}: this is a folder, not a {input_format} file")
+        source = text_file
+    file = InputFile(source, encoding)
+    if input_format == "folder":
+        raise InputError(f"{file.name}: this is not a folder")
+    reader = document_files.READERS[input_format or document_files.detect_format(file, request)]
+    return Collection(file.name, partial(reader, file), request)
+
+
+def _is_missing(value: object) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def _checked_id(key: Any) -> Any:
+    if _is_missing(key) or (isinstance(key, str) and not key):
+        raise ValueError("the id is empty")
+    if isinstance(key, bool | list | dict):
+        raise ValueError(f"the id is a {type(key).__name__}, not a string or a number")
+    if isinstance(key, Integral) or (isinstance(key, float) and key.is_integer()):
+        return int(key)
+    return str(key) if isinstance(key, str) else key
+
+
+def _checked_text(text: Any) -> str:
+    if _is_missing(text):
+        return ""
+    if isinstance(text, list) and all(isinstance(paragraph, str) for paragraph in text):
+        return "\n".join(text)
+    if not isinstance(text, str):
+        raise ValueError(f"the text is of type {type(text).__name__}, not a string")
+    return str(text)
+
+
+def _host(url: object) -> str | None:
+    if not isinstance(url, str) or "/" not in url:
+        return None
+    try:
+        if "//" in url:
+            host = urlsplit(url).hostname
+        else:  # as in a mirrored site: example.org/page.html
+            host = urlsplit("//" + url).hostname if "." in url.partition("/")[0] else None
+    except ValueError:
+        return None
+    return host.removeprefix("www.") if host else None

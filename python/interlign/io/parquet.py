@@ -1,0 +1,46 @@
+"""Parquet, through the optional pyarrow."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+from interlign.errors import InputError
+from interlign.io.files import InputFile, StrPath, atomic_output
+
+
+def require_pyarrow() -> tuple[Any, Any]:
+    try:
+        return import_module("pyarrow"), import_module("pyarrow.parquet")
+    except ImportError:
+        raise InputError("Parquet needs the package pyarrow: pip install pyarrow") from None
+
+
+def is_parquet(file: InputFile) -> bool:
+    return next(file.chunks(5), b"") == b"PAR1\x15"
+
+
+@contextmanager
+def parquet_file(file: InputFile) -> Iterator[Any]:
+    arrow, parquet = require_pyarrow()
+    with file.raw() as raw:
+        compressed = raw.read(4) != b"PAR1"
+        try:
+            source = arrow.BufferReader(file.read_bytes(1 << 32)) if compressed else raw
+            yield parquet.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
+        except (arrow.ArrowException, OSError, UnicodeDecodeError) as error:
+            raise InputError(f"{file.name}: not a whole Parquet file ({error})") from None
+
+
+def write_parquet(columns: Mapping[str, Any], path: StrPath | None) -> None:
+    arrow, parquet = require_pyarrow()
+
+    def column(values: Any) -> Any:
+        try:
+            return arrow.array(values, type=None if len(values) else arrow.string())
+        except (arrow.ArrowException, OverflowError):  # ids of mixed types
+            return arrow.array(map(str, values))
+
+    table = arrow.table({name: column(values) for name, values in columns.items()})
+    with atomic_output(path, binary=True) as stream:
+        parquet.write_table(table, stream)

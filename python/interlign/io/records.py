@@ -1,0 +1,101 @@
+"""What the readers of documents share: the request they serve and the records they give."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from interlign.errors import InputError
+from interlign.io.delimited import find_column
+
+# The line, the id, the text and the values of the extra fields.
+Record = tuple[int, Any, Any, Sequence[Any]]
+
+URL_FIELDS = ("url", "u", "uri", "link")
+ID_FIELDS = ("id", "doc_id", "document_id", *URL_FIELDS)
+TEXT_FIELDS = ("text", "content", "contents", "body", "p")
+
+_SURROGATES = re.compile("[\ud800-\udfff]")
+
+
+class Columns(NamedTuple):
+    """Positions among a source's fields; None for one that is not there."""
+
+    id: int | None
+    text: int
+    extras: list[int | None]
+
+
+@dataclass
+class Request:
+    """What to read from a source, and the bad records met in one pass over it."""
+
+    id_field: str | None
+    text_field: str | None
+    fields: tuple[str, ...]
+    language: str | None
+    skip: bool
+    name: str = ""
+    skipped: int = 0
+    first_error: str = ""
+
+    def for_one_pass(self, name: str) -> "Request":
+        return replace(self, name=name)
+
+    def reject(self, line: int, cause: str) -> None:
+        self.reject_error(InputError.at(self.name, line, cause))
+
+    def reject_error(self, error: InputError) -> None:
+        if not self.skip:
+            raise error
+        self.skipped += 1
+        self.first_error = self.first_error or str(error)
+
+    def text_column(self, names: Sequence[object]) -> int | None:
+        return find_column(names, [self.text_field] if self.text_field else TEXT_FIELDS)
+
+    def columns(self, names: Sequence[object]) -> Columns:
+        """Find the wanted fields, or say which one is missing."""
+        text = self.text_column(names)
+        if text is None:
+            raise InputError(f"{self.name}: {self.no_text_field(names)}")
+        key = find_column(names, [self.id_field] if self.id_field else ID_FIELDS)
+        if key is None and self.id_field:
+            raise InputError(f"{self.name}: {no_field(self.id_field, names)}")
+        return Columns(key, text, self.extra_columns(names))
+
+    def extra_columns(self, names: Sequence[object]) -> list[int | None]:
+        extras = [self.extra_column(field, names) for field in self.fields]
+        for field, column in zip(self.fields, extras, strict=True):
+            if column is None and field != "host":
+                raise InputError(f"{self.name}: {no_field(field, names)}")
+        return extras
+
+    @staticmethod
+    def extra_column(field: str, names: Sequence[object]) -> int | None:
+        return find_column(names, (field, *URL_FIELDS) if field == "host" else [field])
+
+    def no_text_field(self, names: Sequence[object]) -> str:
+        advice = "" if self.text_field else "; name the text's field with --text-field"
+        return no_field(self.text_field or "text", names) + advice
+
+
+def no_field(field: str, names: Sequence[object]) -> str:
+    listed = ", ".join(repr(name)[:40] for name in names[:12])
+    return f"there is no field {field!r}" + (f", only {listed}" if listed else "")
+
+
+def pick(values: Sequence[Any], columns: Sequence[int | None]) -> list[Any]:
+    return [None if column is None else values[column] for column in columns]
+
+
+def valid_unicode(value: Any) -> Any:
+    """A string with U+FFFD for each lone surrogate, which UTF-8 cannot hold; others unchanged."""
+    if isinstance(value, list):
+        return [valid_unicode(item) if isinstance(item, str) else item for item in value]
+    if isinstance(value, str) and not value.isascii():
+        try:
+            value.encode("utf-16")
+        except UnicodeEncodeError:
+            return _SURROGATES.sub("\ufffd", value)
+    return value
