@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 from interlign.errors import InputError as InputError
 
 if TYPE_CHECKING:
-    pass
+    from interlign.evaluation import evaluate as evaluate
 
 __version__ = "0.1.0"
 
 # Public names load on first use, so that `import interlign` and `--help` do not wait for NumPy.
-_HOMES: dict[str, str] = {}
+_HOMES: dict[str, str] = {
+    "evaluate": "interlign.evaluation",
+}
 
 __all__ = ["InputError", *_HOMES]
 

@@ -7,6 +7,7 @@ from typing import NoReturn
 import click
 
 from interlign import __version__
+from interlign.cli import evaluate
 from interlign.cli.terminal import messages_and_progress
 from interlign.errors import InputError
 
@@ -19,6 +20,9 @@ BROKEN_PIPE = 141
 @click.version_option(__version__, prog_name="interlign")
 def interlign() -> None:
     """Align documents, sentences and words across languages with only a dictionary."""
+
+
+interlign.add_command(evaluate.evaluate)
 
 
 def main() -> NoReturn:

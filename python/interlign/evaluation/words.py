@@ -31,7 +31,9 @@ def evaluate_words(predicted: Any, gold: Any, seed: int, encoding: str | None) -
     return scores
 
 
-def _metrics(given: Values, sure: Values, in_sure: Values, in_possible: Values) -> dict[str, Values]:
+def _metrics(
+    given: Values, sure: Values, in_sure: Values, in_possible: Values
+) -> dict[str, Values]:
     aer = ratio(given + sure - in_sure - in_possible, given + sure)
     return {"aer": aer, **with_f1(ratio(in_possible, given), ratio(in_sure, sure))}
 

@@ -52,7 +52,9 @@ def split_rows(lines: Iterable[tuple[int, str]], delimiter: str, reject: Reject)
             if literal:
                 returned.extendleft(reversed(taken[1:]))
                 if delimiter not in "\t ":
-                    reject(number, "a quoted field is not closed, or has a quote that is not doubled")
+                    reject(
+                        number, "a quoted field is not closed, or has a quote that is not doubled"
+                    )
                     continue
                 cells = line.split(delimiter)
         if cells[0].strip() or "".join(cells).strip():

@@ -109,7 +109,7 @@ def _python_entries(value: Any) -> Entries:
         match row:
             case (str(word), str(translation)):
                 weight: Any = 1.0
-            case (str(word), str(translation), Real() as weight) if 0 <= weight < 1e38:
+            case (str(word), str(translation), Real() as weight) if 0 <= float(weight) < 1e38:
                 pass
             case _:
                 raise InputError(

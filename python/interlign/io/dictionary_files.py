@@ -107,7 +107,9 @@ def _table(file: InputFile, delimiter: str, languages: Sequence[str] | None) -> 
         source, target = target, source
     unwanted = {"", "NULL"} if is_moses else {""} if weight is None else {"", "<eps>"}
     if not (all(source) and all(target)) or weight is not None:
-        keep = [a not in unwanted and b not in unwanted for a, b in zip(source, target, strict=True)]
+        keep = [
+            a not in unwanted and b not in unwanted for a, b in zip(source, target, strict=True)
+        ]
         source, target = list(compress(source, keep)), list(compress(target, keep))
         weight = weight and list(compress(weight, keep))
     return Entries(source, target, weight, declared)

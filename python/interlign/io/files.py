@@ -140,7 +140,8 @@ class InputFile:
         chunks = chain([first], chunks)
         if b"\n" not in first and b"\r" in first[:-1]:
             chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks)
-        number, waiting, size = 1, [], 0
+        number, size = 1, 0
+        waiting: list[bytes] = []
         for chunk in chunks:
             end = chunk.rfind(b"\n") + 1
             if end:

@@ -104,7 +104,8 @@ class Folder:
 
     def _walk(self) -> Iterator[str]:
         """Links to folders are followed after the real folders, and to each folder once."""
-        waiting, links, visited = [""], [], set()
+        waiting, visited = [""], set()
+        links: list[str] = []
         while waiting or links:
             prefix = (waiting or links).pop()
             folder = self._root + prefix

@@ -93,7 +93,9 @@ def _write_text(columns: Mapping[str, Any], path: StrPath | None, form: str, hea
                 for name, values in columns.items()
             }
             if form == "jsonl":
-                rows = (dict(zip(part, row, strict=True)) for row in zip(*part.values(), strict=True))
+                rows = (
+                    dict(zip(part, row, strict=True)) for row in zip(*part.values(), strict=True)
+                )
                 lines: Iterable[str] = map(_json_line, rows)
             else:
                 cells = (_cells(name, values, form) for name, values in part.items())
@@ -205,8 +207,8 @@ def _from_rows(rows: Iterable[Row], name: str) -> PairList:
 
 def _from_columns(columns: Mapping[Any, Any], name: str) -> PairList:
     names = list(columns)
-    source, target = (0, 1) if len(names) == 2 and "source" not in names else (
-        _named_columns(names, name)
+    source, target = (
+        (0, 1) if len(names) == 2 and "source" not in names else (_named_columns(names, name))
     )
     score, rank = columns.get("score"), columns.get("rank")
     return PairList(
