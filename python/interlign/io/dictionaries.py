@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from interlign.errors import InputError
 from interlign.io.delimited import tsv_cells
-from interlign.io.dictionary_files import Entries, read_entries
+from interlign.io.dictionary_files import read_entries
+from interlign.io.entries import Entries
 from interlign.io.files import InputFile, StrPath, atomic_output, is_path
 from interlign.io.languages import language_code
 from interlign.io.records import valid_unicode

@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 
 from interlign.errors import InputError
+from interlign.io import freedict
 from interlign.io.delimited import (
     column_key,
     find_column,
@@ -16,10 +16,9 @@ from interlign.io.delimited import (
     parse_number,
     table_rows,
 )
-from interlign.io.files import MIB, InputFile
+from interlign.io.entries import MAX_DICTIONARY_BYTES, Entries
+from interlign.io.files import InputFile
 from interlign.io.languages import is_language, language_code
-
-MAX_DICTIONARY_BYTES = 2048 * MIB
 
 _SOURCE_NAMES = ("source", "src", "source word", "source term", "word", "term", "headword")
 _TARGET_NAMES = ("target", "tgt", "trg", "target word", "target term", "translation")
@@ -29,15 +28,12 @@ _CEDICT_NOTE = re.compile(r"\([^()\n]*+\)|\[[^\[\]\n]*+\]")
 _CEDICT_REFERENCE = re.compile("[\u3400-\u9fff]|^(?:CL:|(?:also|Taiwan) pr\\.|surname )")
 
 
-class Entries(NamedTuple):
-    source: list[str]
-    target: list[str]
-    weight: Sequence[float] | None = None
-    languages: tuple[str, str] | None = None
-
-
 def read_entries(file: InputFile, languages: Sequence[str] | None) -> Entries:
+    if freedict.is_dictd(file):
+        return freedict.read_dictd(file)
     head = file.head()
+    if file.suffix == ".tei" or re.match(r"\s*<(\?xml|!DOCTYPE|TEI)\b", head):
+        return freedict.read_tei(file)
     lines = [line for line in head.split("\n", 200)[:200] if line.strip() and line[0] != "#"]
     if 2 * sum(bool(_CEDICT_LINE.match(line)) for line in lines) > len(lines):
         return _cedict(file)

@@ -1,0 +1,15 @@
+"""What the readers of dictionary files give."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from interlign.io.files import MIB
+
+MAX_DICTIONARY_BYTES = 2048 * MIB
+
+
+class Entries(NamedTuple):
+    source: list[str]
+    target: list[str]
+    weight: Sequence[float] | None = None
+    languages: tuple[str, str] | None = None

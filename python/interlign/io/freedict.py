@@ -1,0 +1,200 @@
+"""FreeDict's dictionaries, as dictd databases and as TEI."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from interlign.errors import InputError
+from interlign.io.entries import MAX_DICTIONARY_BYTES, Entries
+from interlign.io.files import InputFile
+from interlign.io.languages import language_code
+
+_BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+_MAX_DIGITS = 7
+_MAX_SPELLINGS = 32
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+
+# A sense's translations are its first line after numbers, labels and grammar notes. The lines that
+# follow are definitions, examples and references. A line above " - " is an idiom of the headword.
+_SENSE = rb"""
+    (?: \s++ | (?:\d++|[IVX]++|[a-z])\.(?=\s) | <[^<>\n]*+> | \[[^\[\]\n]*+\]
+      | \((?:[^()\n]++|\([^()\n]*+\))*+\) | Note:[^\n]*+ ){0,30}+
+    (?: (?! ["{] | see: | See\ also: | Synonyms?: ) ([^\n]*+) (?!\n\ -\ ) )?
+"""
+_ENTRY = re.compile(rb"([^\n]*+)(?=(\s++(?:1|I)\.\s)?)" + _SENSE, re.VERBOSE)
+_NUMBERED_SENSE = re.compile(rb"\n\ ?(?:\d++|[IVX]++)\.\ " + _SENSE, re.VERBOSE)
+_PRONUNCIATION = re.compile(rb" /(?:/[^/\n]*+//|[^/\n ][^/\n]*+/)(,?)")
+_NOTES = [
+    re.compile(pattern)
+    for pattern in (
+        rb"<[^<>\n]*+>",
+        rb"\[[^\[\]\n]*+\]",
+        rb"\((?:[^()\n]++|\([^()\n]*+\))*+\)",
+        rb"\{[^{}\n]*+\}",
+        rb" (?:(?:sb|sth|jd[mns]?|etw)\.(?:'s)?+/?+)++",  # where an object goes
+    )
+]
+_NEXT_DEFINITION = re.compile(rb" 2\.(?=\n)")
+_SPACES = re.compile(rb"  +")
+
+
+def is_dictd(file: InputFile) -> bool:
+    return file.suffix in (".index", ".dz") or (
+        file.suffix == ".dict" and _dictd_file(file, ".index").is_file()
+    )
+
+
+def read_dictd(file: InputFile) -> Entries:
+    """Read a database from either of its two files."""
+    bodies = [_dictd_file(file, suffix) for suffix in (".dict.dz", ".dict")]
+    body_file = InputFile(next(filter(Path.is_file, bodies), bodies[0]))
+    index_file = InputFile(_dictd_file(file, ".index"))
+    body = body_file.read_bytes(MAX_DICTIONARY_BYTES)
+    starts, ends = _spans(index_file)
+    if max(ends, default=0) > len(body):
+        raise InputError(f"{body_file.name}: shorter than its index says; is it truncated?")
+    heads, senses = [], []
+    for match in map(_ENTRY.match, repeat(body), starts, ends):
+        assert match  # Every part of the pattern is optional.
+        head, numbered, first = match.groups(b"")
+        heads.append(head)
+        if numbered:
+            later = _NUMBERED_SENSE.findall(body, match.end(), match.endpos)
+            first = b",".join(sense.removesuffix(b" 2.") for sense in (first, *later))
+        senses.append(first)
+    del body
+    try:
+        headwords = _without_notes(_PRONUNCIATION.sub(rb"\1\1", b"\n".join(heads)), file.encoding)
+        lines = _NEXT_DEFINITION.sub(b"", _PRONUNCIATION.sub(rb"\1", b"\n".join([*senses, b""])))
+        translations = _without_notes(lines.replace(b";", b","), file.encoding)
+    except UnicodeError:
+        raise InputError(f"{body_file.name}: the entries are not {file.encoding.upper()}") from None
+    rows = zip(map(_spellings, headwords), map(_words, translations), strict=False)
+    return _entries(rows, _named_languages(file))
+
+
+def _dictd_file(file: InputFile, suffix: str) -> Path:
+    stem = re.sub(r"\.(index|dict)(\.\w+)?$", "", file.path.name)
+    return file.path.with_name(stem + suffix)
+
+
+def _spans(index: InputFile) -> tuple[list[int], list[int]]:
+    """Where each entry starts and ends. An entry is listed once for each of its headwords."""
+    found = [np.empty((2, 0), np.int64)]
+    for first_line, block in index.blocks():
+        text = np.frombuffer(block, np.uint8)
+        line_ends = np.flatnonzero(text == ord("\n"))
+        line_starts = np.r_[0, line_ends[:-1] + 1]
+        filled = line_ends > line_starts
+        # A third tab may be followed by the headword as it was written.
+        tabs = np.r_[np.flatnonzero(text == ord("\t")), [len(text)] * 3]
+        first = np.searchsorted(tabs, line_starts)
+        stops = [np.minimum(tabs[first + i], line_ends) for i in range(3)]
+        offset, length = (_positional(text, stops[i] + 1, stops[i + 1]) for i in range(2))
+        for line in np.flatnonzero(filled & ((offset < 0) | (length < 0))):
+            cause = "expected a headword, an offset and a length, as in a dictd index"
+            raise InputError.at(index.name, first_line + int(line), cause)
+        for line in np.flatnonzero(text[line_starts] == ord("0")):
+            filled[line] = not block.startswith((b"00database", b"00-database"), line_starts[line])
+        found.append(np.stack([offset, offset + length])[:, filled])
+    starts, ends = np.hstack(found)
+    starts, kept = np.unique(starts, return_index=True)
+    return starts.tolist(), np.minimum(ends[kept], np.r_[starts[1:], 1 << 62]).tolist()
+
+
+def _positional(
+    text: NDArray[np.uint8], starts: NDArray[np.intp], ends: NDArray[np.intp]
+) -> NDArray[np.int64]:
+    """The base-64 numbers in text[start:end]; negative where there is none."""
+    digits = np.full(256, -(1 << 50), np.int64)
+    digits[list(_BASE64)] = np.arange(64)
+    values = np.zeros(len(starts), np.int64)
+    valid = (ends > starts) & (ends - starts <= _MAX_DIGITS)
+    for place in range(_MAX_DIGITS):
+        position = ends - 1 - place
+        digit = np.where(position >= starts, digits[text[np.maximum(position, 0)]], 0)
+        valid &= digit >= 0
+        values += np.maximum(digit, 0) << 6 * place
+    return np.where(valid, values, -1)
+
+
+def _without_notes(lines: bytes, encoding: str) -> list[str]:
+    lines = lines.replace(b"\n", b"\n ")  # so that a note at the start also follows a space
+    for note in _NOTES:
+        lines = note.sub(b"", lines)
+    return _SPACES.sub(b" ", lines.replace(b"~", b" ")).decode(encoding).split("\n")
+
+
+def _spellings(headword: str) -> list[str]:
+    """A comma is part of a phrase, unless it follows a pronunciation or parts single words."""
+    if "," not in headword:
+        return [headword.strip()]
+    words = _words(headword)
+    return words if ",," in headword or " " not in "".join(words) else [headword.strip()]
+
+
+def _words(line: str) -> list[str]:
+    return [word.strip(" .:") for word in line.split(",")] if "," in line else [line.strip(" .:")]
+
+
+def read_tei(file: InputFile) -> Entries:
+    from xml.etree import ElementTree
+
+    declared: dict[str, str] = {}
+
+    def rows() -> Iterator[tuple[list[str], list[str]]]:
+        parser: ElementTree.XMLPullParser[ElementTree.Element] = ElementTree.XMLPullParser()
+        for chunk in chain(file.chunks(), [b""]):
+            parser.feed(chunk) if chunk else parser.close()
+            for event in parser.read_events():
+                element = event[-1]
+                assert isinstance(element, ElementTree.Element)
+                element.tag = element.tag.rpartition("}")[2]
+                if language := element.get(_XML_LANG):
+                    declared.setdefault(element.tag, language_code(language))
+                if element.tag == "entry":
+                    yield texts(element.findall("form//orth")), texts(translations(element))
+                    element.clear()
+
+    def translations(entry: ElementTree.Element) -> Iterator[ElementTree.Element]:
+        for sense in (entry, *entry.iter("sense")):
+            for citation in sense.findall("cit"):
+                if citation.get("type") in ("trans", "translation", "translationEquivalent"):
+                    yield from citation.findall("quote")
+
+    def texts(elements: Iterable[ElementTree.Element]) -> list[str]:
+        return [" ".join("".join(element.itertext()).split()) for element in elements]
+
+    try:
+        entries = _entries(rows(), _named_languages(file))
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(f"{file.name}: not valid XML ({error})") from None
+    source, target = declared.get("body", declared.get("text")), declared.get("cit")
+    return entries._replace(languages=(source, target)) if source and target else entries
+
+
+def _entries(
+    rows: Iterable[tuple[list[str], list[str]]], languages: tuple[str, str] | None
+) -> Entries:
+    source, target = [], []
+    for headwords, translations in rows:
+        for headword in headwords[:_MAX_SPELLINGS]:
+            for translation in translations:
+                if headword and translation:
+                    source.append(headword)
+                    target.append(translation)
+    if languages and "en" in languages:  # Some dictionaries write every verb as "to go".
+        english = (source, target)[languages.index("en")]
+        english[:] = map(str.removeprefix, english, repeat("to "))
+    return Entries(source, target, None, languages)
+
+
+def _named_languages(file: InputFile) -> tuple[str, str] | None:
+    match = re.search(r"(?:^|[-_.])([a-z]{3})-([a-z]{3})\.", file.path.name)
+    return (language_code(match[1]), language_code(match[2])) if match else None
