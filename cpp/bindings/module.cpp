@@ -5,6 +5,8 @@ void register_linalg(pybind11::module_ module);
 void register_matching(pybind11::module_ module);
 void register_runtime(pybind11::module_ module);
 void register_text(pybind11::module_ module);
+void register_evidence(pybind11::module_ module);
+void register_search(pybind11::module_ module);
 }  // namespace interlign::bindings
 
 PYBIND11_MODULE(_core, module) {
@@ -13,4 +15,6 @@ PYBIND11_MODULE(_core, module) {
   register_matching(module.def_submodule("matching"));
   register_runtime(module.def_submodule("runtime"));
   register_text(module.def_submodule("text"));
+  register_evidence(module.def_submodule("evidence"));
+  register_search(module.def_submodule("search"));
 }

@@ -1,6 +1,7 @@
 #include <pybind11/stl.h>
 
 #include "bindings/common.hpp"
+#include "text/bags.hpp"
 #include "text/split.hpp"
 
 namespace interlign::bindings {
@@ -36,6 +37,41 @@ py::tuple split_texts(const std::vector<py::bytes>& texts, const Array<uint8_t>&
                         to_array(std::move(sequences.hashes)));
 }
 
+// A line for each list: its strings joined by spaces.
+py::bytes join_lines(const StringTable& table, const Array<int32_t>& ids,
+                     const Array<int64_t>& offsets) {
+  const ListsView lists{span_of(ids), span_of(offsets)};
+  std::string lines;
+  for (int64_t i = 0; i < lists.size(); ++i) {
+    for (const int32_t id : lists[i]) lines.append(table[id]).push_back(' ');
+    if (!lists[i].empty()) lines.pop_back();
+    lines.push_back('\n');
+  }
+  return lines;
+}
+
+// `texts` and `extras` have the arrays `ids` and `offsets`.
+py::tuple bags_of(const py::object& texts, const Array<int32_t>& terms,
+                  const Array<uint8_t>& widths, const py::object& extras, int extras_end,
+                  const Phrases& phrases, int64_t term_count, int threads) {
+  const Array<int32_t> ids(texts.attr("ids")), extra_ids(extras.attr("ids"));
+  const Array<int64_t> offsets(texts.attr("offsets")), extra_offsets(extras.attr("offsets"));
+  const ListsView lists{span_of(ids), span_of(offsets)};
+  const WordTable words{
+      span_of(terms), span_of(widths), {span_of(extra_ids), span_of(extra_offsets)}, extras_end};
+  return to_arrays(run(threads, [&](Context& context) {
+    return make_bags(context, lists, words, phrases, term_count);
+  }));
+}
+
+py::tuple pruned(const py::object& bags, const Array<float>& weights, int64_t limited_terms,
+                 int64_t limit, int threads) {
+  const CsrArgument<Occurrence> rows(bags);
+  return to_arrays(run(threads, [&](Context& context) {
+    return prune_bags(context, rows.view(), span_of(weights), limited_terms, limit);
+  }));
+}
+
 }  // namespace
 
 void register_text(py::module_ module) {
@@ -50,7 +86,11 @@ void register_text(py::module_ module) {
            [](const StringTable& table, const py::bytes& lines) {
              return map_lines(lines, [&](std::string_view line) { return table.find(line); });
            })
-      .def("select", &select_lines);
+      .def("select", &select_lines)
+      .def("join", &join_lines);
+  py::class_<Phrases>(module, "Phrases").def(py::init<const StringTable&>());
+  module.def("make_bags", &bags_of);
+  module.def("prune_bags", &pruned);
   module.def("hash_lines", [](const py::bytes& lines) { return map_lines(lines, hash_bytes); });
   module.def("split", &split_texts);
 }

@@ -18,6 +18,17 @@ struct MatrixView {
   T& operator()(int64_t i, int64_t j) const { return data[i * cols + j]; }
 };
 
+// Lists of ids: list i is ids[offsets[i]] to ids[offsets[i + 1]].
+struct ListsView {
+  std::span<const int32_t> ids;
+  std::span<const int64_t> offsets;
+
+  int64_t size() const { return static_cast<int64_t>(offsets.size()) - 1; }
+  std::span<const int32_t> operator[](int64_t i) const {
+    return ids.subspan(offsets[i], offsets[i + 1] - offsets[i]);
+  }
+};
+
 // Compressed sparse rows: row i holds the entries offsets[i] to offsets[i + 1].
 template <class T>
 struct CsrView {
@@ -39,5 +50,11 @@ struct Csr {
   int64_t rows() const { return static_cast<int64_t>(offsets.size()) - 1; }
   CsrView<T> view() const { return {offsets, indices, values, cols}; }
 };
+
+inline void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+#endif
+}
 
 }  // namespace interlign

@@ -1,4 +1,6 @@
+from . import evidence as evidence
 from . import linalg as linalg
 from . import matching as matching
 from . import runtime as runtime
+from . import search as search
 from . import text as text

@@ -6,7 +6,27 @@ class StringTable:
     def add(self, lines: bytes, /) -> NDArray[np.int32]: ...
     def find(self, lines: bytes, /) -> NDArray[np.int32]: ...
     def select(self, ids: NDArray[np.integer], /) -> bytes: ...
+    def join(self, ids: NDArray[np.int32], offsets: NDArray[np.int64], /) -> bytes: ...
 
+class Phrases:
+    def __init__(self, terms: StringTable, /) -> None: ...
+
+_Bags = tuple[NDArray[np.uint32], NDArray[np.int32], NDArray[np.int64]]
+
+def make_bags(
+    texts: object,
+    terms: NDArray[np.int32],
+    widths: NDArray[np.uint8],
+    extras: object,
+    extras_end: int,
+    phrases: Phrases,
+    term_count: int,
+    threads: int,
+    /,
+) -> _Bags: ...
+def prune_bags(
+    bags: object, weights: NDArray[np.float32], limited_terms: int, limit: int, threads: int, /
+) -> _Bags: ...
 def hash_lines(lines: bytes, /) -> NDArray[np.uint64]: ...
 def split(
     texts: list[bytes], kinds: NDArray[np.uint8], /

@@ -1,0 +1,100 @@
+#include "bindings/common.hpp"
+#include "evidence/compare.hpp"
+#include "evidence/learn.hpp"
+
+namespace interlign::bindings {
+namespace {
+
+// These read the Python classes of the same names, and keep their arrays alive.
+class SideArgument {
+ public:
+  explicit SideArgument(const py::object& side)
+      : bags_(side.attr("bags")),
+        kinds_(side.attr("kinds")),
+        rates_(side.attr("rates")),
+        sizes_(side.attr("sizes")) {}
+
+  Side view() const { return {bags_.view(), span_of(kinds_), span_of(rates_), matrix_of(sizes_)}; }
+
+ private:
+  CsrArgument<Occurrence> bags_;
+  Array<uint8_t> kinds_;
+  Array<float> rates_, sizes_;
+};
+
+class DirectionArgument {
+ public:
+  explicit DirectionArgument(const py::object& direction)
+      : from_(direction.attr("origin")),
+        to_(direction.attr("goal")),
+        strengths_(direction.attr("strengths")),
+        support_(direction.attr("support")),
+        partners_(direction.attr("partners")),
+        weights_(direction.attr("weights")),
+        view{from_.view(),      to_.view(),         strengths_.view(),
+             span_of(support_), span_of(partners_), span_of(weights_)} {}
+
+ private:
+  SideArgument from_, to_;
+  CsrArgument<float> strengths_;
+  Array<float> support_;
+  Array<int32_t> partners_;
+  Array<float> weights_;
+
+ public:
+  const Direction view;
+};
+
+py::tuple queries(const py::object& direction, const Array<int32_t>& documents, float sound_weight,
+                  int threads) {
+  const DirectionArgument argument(direction);
+  return to_arrays(run(threads, [&](Context& context) {
+    return make_queries(context, argument.view, span_of(documents), sound_weight);
+  }));
+}
+
+py::array_t<float> measures(const py::object& direction, const Array<float>& penalties,
+                            const Array<int32_t>& documents, const Array<int32_t>& candidates,
+                            const Array<int64_t>& offsets, int threads) {
+  const DirectionArgument argument(direction);
+  py::array_t<float> result({candidates.size(), py::ssize_t{kMeasures}});
+  const MatrixView<float> out{result.mutable_data(), candidates.size(), kMeasures};
+  run(threads, [&](Context& context) {
+    compare(context, argument.view, span_of(penalties), span_of(documents),
+            {span_of(candidates), span_of(offsets)}, out);
+  });
+  return result;
+}
+
+py::tuple support(const py::object& direction, int64_t document, int64_t candidate) {
+  Support found = find_support(DirectionArgument(direction).view, document, candidate);
+  return py::make_tuple(to_array(std::move(found.causes)), to_array(std::move(found.terms)),
+                        to_array(std::move(found.worths)));
+}
+
+py::tuple proposals(const py::object& direction, int per_term, int least_count,
+                    float least_surprise, int threads) {
+  const DirectionArgument argument(direction);
+  return to_arrays(run(threads, [&](Context& context) {
+    return propose_translations(context, argument.view, {per_term, least_count, least_surprise});
+  }));
+}
+
+py::tuple counts(const py::object& direction, int threads) {
+  const DirectionArgument argument(direction);
+  ExpectedCounts found =
+      run(threads, [&](Context& context) { return count_translations(context, argument.view); });
+  return py::make_tuple(to_array(std::move(found.edges)), to_array(std::move(found.terms)));
+}
+
+}  // namespace
+
+void register_evidence(py::module_ module) {
+  module.def("make_queries", &queries);
+  module.def("compare", &measures);
+  module.def("find_support", &support);
+  module.def("propose_translations", &proposals);
+  module.def("count_translations", &counts);
+}
+
+}  // namespace interlign::bindings

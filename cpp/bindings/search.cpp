@@ -1,0 +1,47 @@
+#include "bindings/common.hpp"
+#include "search/index.hpp"
+
+namespace interlign::bindings {
+namespace {
+
+// An index with the arrays that it borrows.
+class OwningIndex {
+ public:
+  OwningIndex(const py::object& documents, Array<float> scales, int threads)
+      : terms_(documents.attr("indices")),
+        offsets_(documents.attr("indptr")),
+        scales_(std::move(scales)),
+        index_(build(py::tuple(documents.attr("shape"))[1].cast<int64_t>(), threads)) {}
+
+  py::tuple search(const py::object& queries, const Array<int32_t>& begins,
+                   const Array<int32_t>& ends, int64_t results, int64_t shortlist, int64_t postings,
+                   int threads) const {
+    const CsrArgument<float> rows(queries);
+    return to_arrays(run(threads, [&](Context& context) {
+      return index_.search(context, rows.view(), {span_of(begins), span_of(ends)},
+                           {results, shortlist, postings});
+    }));
+  }
+
+ private:
+  Index build(int64_t terms, int threads) const {
+    return run(threads, [&](Context& context) {
+      return Index(context, {span_of(terms_), span_of(offsets_)}, span_of(scales_), terms);
+    });
+  }
+
+  Array<int32_t> terms_;
+  Array<int64_t> offsets_;
+  Array<float> scales_;
+  Index index_;
+};
+
+}  // namespace
+
+void register_search(py::module_ module) {
+  py::class_<OwningIndex>(module, "Index")
+      .def(py::init<const py::object&, Array<float>, int>())
+      .def("search", &OwningIndex::search);
+}
+
+}  // namespace interlign::bindings

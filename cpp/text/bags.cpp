@@ -1,0 +1,108 @@
+#include "text/bags.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/rows.hpp"
+
+namespace interlign {
+namespace {
+constexpr int kSaturated = 0xFFFF;
+constexpr int64_t kTextsPerTile = 16;
+constexpr float kEarlyPosition = 400;
+}  // namespace
+
+Phrases::Phrases(const StringTable& terms) : opens_(terms.size()) {
+  int32_t next_node = terms.size();
+  for (int32_t phrase = 0; phrase < terms.size(); ++phrase) {
+    std::string_view rest = terms[phrase];
+    if (rest.find(' ') == rest.npos) continue;
+    const auto next_term = [&] {
+      const size_t end = std::min(rest.find(' '), rest.size());
+      const int32_t term = terms.find(rest.substr(0, end));
+      rest.remove_prefix(std::min(end + 1, rest.size()));
+      return term;
+    };
+    int32_t node = next_term();
+    if (node < 0) continue;
+    opens_[node] = true;
+    while (!rest.empty()) {
+      const auto [step, added] = steps_.try_emplace(key(node, next_term()), Step{next_node, -1});
+      next_node += added;
+      node = step->second.node;
+      if (rest.empty()) step->second.phrase = phrase;
+    }
+  }
+}
+
+Csr<Occurrence> make_bags(Context& context, ListsView texts, const WordTable& words,
+                          const Phrases& phrases, int64_t term_count) {
+  PerWorker<std::vector<int32_t>> slots(context,
+                                        [&] { return std::vector<int32_t>(term_count, -1); });
+  const auto term_of = [&](int32_t word) { return words.terms[word]; };
+
+  return build_rows<Occurrence>(context, texts.size(), term_count, kTextsPerTile,
+                                [&](int64_t row, Csr<Occurrence>& out, int worker) {
+                                  auto& slot_of = slots[worker];
+                                  const size_t first = out.indices.size();
+                                  int position = 0;
+                                  const auto add = [&](int32_t term) {
+                                    int32_t& slot = slot_of[term];
+                                    if (slot < 0) {
+                                      slot = static_cast<int32_t>(out.indices.size() - first);
+                                      out.indices.push_back(term);
+                                      out.values.push_back(static_cast<Occurrence>(position) << 16);
+                                    }
+                                    Occurrence& occurrence = out.values[first + slot];
+                                    occurrence += count_of(occurrence) < kSaturated;
+                                  };
+
+                                  const auto text = texts[row];
+                                  for (size_t i = 0; i < text.size(); ++i) {
+                                    const int32_t word = text[i];
+                                    if (term_of(word) >= 0) add(term_of(word));
+                                    phrases.match(text.subspan(i), term_of, add);
+                                    if (position < words.extras_end) {
+                                      for (const int32_t term : words.extras[word]) add(term);
+                                    }
+                                    position = std::min(position + words.widths[word], kSaturated);
+                                  }
+                                  for (size_t k = first; k < out.indices.size(); ++k)
+                                    slot_of[out.indices[k]] = -1;
+                                });
+}
+
+Csr<Occurrence> prune_bags(Context& context, BagsView bags, std::span<const float> weights,
+                           int64_t limited_terms, int64_t limit) {
+  using Ranked = std::pair<float, int64_t>;  // Lowest first: minus the importance, then the entry.
+  PerWorker<std::vector<Ranked>> scratch(context, [] { return std::vector<Ranked>(); });
+  const auto rank = [&](int64_t k) {
+    const float early = kEarlyPosition / (kEarlyPosition + position_of(bags.values[k]));
+    const float often = std::log2(static_cast<float>(count_of(bags.values[k])));
+    return Ranked{-weights[bags.indices[k]] * (1 + often + 4 * early), k};
+  };
+
+  return build_rows<Occurrence>(
+      context, bags.rows(), bags.cols, kTextsPerTile,
+      [&](int64_t row, Csr<Occurrence>& out, int worker) {
+        const int64_t begin = bags.offsets[row], end = bags.offsets[row + 1];
+        auto& ranked = scratch[worker];
+        ranked.clear();
+        if (end - begin > limit) {
+          for (int64_t k = begin; k < end; ++k) {
+            if (bags.indices[k] < limited_terms) ranked.push_back(rank(k));
+          }
+        }
+        const bool over = std::ssize(ranked) > limit;
+        if (over) std::nth_element(ranked.begin(), ranked.begin() + limit, ranked.end());
+        for (int64_t k = begin; k < end; ++k) {
+          const int32_t term = bags.indices[k];
+          if (weights[term] <= 0) continue;
+          if (over && term < limited_terms && rank(k) >= ranked[limit]) continue;
+          out.indices.push_back(term);
+          out.values.push_back(bags.values[k]);
+        }
+      });
+}
+
+}  // namespace interlign

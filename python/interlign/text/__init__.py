@@ -1,0 +1,1 @@
+"""Words, terms and sounds of a language, and the dictionary between two of them."""

@@ -1,0 +1,128 @@
+"""Dictionaries as matrices between the terms of two languages."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from interlign._core import text as core
+from interlign.io.dictionaries import Dictionary
+from interlign.text.sounds import transliterate
+from interlign.text.terms import Terms
+from interlign.text.words import Lists, normalise, split, word_widths
+
+Matrix: TypeAlias = "sparse.csr_array[np.float32]"
+
+# A column fits its side badly if the side has this few of its entries for each of the other's.
+_MISFIT = 0.1
+# Fewer entries in the text than this say nothing about fit.
+_ENOUGH_TO_JUDGE = 20
+
+_log = logging.getLogger("interlign")
+
+
+@dataclass
+class Links:
+    """Weighted pairs of terms; a pair may stand more than once."""
+
+    source: NDArray[np.int32]
+    target: NDArray[np.int32]
+    weight: NDArray[np.float32]
+
+
+def link_matrix(parts: Sequence[Links], shape: tuple[int, int]) -> Matrix:
+    """Source terms by target terms. A pair that is linked twice keeps its higher weight."""
+    parts = parts or [Links(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))]
+    keys = np.concatenate([part.source.astype(np.int64) * shape[1] + part.target for part in parts])
+    weights = np.concatenate([part.weight for part in parts])
+    order = np.argsort(keys)
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    rows, cols = np.divmod(keys[order[firsts]], max(shape[1], 1))
+    values = np.maximum.reduceat(weights[order], firsts)
+    return sparse.csr_array((values, (rows.astype(np.int32), cols.astype(np.int32))), shape=shape)
+
+
+class _Column:
+    """One language's half of a dictionary."""
+
+    def __init__(self, entries: list[str]) -> None:
+        cut = split(entries, whole_runs=False)
+        self.words, self.entries, self.hashes = normalise(cut.strings), cut.texts, cut.hashes
+
+    def count_in(self, vocabulary: core.StringTable, among: NDArray[np.bool_]) -> int:
+        """How many of the column's distinct entries have all their words in a vocabulary."""
+        found = among & (self.entries.sums(vocabulary.find(self.words) < 0) == 0)
+        return int(np.count_nonzero(np.diff(np.sort(self.hashes[found]), prepend=0)))
+
+    def add_to(self, terms: Terms) -> NDArray[np.int32]:
+        word_terms = terms.add_words(self.words)
+        return terms.add_phrases(Lists(word_terms[self.entries.ids], self.entries.offsets))
+
+
+def dictionary_links(
+    dictionary: Dictionary,
+    terms: tuple[Terms, Terms],
+    vocabularies: tuple[core.StringTable, core.StringTable],
+) -> Links:
+    """Add a dictionary's entries to the terms, turned if the texts' words show it the wrong way."""
+    columns = [_Column(dictionary.source), _Column(dictionary.target)]
+    # An entry that is the same in both languages shows neither.
+    telling = columns[0].hashes != columns[1].hashes
+    straight, turned = (
+        [column.count_in(words, telling) for column, words in zip(order, vocabularies, strict=True)]
+        for order in (columns, columns[::-1])
+    )
+    if sum(np.sqrt(turned)) > sum(np.sqrt(straight)):
+        _log.info("%s runs from target to source, so it was turned round", dictionary.name)
+        columns.reverse()
+        straight = turned
+    _check_fit(dictionary, terms, vocabularies, straight)
+
+    source, target = (column.add_to(side) for column, side in zip(columns, terms, strict=True))
+    kept = (source >= 0) & (target >= 0) & (dictionary.weight > 0)
+    return Links(source[kept], target[kept], dictionary.weight[kept])
+
+
+def _check_fit(
+    dictionary: Dictionary,
+    terms: tuple[Terms, Terms],
+    vocabularies: tuple[core.StringTable, core.StringTable],
+    found: list[int],
+) -> None:
+    sizes = [min(len(words), len(dictionary)) for words in vocabularies]
+    shares = [count / max(size, 1) for count, size in zip(found, sizes, strict=True)]
+    lopsided = max(found) >= _ENOUGH_TO_JUDGE and min(shares) < _MISFIT * max(shares)
+    foreign = min(sizes) > 0 and (max(found) == 0 or max(shares) < _MISFIT / 4)
+    if lopsided or foreign:
+        _log.warning(
+            "%s does not fit these languages (%s and %s): %d of its entries occur in the source "
+            "and %d in the target",
+            dictionary.name,
+            *(side.language for side in terms),
+            *found,
+        )
+
+
+def same_word_links(
+    words: tuple[bytes, bytes], word_terms: tuple[NDArray[np.int32], NDArray[np.int32]]
+) -> Links:
+    """Link the terms of words that are spelled alike but for accents and script."""
+    table = core.StringTable()
+    spellings = []
+    for lines in words:
+        latin = table.add(transliterate(lines))
+        # A lone character of a script without spaces sounds like too many others.
+        spellings.append(np.where(word_widths(lines) == 1, table.add(lines), latin))
+    source_word, target_word = np.full((2, len(table)), -1)
+    # Of several words with one spelling, the first stands for the side.
+    source_word[spellings[0][::-1]] = np.arange(len(spellings[0]))[::-1]
+    target_word[spellings[1][::-1]] = np.arange(len(spellings[1]))[::-1]
+    source = np.concatenate([np.arange(len(spellings[0])), source_word[spellings[1]]])
+    target = np.concatenate([target_word[spellings[0]], np.arange(len(spellings[1]))])
+    both = (source >= 0) & (target >= 0)
+    source, target = word_terms[0][source[both]], word_terms[1][target[both]]
+    return Links(source, target, np.ones(len(source), np.float32))

@@ -1,0 +1,152 @@
+"""What a word is. The kernel cuts text by our table of characters; we spell each word once."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from interlign._core import text as core
+
+# Saved models record this. Raise it when words or terms come out differently.
+TOKENISER_VERSION = 1
+
+SEPARATOR, LETTER, DIGIT, MARK, UNSPACED, SYLLABLE = range(6)
+
+# Later classes override earlier ones.
+_CLASSES = [
+    (LETTER, r"\p{L}\p{Nl}"),
+    (UNSPACED, r"[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{Nl}]"),
+    (SYLLABLE, r"[\p{Hangul}\p{Katakana}\u30fc\uff70]&&\p{L}"),
+    (DIGIT, r"\p{Nd}"),
+    # With joiners, soft hyphens, and the parts of decomposed Hangul and half-width kana.
+    (MARK, r"\p{M}\u200c\u200d\u00ad\u2060\u1160-\u11ff\uff9e\uff9f"),
+]
+_CODE_POINTS = 0x32400  # No letter lies beyond.
+
+# Marks that writers add or omit at will: joiners, variation selectors, Arabic and Hebrew vowels,
+# stress accents, and the dot that case folding leaves on a Turkish capital I.
+_OPTIONAL = regex.compile(
+    r"[ \u200c\u200d\u00ad\u2060\ufe00-\ufe0f\u0640\u064b-\u065f\u0591-\u05c7\u0301\u0307]+"
+)
+_FOREIGN_DIGIT = regex.compile(r"(?V1)[\p{Nd}--[0-9]]")
+_LEADING_ZEROS = regex.compile(r"\n0+(?=[0-9])")
+_LONGEST_WORD = 64
+
+
+@dataclass
+class Lists:
+    """Lists of ids, end to end: list i is ids[offsets[i]:offsets[i + 1]]."""
+
+    ids: NDArray[np.int32]
+    offsets: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> NDArray[np.int64]:
+        return np.diff(self.offsets)
+
+    @classmethod
+    def of_lengths(cls, ids: NDArray[np.int32], lengths: NDArray[np.integer]) -> "Lists":
+        return cls(ids, np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]))
+
+    def sums(self, values: NDArray[np.generic]) -> NDArray[np.float64]:
+        """For each list, the sum of values[id] over its ids."""
+        running = np.zeros(len(self.ids) + 1)
+        np.cumsum(values[self.ids], out=running[1:], dtype=np.float64)
+        return np.diff(running[self.offsets])
+
+    def select(self, rows: NDArray[np.integer]) -> "Lists":
+        chosen = Lists.of_lengths(self.ids, self.lengths[rows])
+        shift = np.repeat(self.offsets[rows] - chosen.offsets[:-1], chosen.lengths)
+        return Lists(self.ids[shift + np.arange(len(shift))], chosen.offsets)
+
+
+@dataclass
+class Split:
+    """Texts as lists of strings, numbered for these texts alone."""
+
+    strings: bytes  # A line each, as written.
+    texts: Lists
+    hashes: NDArray[np.uint64]  # Equal for texts that differ only in spacing and punctuation.
+
+
+def to_lines(strings: Iterable[str]) -> bytes:
+    return "\n".join([*strings, ""]).encode()
+
+
+def from_lines(lines: bytes) -> list[str]:
+    return lines.decode().split("\n")[:-1]
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le"), "<u4")
+
+
+@cache
+def character_kinds(whole_runs: bool = True) -> NDArray[np.uint8]:
+    """The kind of each code point; see cpp/text/split.hpp."""
+    if not whole_runs:
+        kinds = character_kinds()
+        return np.where(kinds == SYLLABLE, UNSPACED, kinds).astype(np.uint8)
+    everything = np.arange(_CODE_POINTS, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    kinds = np.zeros(_CODE_POINTS + 1, np.uint8)
+    for kind, members in _CLASSES:
+        for run in regex.finditer(f"(?V1)[{members}]+", everything):
+            kinds[run.start() : run.end()] = kind
+    return kinds
+
+
+def split(texts: Sequence[str], *, whole_runs: bool = True) -> Split:
+    """Cut texts into strings. Scripts without spaces give their characters and pairs of them.
+
+    A run of Hangul or Katakana is also given whole, for its sound. Dictionary entries go without,
+    so that they are found inside longer runs.
+    """
+    kinds = character_kinds() if whole_runs else character_kinds(False)
+    strings, ids, offsets, hashes = core.split(list(map(str.encode, texts)), kinds)
+    return Split(strings, Lists(ids, offsets), hashes)
+
+
+def normalise(strings: bytes) -> bytes:
+    """The one spelling of each line's string, whatever its case, form or digits."""
+    words = [unicodedata.normalize("NFKC", s[:_LONGEST_WORD]) for s in from_lines(strings)]
+    lines = _OPTIONAL.sub("", "\n".join(["", *words, ""]).casefold())
+    lines = _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0], 0)), lines)
+    return _LEADING_ZEROS.sub("\n", lines)[1:].encode()
+
+
+class Vocabulary:
+    """Numbers the words of many splits, so that each distinct string is normalised once."""
+
+    def __init__(self) -> None:
+        self.words = core.StringTable()
+        self._strings = core.StringTable()
+        self._word_of_string = np.empty(0, np.int32)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def add(self, split: Split) -> Lists:
+        known = len(self._strings)
+        strings = self._strings.add(split.strings)
+        new = normalise(self._strings.select(np.arange(known, len(self._strings))))
+        self._word_of_string = np.concatenate([self._word_of_string, self.words.add(new)])
+        return Lists(self._word_of_string[strings][split.texts.ids], split.texts.offsets)
+
+    def lines(self) -> bytes:
+        return self.words.select(np.arange(len(self)))
+
+
+def word_widths(words: bytes) -> NDArray[np.uint8]:
+    """How much text each word stands for, in halves of a spaced word; overlaps count nothing."""
+    points = code_points(words.decode())
+    kinds = character_kinds()[np.minimum(points, _CODE_POINTS)]
+    line = np.cumsum(points == 10) - (points == 10)
+    units = np.bincount(line[kinds >= UNSPACED], minlength=words.count(b"\n"))
+    return np.array([2, 1, 0], np.uint8)[np.minimum(units, 2)]
