@@ -7,6 +7,7 @@ void register_runtime(pybind11::module_ module);
 void register_text(pybind11::module_ module);
 void register_evidence(pybind11::module_ module);
 void register_search(pybind11::module_ module);
+void register_words(pybind11::module_ module);
 }  // namespace interlign::bindings
 
 PYBIND11_MODULE(_core, module) {
@@ -17,4 +18,5 @@ PYBIND11_MODULE(_core, module) {
   register_text(module.def_submodule("text"));
   register_evidence(module.def_submodule("evidence"));
   register_search(module.def_submodule("search"));
+  register_words(module.def_submodule("words"));
 }

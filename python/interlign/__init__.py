@@ -7,12 +7,16 @@ from interlign.errors import InputError as InputError
 
 if TYPE_CHECKING:
     from interlign.evaluation import evaluate as evaluate
+    from interlign.words import align_words as align_words
+    from interlign.words.dictionary import learn_dictionary as learn_dictionary
 
 __version__ = "0.1.0"
 
 # Public names load on first use, so that `import interlign` and `--help` do not wait for NumPy.
 _HOMES: dict[str, str] = {
     "evaluate": "interlign.evaluation",
+    "align_words": "interlign.words",
+    "learn_dictionary": "interlign.words.dictionary",
 }
 
 __all__ = ["InputError", *_HOMES]

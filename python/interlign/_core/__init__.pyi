@@ -4,3 +4,4 @@ from . import matching as matching
 from . import runtime as runtime
 from . import search as search
 from . import text as text
+from . import words as words

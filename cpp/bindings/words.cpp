@@ -1,0 +1,229 @@
+#include <pybind11/stl.h>
+
+#include "bindings/common.hpp"
+#include "words/decoder.hpp"
+#include "words/expectation.hpp"
+#include "words/pharaoh.hpp"
+#include "words/scorer.hpp"
+#include "words/spelling.hpp"
+
+namespace interlign::bindings {
+namespace {
+
+using namespace words;
+
+// The arguments below are named tuples of arrays. Python gives them the right types, so the views
+// point into its own arrays.
+template <class T>
+Array<T> field(const py::handle& object, const char* name) {
+  const py::object value = object.attr(name);
+  if (!Array<T>::check_(value)) throw py::type_error(std::string(name) + " has the wrong type");
+  return py::reinterpret_borrow<Array<T>>(value);
+}
+
+template <class T>
+std::vector<T> copy_of(const Array<T>& array) {
+  return {array.data(), array.data() + array.size()};
+}
+
+Bitext bitext_of(const BothSides<py::object>& sides) {
+  Bitext bitext;
+  for (int side = 0; side < 2; ++side) {
+    const auto forms = field<uint8_t>(sides[side], "forms");
+    bitext.sides[side] = {
+        span_of(field<int64_t>(sides[side], "offsets")),
+        span_of(field<int32_t>(sides[side], "tokens")),
+        {reinterpret_cast<const Form*>(forms.data()), forms.size() / sizeof(Form)}};
+  }
+  return bitext;
+}
+
+CsrView<float> table_of(const py::handle& table) {
+  return {span_of(field<int64_t>(table, "offsets")), span_of(field<int32_t>(table, "columns")),
+          span_of(field<float>(table, "values"))};
+}
+
+EdgeView edges_of(const py::handle& edges) {
+  return {span_of(field<int64_t>(edges, "offsets")), span_of(field<int32_t>(edges, "sources")),
+          span_of(field<int32_t>(edges, "targets"))};
+}
+
+std::vector<Network> networks_of(const py::sequence& stages) {
+  std::vector<Network> networks;
+  for (const py::handle stage : stages) {
+    Network network{{},
+                    span_of(field<float>(stage, "output")),
+                    {matrix_of(field<float>(stage, "source_words")),
+                     matrix_of(field<float>(stage, "target_words"))},
+                    matrix_of(field<float>(stage, "word_pairs"))};
+    for (const py::handle layer : stage.attr("layers")) {
+      network.layers.push_back(
+          {matrix_of(field<float>(layer, "weights")), span_of(field<float>(layer, "bias"))});
+    }
+    networks.push_back(std::move(network));
+  }
+  return networks;
+}
+
+py::tuple edge_arrays(Edges&& edges) {
+  return py::make_tuple(to_array(std::move(edges.offsets)), to_array(std::move(edges.sources)),
+                        to_array(std::move(edges.targets)), to_array(std::move(edges.values)));
+}
+
+py::array_t<uint8_t> make_forms(const std::vector<std::string_view>& tokens,
+                                const std::vector<std::string_view>& spellings,
+                                const Array<int32_t>& terms, const Array<bool>& capitalised) {
+  py::array_t<uint8_t> bytes({tokens.size(), sizeof(Form)});
+  std::fill_n(bytes.mutable_data(), bytes.size(), uint8_t{0});
+  auto* forms = reinterpret_cast<Form*>(bytes.mutable_data());
+  for (py::ssize_t k = 0; k < std::ssize(tokens); ++k) {
+    spell(forms[k], tokens[k], spellings.at(k));
+    for (int view = 0; view < kViews; ++view) forms[k].terms[view] = terms.at(view, k);
+    forms[k].is_capitalised = capitalised.at(k);
+  }
+  return bytes;
+}
+
+Lexicon make_lexicon(const std::array<py::object, kViews>& links,
+                     const BothSides<py::object>& sides, const Array<float>& diagonals,
+                     int threads) {
+  Lexicon lexicon;
+  for (int side = 0; side < 2; ++side) {
+    const auto each_view = [&](const char* name) {
+      const auto arrays = sides[side].attr(name).cast<std::array<Array<float>, kViews>>();
+      std::array<std::vector<float>, kViews> vectors;
+      std::ranges::transform(arrays, vectors.begin(), copy_of<float>);
+      return vectors;
+    };
+    lexicon.sides[side] = {each_view("trust"),
+                           each_view("scale"),
+                           each_view("share"),
+                           copy_of(field<float>(sides[side], "null")),
+                           copy_of(field<float>(sides[side], "jumps_from")),
+                           copy_of(field<float>(sides[side], "jumps_into"))};
+  }
+  lexicon.diagonals = copy_of(diagonals);
+  std::array<CsrView<float>, kViews> tables;
+  std::ranges::transform(links, tables.begin(), table_of);
+  run(threads, [&](Context& context) {
+    context.parallel_for(kViews,
+                         [&](int64_t view, int) { lexicon.links[view] = PairTable(tables[view]); });
+  });
+  return lexicon;
+}
+
+py::array_t<float> counts_of(const std::vector<int64_t>& units) {
+  std::vector<float> counts;
+  for (const int64_t count : units) counts.push_back(static_cast<float>(count) * kCountUnit);
+  return to_array(std::move(counts));
+}
+
+void register_training(py::module_& module) {
+  py::enum_<Model>(module, "Model")
+      .value("ibm1", Model::ibm1)
+      .value("ibm2", Model::ibm2)
+      .value("hmm", Model::hmm);
+  py::class_<Lexicon>(module, "Lexicon").def(py::init(&make_lexicon));
+  py::class_<Expectation>(module, "Expectation")
+      .def(py::init<const Lexicon&, Model>(), py::keep_alive<1, 2>())
+      .def("add",
+           [](Expectation& sums, const BothSides<py::object>& sides, int threads) {
+             const Bitext bitext = bitext_of(sides);
+             run(threads, [&](Context& context) { sums.add(bitext, context); });
+           })
+      .def("links",
+           [](const Expectation& sums) {
+             return to_arrays(run(1, [&](Context&) { return sums.links(); }));
+           })
+      .def("diagonals", [](const Expectation& sums) { return counts_of(sums.diagonals); })
+      .def("side", [](const Expectation& sums, int side) {
+        const auto& counts = sums.sides.at(side);
+        return py::make_tuple(counts_of(counts.habits), counts_of(counts.jumps_from),
+                              counts_of(counts.jumps_into));
+      });
+  module.def("dice", [](const BothSides<py::object>& sides, int view,
+                        BothSides<int64_t> term_counts, float least, int threads) {
+    const Bitext bitext = bitext_of(sides);
+    return to_arrays(run(threads, [&](Context& context) {
+      return dice_coefficients(bitext, view, term_counts, least, context);
+    }));
+  });
+  module.def("regroup", [](const py::object& table, const BothSides<Array<int32_t>>& groups,
+                           BothSides<int64_t> group_counts) {
+    const auto matrix = table_of(table);
+    const BothSides<std::span<const int32_t>> spans{span_of(groups[0]), span_of(groups[1])};
+    return to_arrays(run(1, [&](Context&) { return regroup(matrix, spans, group_counts); }));
+  });
+}
+
+void register_scoring(py::module_& module) {
+  py::class_<Statistics>(module, "Statistics")
+      .def(py::init([](const Lexicon& lexicon, const py::object& dice,
+                       const BothSides<Array<float>>& profiles) {
+             return Statistics{
+                 &lexicon, PairTable(table_of(dice)), {copy_of(profiles[0]), copy_of(profiles[1])}};
+           }),
+           py::keep_alive<1, 2>())
+      .def("score",
+           [](const Statistics& statistics, const BothSides<py::object>& sides,
+              const py::sequence& stages, bool every_link, float floor, int threads) {
+             const Bitext bitext = bitext_of(sides);
+             const auto networks = networks_of(stages);
+             return edge_arrays(run(threads, [&](Context& context) {
+               return score_links(statistics, networks, every_link, floor, bitext, context);
+             }));
+           })
+      .def("describe", [](const Statistics& statistics, const BothSides<py::object>& sides,
+                          const py::sequence& stages, bool every_link, int threads) {
+        const Bitext bitext = bitext_of(sides);
+        const auto networks = networks_of(stages);
+        return edge_arrays(run(threads, [&](Context& context) {
+          return describe_links(statistics, networks, every_link, bitext, context);
+        }));
+      });
+}
+
+void register_decoding(py::module_& module) {
+  module.def("neighbouring_edges", [](const py::object& edges) {
+    std::vector<int32_t> columns;
+    for (const auto [first, second, pattern] : neighbouring_edges(edges_of(edges))) {
+      columns.insert(columns.end(), {first, second, pattern});
+    }
+    return to_array(std::move(columns));
+  });
+  module.def("pharaoh_lines", [](const py::object& links, const Array<float>& probabilities) {
+    return pharaoh_lines(edges_of(links), span_of(probabilities));
+  });
+  module.def("decode",
+             [](const BothSides<py::object>& sides, const py::object& edges,
+                const Array<float>& scores, const BothSides<py::object>& tables, int threads) {
+               const Bitext bitext = bitext_of(sides);
+               const EdgeView view = edges_of(edges);
+               BothSides<WordTerms> terms;
+               for (int side = 0; side < 2; ++side) {
+                 terms[side] = {matrix_of(field<float>(tables[side], "prices")),
+                                matrix_of(field<float>(tables[side], "bonuses"))};
+               }
+               return to_array(run(threads, [&](Context& context) {
+                 return decode(bitext, view, span_of(scores), terms, context);
+               }));
+             });
+}
+
+}  // namespace
+
+void register_words(py::module_ module) {
+  module.attr("JUMPS") = kJumps;
+  module.attr("JUMP_CLASSES") = kJumpClasses;
+  module.attr("DIAGONALS") = kDiagonals;
+  module.attr("PAPER_FEATURES") = kPaperFeatures;
+  module.attr("HMM_FEATURES") = kHmmFeatures;
+  module.attr("FEATURES") = kFeatures;
+  module.attr("COLUMN_BLOCK") = kColumnBlock;
+  module.def("forms", &make_forms);
+  register_training(module);
+  register_scoring(module);
+  register_decoding(module);
+}
+
+}  // namespace interlign::bindings

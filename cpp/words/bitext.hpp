@@ -1,0 +1,66 @@
+// Sentence pairs as the core sees them: numbers for tokens, and what Python decided about each.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "runtime/views.hpp"
+
+namespace interlign::words {
+
+// A view is one way to group tokens into terms. View 0 is the word; the others are its prefixes.
+inline constexpr int kViews = 3;
+inline constexpr int kSpellingBytes = 16;
+
+template <class T>
+using BothSides = std::array<T, 2>;  // Source, then target.
+
+// One distinct token. Terms are numbered from the commonest, and the last one is the unknown term.
+struct Form {
+  uint64_t bigrams[2];  // A bit for each pair of neighbouring letters.
+  int32_t terms[kViews];
+  uint32_t exact;      // Hashes: of the token as written,
+  uint32_t vowelless;  // and of its consonants.
+  uint8_t length;
+  uint8_t is_punctuation;
+  uint8_t has_digit;
+  uint8_t is_capitalised;
+  char spelling[kSpellingBytes];  // In lower-case ASCII, cut or padded with zeros.
+};
+
+struct Sentence {
+  std::span<const int32_t> tokens;
+  const Form* forms;
+
+  int size() const { return static_cast<int>(tokens.size()); }
+  const Form& operator[](int position) const { return forms[tokens[position]]; }
+  int32_t word(int position) const { return (*this)[position].terms[0]; }
+};
+
+using SentencePair = BothSides<Sentence>;
+
+struct Text {
+  std::span<const int64_t> offsets;
+  std::span<const int32_t> tokens;
+  std::span<const Form> forms;
+
+  int64_t size() const { return static_cast<int64_t>(offsets.size()) - 1; }
+  Sentence operator[](int64_t index) const {
+    return {tokens.subspan(offsets[index], offsets[index + 1] - offsets[index]), forms.data()};
+  }
+};
+
+struct Bitext {
+  BothSides<Text> sides;
+
+  int64_t size() const { return sides[0].size(); }
+  SentencePair operator[](int64_t index) const { return {sides[0][index], sides[1][index]}; }
+};
+
+inline bool has_empty_side(const SentencePair& pair) {
+  return pair[0].size() == 0 || pair[1].size() == 0;
+}
+
+}  // namespace interlign::words

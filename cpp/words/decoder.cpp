@@ -1,0 +1,259 @@
+#include "words/decoder.hpp"
+
+#include <limits>
+#include <memory>
+#include <numeric>
+
+#include "matching/fertility.hpp"
+
+namespace interlign::words {
+namespace {
+
+constexpr int kTile = 256;
+constexpr int kLongestChain = 12;
+constexpr double kLeastGain = 1e-7;
+// The price of a link past the greatest fertility. A chain may take one, to drop another next.
+constexpr double kForbidden = 1e7;
+
+// Calls visit(first, second, pattern) for the edges of one sentence, numbered from 0.
+template <class Visit>
+void for_each_pair(std::span<const int32_t> sources, std::span<const int32_t> targets,
+                   const Visit& visit) {
+  const int count = static_cast<int>(sources.size());
+  int below = 0;
+  for (int e = 0; e < count; ++e) {
+    const int i = sources[e], j = targets[e];
+    if (e + 1 < count && sources[e + 1] == i && targets[e + 1] == j + 1) visit(e, e + 1, kOneToTwo);
+    while (below < count && std::pair(sources[below], targets[below]) < std::pair(i + 1, j - 1))
+      ++below;
+    for (int f = below; f < count && sources[f] == i + 1 && targets[f] <= j + 1; ++f) {
+      visit(e, f, targets[f] < j ? kInvertedPair : targets[f] == j ? kTwoToOne : kMonotonePair);
+    }
+  }
+}
+
+class Search {
+ public:
+  void solve(const SentencePair& pair, std::span<const int32_t> sources,
+             std::span<const int32_t> targets, std::span<const float> scores,
+             const BothSides<WordTerms>& terms, uint8_t* chosen) {
+    build(pair, sources, targets, scores, terms);
+    settle();
+    if (!open_.empty()) {
+      start_from_flow(pair[0].size(), pair[1].size());
+      index_rivals();
+      for (bool improved = true; improved;) {
+        improved = false;
+        for (const int seed : open_) improved |= try_chain(seed);
+      }
+    }
+    for (const Edge& edge : edges_) *chosen++ = edge.on;
+  }
+
+ private:
+  struct Partner {
+    int edge;
+    double bonus;
+  };
+  struct Edge {
+    BothSides<int> nodes;
+    double score;  // With the bonuses of the partners that are on.
+    double hope;   // The bonuses of the partners that are open.
+    bool on, open, locked;
+    int partner_count;
+    std::array<Partner, 8> partners;
+
+    std::span<const Partner> all_partners() const {
+      return std::span(partners).first(partner_count);
+    }
+  };
+  // A token: those of the source, then those of the target.
+  struct Node {
+    const float* prices;
+    int degree;
+    int open;
+  };
+
+  // What a node pays for one more link when it has `degree` of them.
+  double price(int node, int degree) const {
+    return degree == 0 ? 0 : degree < fertility_ ? nodes_[node].prices[degree - 1] : kForbidden;
+  }
+
+  void build(const SentencePair& pair, std::span<const int32_t> sources,
+             std::span<const int32_t> targets, std::span<const float> scores,
+             const BothSides<WordTerms>& terms) {
+    fertility_ = static_cast<int>(terms[0].prices.cols) + 1;
+    nodes_.clear();
+    for (int side = 0; side < 2; ++side) {
+      for (int k = 0; k < pair[side].size(); ++k) {
+        nodes_.push_back({terms[side].prices.row(pair[side].word(k)), 0, 0});
+      }
+    }
+    edges_.resize(scores.size());
+    open_.resize(scores.size());
+    std::iota(open_.begin(), open_.end(), 0);
+    for (const int e : open_) {
+      Edge& edge = edges_[e];
+      edge.nodes = {sources[e], pair[0].size() + targets[e]};
+      edge.score = scores[e];
+      edge.hope = edge.partner_count = 0;
+      edge.on = edge.locked = false;
+      edge.open = true;
+      for (const int node : edge.nodes) ++nodes_[node].open;
+    }
+    for_each_pair(sources, targets, [&](int first, int second, Pattern pattern) {
+      const double bonus = terms[0].bonuses(pair[0].word(sources[first]), pattern) +
+                           terms[1].bonuses(pair[1].word(targets[first]), pattern);
+      for (const auto& [e, other] : {std::pair(first, second), std::pair(second, first)}) {
+        edges_[e].partners[edges_[e].partner_count++] = {other, bonus};
+        edges_[e].hope += bonus;
+      }
+    });
+  }
+
+  void flip(int e) {
+    Edge& edge = edges_[e];
+    edge.on = !edge.on;
+    const int change = edge.on ? 1 : -1;
+    for (const int node : edge.nodes) nodes_[node].degree += change;
+    for (const auto [other, bonus] : edge.all_partners()) edges_[other].score += change * bonus;
+  }
+
+  double gain(int e) const {
+    const Edge& edge = edges_[e];
+    double worth = edge.score;
+    for (const int node : edge.nodes) worth -= price(node, nodes_[node].degree - edge.on);
+    return edge.on ? -worth : worth;
+  }
+
+  // Decides the edges that lose at best or gain at worst. Most sentences leave none open.
+  void settle() {
+    const auto settled = [&](int e) {
+      Edge& edge = edges_[e];
+      double at_worst = edge.score;
+      for (const int node : edge.nodes)
+        at_worst -= price(node, nodes_[node].degree + nodes_[node].open - 1);
+      if (at_worst > 0) {
+        flip(e);
+      } else if (gain(e) + edge.hope > 0) {
+        return false;
+      }
+      edge.open = false;
+      for (const int node : edge.nodes) --nodes_[node].open;
+      for (const auto [other, bonus] : edge.all_partners()) edges_[other].hope -= bonus;
+      return true;
+    };
+    while (std::erase_if(open_, settled) > 0) {
+    }
+  }
+
+  void start_from_flow(int rows, int columns) {
+    flow_edges_.clear();
+    for (const int e : open_) {
+      flow_edges_.push_back({edges_[e].nodes[0], edges_[e].nodes[1] - rows, -edges_[e].score});
+    }
+    flow_prices_.clear();
+    for (int node = 0; node < rows + columns; ++node) {
+      for (int more = 0; more < fertility_; ++more) {
+        const int degree = nodes_[node].degree + more;
+        flow_prices_.push_back(degree < fertility_ ? price(node, degree)
+                                                   : std::numeric_limits<double>::infinity());
+      }
+    }
+    const double* prices = flow_prices_.data();
+    for (const int k : matcher_.solve(flow_edges_, {prices, rows, fertility_},
+                                      {prices + rows * fertility_, columns, fertility_})) {
+      flip(open_[k]);
+    }
+  }
+
+  // Lists the open edges of each node.
+  void index_rivals() {
+    rival_ends_.clear();
+    int total = 0;
+    for (const Node& node : nodes_) rival_ends_.push_back(std::exchange(total, total + node.open));
+    rivals_.resize(total);
+    for (const int e : open_) {
+      for (const int node : edges_[e].nodes) rivals_[rival_ends_[node]++] = e;
+    }
+  }
+
+  // Flips `seed`, then again and again the best edge that the chain has touched, and keeps the best
+  // beginning of the chain.
+  bool try_chain(int seed) {
+    chain_.clear();
+    touched_.clear();
+    double total = 0, best = kLeastGain;
+    size_t best_length = 0;
+    for (int next = seed; next >= 0 && chain_.size() < kLongestChain;) {
+      total += gain(next);
+      flip(next);
+      edges_[next].locked = true;
+      chain_.push_back(next);
+      if (total > best) {
+        best = total;
+        best_length = chain_.size();
+      }
+      for (const Partner& partner : edges_[next].all_partners()) {
+        if (edges_[partner.edge].open) touched_.push_back(partner.edge);
+      }
+      for (const int node : edges_[next].nodes) {
+        const auto end = rivals_.begin() + rival_ends_[node];
+        touched_.insert(touched_.end(), end - nodes_[node].open, end);
+      }
+      next = -1;
+      double best_gain = -std::numeric_limits<double>::infinity();
+      for (const int e : touched_) {
+        if (!edges_[e].locked && gain(e) > best_gain) {
+          best_gain = gain(e);
+          next = e;
+        }
+      }
+    }
+    for (const int e : chain_) edges_[e].locked = false;
+    for (const int e : std::span(chain_).subspan(best_length)) flip(e);
+    return best_length > 0;
+  }
+
+  int fertility_ = 1;
+  std::vector<Edge> edges_;
+  std::vector<Node> nodes_;
+  std::vector<int> open_, rivals_, rival_ends_, chain_, touched_;
+  matching::FertilityMatcher matcher_;
+  std::vector<matching::Edge> flow_edges_;
+  std::vector<double> flow_prices_;
+};
+
+}  // namespace
+
+std::vector<EdgePair> neighbouring_edges(const EdgeView& edges) {
+  std::vector<EdgePair> pairs;
+  for (size_t sentence = 0; sentence + 1 < edges.offsets.size(); ++sentence) {
+    const auto begin = static_cast<int32_t>(edges.offsets[sentence]);
+    const auto count = edges.offsets[sentence + 1] - begin;
+    for_each_pair(edges.sources.subspan(begin, count), edges.targets.subspan(begin, count),
+                  [&](int first, int second, Pattern pattern) {
+                    pairs.push_back({begin + first, begin + second, pattern});
+                  });
+  }
+  return pairs;
+}
+
+std::vector<uint8_t> decode(const Bitext& bitext, const EdgeView& edges,
+                            std::span<const float> scores, const BothSides<WordTerms>& terms,
+                            Context& context) {
+  std::vector<uint8_t> chosen(scores.size());
+  context.parallel_tiles(bitext.size(), kTile, [&](int64_t first, int64_t last, int) {
+    Search search;
+    for (int64_t sentence = first; sentence < last; ++sentence) {
+      context.poll();
+      const int64_t begin = edges.offsets[sentence], count = edges.offsets[sentence + 1] - begin;
+      search.solve(bitext[sentence], edges.sources.subspan(begin, count),
+                   edges.targets.subspan(begin, count), scores.subspan(begin, count), terms,
+                   chosen.data() + begin);
+    }
+  });
+  return chosen;
+}
+
+}  // namespace interlign::words

@@ -1,0 +1,152 @@
+#include "words/expectation.hpp"
+
+#include <memory>
+
+namespace interlign::words {
+namespace {
+
+constexpr int kTile = 128;
+// Dropping weaker links keeps the table small; smoothing lets a later pass find them again.
+constexpr float kLeastLink = 0.003f;
+constexpr float kLeastPosterior = 0.02f;
+
+void add_to(std::vector<int64_t>& sums, const std::vector<int64_t>& counts) {
+  for (size_t k = 0; k < sums.size(); ++k) sums[k] += counts[k];
+}
+
+}  // namespace
+
+class Expectation::Worker {
+ public:
+  explicit Worker(Expectation& sums)
+      : sums_(sums), posteriors_(sums.lexicon_), diagonals_(kDiagonals) {
+    for (int side = 0; side < 2; ++side) {
+      jumps_from_[side].resize(kJumpClasses * kJumps);
+      jumps_into_[side].resize(kJumpClasses * kJumps);
+    }
+  }
+
+  void count(const SentencePair& pair) {
+    posteriors_.read(pair);
+    posteriors_.associate();
+    if (sums_.model_ == Model::ibm1) posteriors_.model1(directions_);
+    if (sums_.model_ == Model::ibm2) posteriors_.model2(directions_);
+    if (sums_.model_ == Model::hmm) posteriors_.hmm(directions_, true);
+    for (int side = 0; side < 2; ++side) {
+      first_token_[side] = tokens_[side].size();
+      for (int k = 0; k < pair[side].size(); ++k) tokens_[side].push_back({pair[side].word(k), {}});
+    }
+    for (int side = 0; side < 2; ++side) {
+      count_links(side, pair);
+      if (sums_.model_ == Model::hmm) count_jumps(side, pair[side]);
+    }
+  }
+
+  void finish_tile() {
+    sums_.links_.add(links_);
+    const std::lock_guard lock(sums_.mutex_);
+    for (int side = 0; side < 2; ++side) {
+      for (const Token& token : tokens_[side]) {
+        int64_t* habits = &sums_.sides[side].habits[static_cast<size_t>(token.word) * kHabits];
+        for (int habit = 0; habit < kHabits; ++habit)
+          habits[habit] += to_units(token.habits[habit]);
+      }
+      tokens_[side].clear();
+    }
+  }
+
+  void finish_block() {
+    add_to(sums_.diagonals, diagonals_);
+    for (int side = 0; side < 2; ++side) {
+      add_to(sums_.sides[side].jumps_from, jumps_from_[side]);
+      add_to(sums_.sides[side].jumps_into, jumps_into_[side]);
+    }
+  }
+
+ private:
+  struct Token {
+    int32_t word;
+    std::array<float, kHabits> habits;
+  };
+
+  // Goes through the likely links of the direction that emits `side`.
+  void count_links(int side, const SentencePair& pair) {
+    const Grid &own = directions_.emitting[side], &other = directions_.emitting[1 - side];
+    Token* emitted = &tokens_[side][first_token_[side]];
+    Token* given = &tokens_[1 - side][first_token_[1 - side]];
+    likely_.resize(own.columns() + 1);
+    for (int a = 0; a < own.rows(); ++a) {
+      const float* row = own.row(a);
+      int count = 0;
+      for (int b = 0; b < own.columns(); ++b) {
+        likely_[count] = b;
+        count += row[b] > kLeastPosterior;
+      }
+      auto& habits = emitted[a].habits;
+      for (const int b : std::span(likely_).first(count)) {
+        const float p = row[b], agreed = p * other(b, a);
+        habits[kLinked] += agreed;
+        habits[kEmitted] += p;
+        habits[kMonotone] += p * own(a + 1, b + 1);
+        habits[kInverted] += p * own(a + 1, b - 1);
+        habits[kJoinsNext] += p * own(a + 1, b);
+        habits[kJoinsPrevious] += p * own(a - 1, b);
+        given[b].habits[kFertility] += p;
+        given[b].habits[kMultiLink] += p * own(a + 1, b);
+        // A link that both directions find likely is counted from the source side.
+        if (agreed < kLeastLink || (side == 1 && other(b, a) > kLeastPosterior)) continue;
+        const int i = side == 0 ? a : b, j = side == 0 ? b : a;
+        links_.add(pair[0].word(i), pair[1].word(j), agreed);
+        diagonals_[diagonal(relative_position(i, pair[0].size()),
+                            relative_position(j, pair[1].size()))] += to_units(agreed);
+      }
+    }
+  }
+
+  void count_jumps(int side, const Sentence& sentence) {
+    for (int position = 0; position < sentence.size(); ++position) {
+      const int first = jump_class(sentence.word(position)) * kJumps;
+      for (int jump = 0; jump < kJumps; ++jump) {
+        jumps_from_[side][first + jump] += to_units(posteriors_.jumps_from(side, position, jump));
+        jumps_into_[side][first + jump] += to_units(posteriors_.jumps_into(side, position, jump));
+      }
+    }
+  }
+
+  Expectation& sums_;
+  Posteriors posteriors_;
+  Directions directions_;
+  PairCounter::Batch links_;
+  BothSides<std::vector<Token>> tokens_;
+  BothSides<size_t> first_token_{};
+  BothSides<std::vector<int64_t>> jumps_from_, jumps_into_;
+  std::vector<int64_t> diagonals_;
+  std::vector<int> likely_;
+};
+
+Expectation::Expectation(const Lexicon& lexicon, Model model)
+    : diagonals(kDiagonals), lexicon_(lexicon), model_(model) {
+  for (int side = 0; side < 2; ++side) {
+    sides[side].habits.resize(words(side) * kHabits);
+    sides[side].jumps_from.resize(kJumpClasses * kJumps);
+    sides[side].jumps_into.resize(kJumpClasses * kJumps);
+  }
+}
+
+void Expectation::add(const Bitext& bitext, Context& context) {
+  std::vector<std::unique_ptr<Worker>> workers(context.threads());
+  context.parallel_tiles(bitext.size(), kTile, [&](int64_t begin, int64_t end, int index) {
+    auto& worker = workers[index];
+    if (!worker) worker = std::make_unique<Worker>(*this);
+    for (int64_t sentence = begin; sentence < end; ++sentence) {
+      context.poll();
+      if (!has_empty_side(bitext[sentence])) worker->count(bitext[sentence]);
+    }
+    worker->finish_tile();
+  });
+  for (const auto& worker : workers) {
+    if (worker) worker->finish_block();
+  }
+}
+
+}  // namespace interlign::words

@@ -1,0 +1,76 @@
+// The candidate links of a sentence pair, and what a scorer knows about each.
+#pragma once
+
+#include "words/posteriors.hpp"
+
+namespace interlign::words {
+
+// A candidate's features are, in order: the paper's, the HMM's, ours, and its surroundings in the
+// previous stage's probabilities. Saved weights depend on this order.
+inline constexpr int kPaperFeatures = 16;
+inline constexpr int kHmmFeatures = 3;
+inline constexpr int kProfile = 10;  // What Python knows of each word; see words/unsupervised.py.
+inline constexpr int kTokenFeatures = kProfile + 11;
+inline constexpr int kFixedFeatures =
+    kPaperFeatures + kHmmFeatures + 4 * kViews + 16 + 2 * kTokenFeatures;
+inline constexpr int kFeatures = kFixedFeatures + 43;
+
+// What is known of a bitext without labels.
+struct Statistics {
+  const Lexicon* lexicon;
+  PairTable dice;
+  BothSides<std::vector<float>> profiles;  // [word][kProfile]
+};
+
+struct Link {
+  int32_t source;
+  int32_t target;
+};
+
+// Scratch space for one thread.
+class Features {
+ public:
+  explicit Features(const Statistics& statistics)
+      : statistics_(statistics), posteriors_(*statistics.lexicon) {}
+
+  // Picks the candidates, in row-major order, and describes them. Their surroundings come from the
+  // HMM.
+  void read(const SentencePair& pair, bool every_link);
+
+  // Describes the surroundings again, from a probability for each candidate.
+  void surround(std::span<const float> probabilities);
+
+  const std::vector<Link>& candidates() const { return candidates_; }
+
+  // [candidate][kFeatures], with rows to spare up to a multiple of kRowBlock.
+  const float* values() const { return values_.data(); }
+
+ private:
+  // The links of one token.
+  struct Line {
+    float sum = 0;
+    float best = 0;
+    float second = 0;
+    int best_at = 0;
+    // Where the nearest firmly linked tokens before and after it point, and how far off they are.
+    BothSides<int> anchor_at{};
+    BothSides<int> anchor_distance{};
+  };
+
+  void pick_candidates(bool every_link);
+  void describe_tokens(int side);
+  void describe(Link link, float* values) const;
+  void summarise_lines();
+
+  const Statistics& statistics_;
+  Posteriors posteriors_;
+  SentencePair pair_;
+  Directions hmm_, model2_;
+  Grid map_;
+  std::vector<Link> candidates_;
+  std::vector<float> values_, probabilities_;
+  BothSides<std::vector<float>> tokens_, linked_;
+  BothSides<std::vector<Line>> lines_;
+};
+
+}  // namespace interlign::words

@@ -1,0 +1,194 @@
+#include "words/kernels.hpp"
+
+#if defined(__GNUC__) && !defined(__clang__)
+// GCC 12 warns about the undefined vectors inside its own AVX-512 intrinsics.
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#endif
+
+#include <Eigen/Core>
+#include <bit>
+#include <cstring>
+
+namespace interlign::words {
+namespace {
+
+using Lanes = Eigen::Array<float, kLanes, 1>;
+
+Eigen::Map<const Lanes> load(const float* values) { return Eigen::Map<const Lanes>(values); }
+Eigen::Map<Lanes> at(float* values) { return Eigen::Map<Lanes>(values); }
+
+int count_bits(uint64_t bits) {
+#ifdef __GNUC__
+  return __builtin_popcountll(bits);
+#else
+  return std::popcount(bits);
+#endif
+}
+
+// Keeps the mass of a state that only null steps reach from decaying into slow denormal numbers.
+constexpr float kLeastMass = 1e-18f;
+
+// Fills `mass` (in each state after each step, summing to 1) and `scales` (the factors that made it
+// so), and leaves in `posterior` the part of the mass that came by a link.
+void forward(const Trellis& t, float* mass, float* scales, float* guarded) {
+  const int stride = t.stride;
+  const float* from_far = t.jumps_from + kFar * stride;
+  mass[0] = guarded[0] = 1;
+  float far_mass = from_far[0];
+  for (int step = 1; step < t.steps; ++step) {
+    const float* into = t.jumps_into + step * kJumps;
+    float* linked = t.posterior + step * stride;
+    float* now = mass + step * stride;
+    const float far = far_mass * into[kFar] / static_cast<float>(t.states);
+    Lanes total = Lanes::Zero();
+    for (int s = 0; s < stride; s += kLanes) {
+      Lanes reached = Lanes::Constant(far);
+      for (int jump = 0; jump < kFar; ++jump) {
+        const int origin = s - (jump - kReach);
+        reached +=
+            into[jump] * (load(guarded + origin) * load(t.jumps_from + jump * stride + origin));
+      }
+      at(linked + s) = reached * load(t.emission + step * stride + s);
+      at(now + s) = load(linked + s) + t.null[step] * load(guarded + s);
+      total += load(now + s);
+    }
+    scales[step] = 1 / total.sum();
+    Lanes leaving = Lanes::Zero();
+    for (int s = 0; s < stride; s += kLanes) {
+      at(guarded + s) = load(now + s) * scales[step] + kLeastMass;
+      at(now + s) = load(guarded + s);
+      leaving += load(guarded + s) * load(from_far + s);
+    }
+    far_mass = leaving.sum();
+  }
+}
+
+template <bool kCount>
+void backward(const Trellis& t, const float* mass, const float* scales, float* beta, float* ahead) {
+  const int stride = t.stride;
+  for (int s = 0; s < stride; s += kLanes) at(beta + s).setOnes();
+  for (int step = t.steps - 1; step > 0; --step) {
+    const float* into = t.jumps_into + step * kJumps;
+    Lanes total = Lanes::Zero();
+    for (int s = 0; s < stride; s += kLanes) {
+      const Lanes scaled = load(beta + s) * scales[step];
+      at(t.posterior + step * stride + s) *= scaled;
+      at(ahead + s) = scaled * load(t.emission + step * stride + s);
+      at(beta + s) = scaled * t.null[step];
+      total += load(ahead + s);
+    }
+    const float far = total.sum() / static_cast<float>(t.states);
+    Lanes taken[kJumps];
+    if constexpr (kCount) {
+      for (Lanes& lanes : taken) lanes.setZero();
+    }
+    for (int s = 0; s < stride; s += kLanes) {
+      Lanes onward = load(beta + s);
+      const auto take = [&](int jump, const Lanes& arrival) {
+        const Lanes path = into[jump] * (load(t.jumps_from + jump * stride + s) * arrival);
+        onward += path;
+        if constexpr (kCount) {
+          const Lanes expected = path * load(mass + (step - 1) * stride + s);
+          at(t.counts_from + jump * stride + s) += expected;
+          taken[jump] += expected;
+        }
+      };
+      for (int jump = 0; jump < kFar; ++jump) take(jump, load(ahead + s + jump - kReach));
+      take(kFar, Lanes::Constant(far));
+      at(beta + s) = onward;
+    }
+    if constexpr (kCount) {
+      for (int jump = 0; jump < kJumps; ++jump)
+        t.counts_into[step * kJumps + jump] = taken[jump].sum();
+    }
+  }
+}
+
+}  // namespace
+
+template <>
+void forward_backward<Isa::INTERLIGN_ISA>(const Trellis& t) {
+  // Two rows with zeros on either side, so that shifted loads need no test for the ends.
+  float* before = t.scratch + kLanes;
+  float* ahead = before + t.stride + kLanes;
+  float* beta = ahead + t.stride + kLanes;
+  float* mass = beta + t.stride;
+  float* scales = mass + t.steps * t.stride;
+  std::memset(t.scratch, 0, (mass + t.stride - t.scratch) * sizeof(float));
+  std::memset(t.posterior, 0, t.stride * sizeof(float));
+  forward(t, mass, scales, before);
+  if (t.counts_from) {
+    std::memset(t.counts_from, 0, kJumps * t.stride * sizeof(float));
+    backward<true>(t, mass, scales, beta, ahead);
+  } else {
+    backward<false>(t, mass, scales, beta, ahead);
+  }
+  t.posterior[0] = 1;
+}
+
+template <>
+void look_up<Isa::INTERLIGN_ISA>(SlotRow row, const int32_t* columns, const uint32_t* hashes,
+                                 int count, float* values) {
+  // Masks instead of branches, which the processor could not predict.
+  const auto bits_if_found = [&](uint32_t hash, int32_t column) {
+    const Slot& slot = row.slots[hash & row.mask];
+    uint32_t bits;
+    std::memcpy(&bits, &slot.value, sizeof bits);
+    return bits & (0u - static_cast<uint32_t>(slot.column == column));
+  };
+  for (int k = 0; k < count; ++k) {
+    const uint32_t bits = bits_if_found(static_cast<uint32_t>(columns[k]), columns[k]) |
+                          bits_if_found(hashes[k], columns[k]);
+    std::memcpy(values + k, &bits, sizeof bits);
+  }
+}
+
+template <>
+void shared_bits<Isa::INTERLIGN_ISA>(const uint64_t* bits, const uint64_t* others, int count,
+                                     float* dice) {
+  const int own = count_bits(bits[0]) + count_bits(bits[1]);
+  for (int k = 0; k < count; ++k) {
+    const uint64_t* other = others + 2 * k;
+    const int shared = count_bits(bits[0] & other[0]) + count_bits(bits[1] & other[1]);
+    dice[k] = static_cast<float>(2 * shared) /
+              static_cast<float>(own + count_bits(other[0]) + count_bits(other[1]));
+  }
+}
+
+template <>
+void multiply<Isa::INTERLIGN_ISA>(const Product& p) {
+  // Two registers for each of kRowBlock rows fit every instruction set.
+  constexpr int kWidth = 2 * Eigen::internal::packet_traits<float>::size;
+  using Block = Eigen::Array<float, kWidth, 1>;
+  for (int row = 0; row < p.rows; row += kRowBlock) {
+    const float* input = p.input + static_cast<int64_t>(row) * p.depth;
+    for (int column = 0; column < p.width; column += kWidth) {
+      float* output = p.output + static_cast<int64_t>(row) * p.width + column;
+      Block sums[kRowBlock];
+      for (int r = 0; r < kRowBlock; ++r) sums[r] = Eigen::Map<Block>(output + r * p.width);
+      for (int k = 0; k < p.depth; ++k) {
+        const Block weights = Eigen::Map<const Block>(p.weights + k * p.width + column);
+        for (int r = 0; r < kRowBlock; ++r) sums[r] += input[r * p.depth + k] * weights;
+      }
+      for (int r = 0; r < kRowBlock; ++r) {
+        if (p.rectify) sums[r] = sums[r].max(0.0f);
+        Eigen::Map<Block>(output + r * p.width) = sums[r];
+      }
+    }
+  }
+}
+
+template <>
+void weigh<Isa::INTERLIGN_ISA>(const float* input, const float* weights, int rows, int depth,
+                               float* sums) {
+  for (int row = 0; row < rows; ++row, input += depth) {
+    Lanes lanes = Lanes::Zero();
+    int k = 0;
+    for (; k + kLanes <= depth; k += kLanes) lanes += load(input + k) * load(weights + k);
+    sums[row] = lanes.sum();
+    for (; k < depth; ++k) sums[row] += input[k] * weights[k];
+  }
+}
+
+}  // namespace interlign::words

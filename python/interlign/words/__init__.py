@@ -1,0 +1,7 @@
+"""Word alignment by quadratic assignment, and dictionaries from its statistics."""
+
+from interlign.words.aligner import align_words
+from interlign.words.model import WordModel, load_model
+from interlign.words.result import AlignedPair, WordAlignment
+
+__all__ = ["AlignedPair", "WordAlignment", "WordModel", "align_words", "load_model"]

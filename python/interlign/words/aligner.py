@@ -1,0 +1,152 @@
+"""Word alignment from start to end."""
+
+import logging
+from typing import Any
+
+from interlign import _core
+from interlign.errors import InputError
+from interlign.evaluation.words import _sentences as links_of
+from interlign.io.bitext import Bitext
+from interlign.io.files import StrPath, check_outputs, is_path
+from interlign.io.spool import Spool
+from interlign.runtime import stage, thread_count
+from interlign.words import supervised
+from interlign.words.arrays import Edges, Forms, texts_of
+from interlign.words.assignment import MAX_FERTILITY, Variant
+from interlign.words.model import WordModel, load_model
+from interlign.words.result import WordAlignment
+from interlign.words.scorer import MAX_LINEAR_TOKENS, Scorer, default_scorer
+from interlign.words.statistics import learn_statistics
+from interlign.words.unsupervised import SCHEDULE
+
+VARIANTS = ("m", "mf", "mq", "mfq")
+DECODERS = ("search", "lp")
+# How many of the core's features each of the paper's linear scorers takes.
+PAPER_SCORERS = {
+    "paper": _core.words.PAPER_FEATURES,
+    "paper-hmm": _core.words.PAPER_FEATURES + _core.words.HMM_FEATURES,
+}
+DEFAULT_VARIANT = Variant(fertility=4, has_pairs=True)
+PAPER_VARIANT = Variant(fertility=2, has_pairs=True)
+
+log = logging.getLogger("interlign")
+
+
+def align_words(
+    bitext: Any,
+    target: Any = None,
+    *,
+    labelled: tuple[Any, Any] | None = None,
+    variant: str | None = None,
+    max_fertility: int | None = None,
+    scorer: str = "network",
+    decoder: str = "search",
+    model: WordModel | StrPath | None = None,
+    save_model: StrPath | None = None,
+    output: StrPath | None = None,
+    link_scores: bool = False,
+    encoding: str | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> WordAlignment:
+    """Link the words of tokenised sentence pairs.
+
+    `bitext` is a path with lines of `source ||| target`, a list of such lines, or a list of
+    (source, target) whose sentences are strings or lists of tokens. With `target`, the two are
+    parallel files or lists. The aligner trains on the bitext itself, unless given a `model`.
+
+    `labelled` is (text, gold): a bitext and its links, as a path or a list, to fit the weights to.
+    `variant` is "m" (matching), "mf" (with fertility), "mq" (with pairs of links) or "mfq", the
+    default. `scorer` is "network", or the paper's linear "paper" or "paper-hmm", which need labels.
+    `decoder` is "search" or the paper's "lp". `output` also writes the links, to standard output
+    if it is "-".
+    """
+    threads = thread_count(threads)
+    _check_choice("scorer", scorer, ("network", *PAPER_SCORERS))
+    _check_choice("decoder", decoder, DECODERS)
+    if labelled is not None and (not isinstance(labelled, tuple | list) or len(labelled) != 2):
+        raise InputError("labelled must be a pair: the text and its gold links")
+    is_paper = scorer in PAPER_SCORERS
+    if is_paper and labelled is None:
+        raise InputError(f"the {scorer} scorer has no default weights: give --labelled TEXT GOLD")
+    check_outputs([output, save_model], [bitext, target, model, *(labelled or ())])
+    if model is not None and not isinstance(model, WordModel):
+        model = load_model(model)
+    usual = PAPER_VARIANT if is_paper else model.variant if model else DEFAULT_VARIANT
+    terms = _variant(variant, max_fertility, usual)
+    weights = model.scorer if model and not labelled else default_scorer()
+    max_tokens = MAX_LINEAR_TOKENS if is_paper else weights.max_tokens
+
+    with stage("Reading"):
+        text = Bitext(bitext, target, encoding=encoding, max_tokens=max_tokens)
+    known = None
+    if labelled:
+        known = Bitext(labelled[0], encoding=encoding, max_tokens=max_tokens, share=text)
+        name = str(labelled[1]) if is_path(labelled[1]) else "the gold"
+        links = supervised.gold_links(known, links_of(labelled[1], encoding), name)
+    if model:
+        statistics, forms = model.statistics, model.statistics.forms(text)
+    else:
+        schedule = ["ibm2" if scorer == "paper" and step == "hmm" else step for step in SCHEDULE]
+        statistics, forms = learn_statistics(text, known, schedule, threads)
+    if known:
+        gold = supervised.make_gold(statistics, known, forms, links)
+        weights = _fit(gold, scorer, terms, decoder, seed, threads)
+    if not model or model.scorer is not weights or model.variant != terms:
+        model = WordModel(statistics, weights, terms)
+
+    result = _align(text, forms, model, decoder, threads)
+    if save_model is not None:
+        model.save(save_model)
+    if output is not None:
+        result.write(output, link_scores=link_scores)
+    return result
+
+
+def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def _variant(name: str | None, max_fertility: int | None, usual: Variant) -> Variant:
+    if max_fertility is not None and max_fertility not in range(1, MAX_FERTILITY + 1):
+        raise InputError(f"max fertility must be from 1 to {MAX_FERTILITY}, not {max_fertility}")
+    fertility = int(max_fertility or usual.fertility)
+    if name is None:
+        return Variant(fertility, usual.has_pairs)
+    _check_choice("variant", name, VARIANTS)
+    if "f" in name:
+        return Variant(fertility if max_fertility else max(fertility, 2), "q" in name)
+    if (max_fertility or 1) > 1:
+        raise InputError(f"variant {name} gives a word one link at most; use mf or mfq for more")
+    return Variant(1, "q" in name)
+
+
+def _fit(
+    gold: supervised.Gold, scorer: str, variant: Variant, decoder: str, seed: int, threads: int
+) -> Scorer:
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
+
+    # One BLAS thread, so that the weights do not depend on the number of cores.
+    with stage("Fitting to the labels"), threadpool_limits(1):
+        if scorer in PAPER_SCORERS:
+            columns = list(range(PAPER_SCORERS[scorer]))
+            return supervised.fit_paper(gold, columns, variant, decoder, threads)
+        return supervised.fit_network(gold, default_scorer(), variant, decoder, seed, threads)
+
+
+def _align(
+    text: Bitext, forms: list[Forms], model: WordModel, decoder: str, threads: int
+) -> WordAlignment:
+    links, count, one_sided = Spool(Edges), 0, 0
+    with stage("Aligning", text.size) as advance:
+        for block in text.blocks:
+            chosen = model.links(texts_of(block, forms), decoder, threads)
+            links.append(chosen)
+            count += len(chosen.values)
+            one_sided += int(((block.lengths(0) > 0) != (block.lengths(1) > 0)).sum())
+            advance(block.size)
+    if one_sided:
+        log.warning(f"{one_sided:,} of the sentence pairs have an empty side, and so no links")
+    log.info(f"Made {count:,} links in {text.size:,} sentence pairs")
+    return WordAlignment(text, links, model)

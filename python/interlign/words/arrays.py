@@ -1,0 +1,79 @@
+"""The named arrays that cross to the core; cpp/bindings/words.cpp reads them by name."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from interlign.io.bitext import Block, offsets_of
+
+Floats = NDArray[np.float32]
+Integers = NDArray[np.int32]
+Offsets = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Forms = NDArray[np.uint8]
+
+
+class Text(NamedTuple):
+    """One side of a block, with a row of `forms` for each distinct token."""
+
+    offsets: Offsets
+    tokens: Integers
+    forms: Forms
+
+
+def texts_of(block: Block, forms: list[Forms]) -> list[Text]:
+    return [Text(*block.side(side), forms[side]) for side in (0, 1)]
+
+
+class Table(NamedTuple):
+    """A number for some pairs of a source and a target term, as compressed sparse rows."""
+
+    values: Floats
+    columns: Integers
+    offsets: Offsets
+
+    def rows(self) -> Integers:
+        return owners(self.offsets)
+
+    def select(self, keep: Flags) -> "Table":
+        return Table(self.values[keep], self.columns[keep], offsets_of(keep)[self.offsets])
+
+
+class Edges(NamedTuple):
+    """Links in row-major order, each with a value or a row of them, by sentence pair."""
+
+    offsets: Offsets
+    sources: Integers
+    targets: Integers
+    values: Floats
+
+    def select(self, keep: Flags) -> "Edges":
+        offsets = offsets_of(keep)[self.offsets]
+        return Edges(offsets, self.sources[keep], self.targets[keep], self.values[keep])
+
+    def tokens(self, texts: list[Text]) -> tuple[Offsets, Offsets]:
+        """Where each link's two tokens are among all those of their side."""
+        sentences = owners(self.offsets)
+        return texts[0].offsets[sentences] + self.sources, texts[1].offsets[
+            sentences
+        ] + self.targets
+
+
+def owners(offsets: Offsets) -> Integers:
+    """For each item, the number of the run that it is in."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
+def words_of(text: Text) -> Integers:
+    """The word of each token: the first term of its Form (cpp/words/bitext.hpp)."""
+    return text.forms.view(np.int32)[:, 4][text.tokens]
+
+
+def checked(array: Any, *shape: int | None) -> Floats:
+    """An array from a file, if it is finite and of this shape, in which None is any size."""
+    values = np.ascontiguousarray(array, np.float32)
+    sizes = zip(shape, values.shape, strict=True)
+    if any(want not in (None, size) for want, size in sizes) or not np.isfinite(values).all():
+        raise ValueError(shape)
+    return values

@@ -1,0 +1,111 @@
+"""A trained word aligner, and its file."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from interlign import _core
+from interlign.errors import InputError
+from interlign.io.archive import read_archive, write_archive
+from interlign.io.bitext import Bitext
+from interlign.io.files import StrPath
+from interlign.words.arrays import Edges, Table, Text, checked, texts_of
+from interlign.words.assignment import (
+    MAX_FERTILITY,
+    Variant,
+    decode,
+    lowest_useful_score,
+    word_terms,
+)
+from interlign.words.network import sigmoid
+from interlign.words.result import AlignedPair, aligned_pairs
+from interlign.words.scorer import Scorer
+from interlign.words.statistics import Statistics
+from interlign.words.unsupervised import HABITS, Counts, SideCounts
+from interlign.words.vocabulary import Vocabulary
+
+KIND, VERSION = "words", 1
+_SIDES = ("source", "target")
+
+
+class WordModel:
+    """Aligns sentence pairs of the two languages that it was trained on."""
+
+    def __init__(self, statistics: Statistics, scorer: Scorer, variant: Variant) -> None:
+        self.statistics, self.scorer, self.variant = statistics, scorer, variant
+        self._terms = word_terms(scorer.structure, statistics.word_features, variant)
+        slope, bias = scorer.edge.tolist()
+        self._floor = (lowest_useful_score(self._terms) - bias) / slope if slope > 0 else -np.inf
+
+    def __repr__(self) -> str:
+        source, target = (len(vocabulary.words) for vocabulary in self.statistics.vocabularies)
+        return f"<WordModel of {source:,} source and {target:,} target words>"
+
+    def align(self, source: str | Sequence[str], target: str | Sequence[str]) -> AlignedPair:
+        """Align one pair of tokenised sentences, each a string or a list of tokens."""
+        bitext = Bitext([(source, target)], max_tokens=self.scorer.max_tokens)
+        block = bitext.blocks[0]
+        links = self.links(texts_of(block, self.statistics.forms(bitext)), "search", 1)
+        return next(aligned_pairs(bitext, block, links, range(1)))
+
+    def links(self, texts: list[Text], decoder: str, threads: int) -> Edges:
+        """The chosen links of a block, with their probabilities."""
+        edges = self.statistics.score(texts, self.scorer.stages, self._floor, threads)
+        scores = edges.values * self.scorer.edge[0] + self.scorer.edge[1]
+        chosen = decode(texts, edges._replace(values=scores), self._terms, decoder, threads)
+        links = edges.select(chosen)
+        return links._replace(values=sigmoid(links.values))
+
+    def save(self, path: StrPath) -> None:
+        counts = self.statistics.counts
+        arrays = {"diagonals": counts.diagonals, **self.scorer.arrays()}
+        parts: dict[str, Any] = {
+            "links": counts.links._asdict(),
+            "dice": self.statistics.dice._asdict(),
+        }
+        for name, vocabulary, own in zip(
+            _SIDES, self.statistics.vocabularies, counts.sides, strict=True
+        ):
+            known = {key: getattr(vocabulary, key) for key in ("words", "spellings", "frequency")}
+            parts[name] = known | own._asdict()
+        arrays |= {f"{part}.{key}": value for part in parts for key, value in parts[part].items()}
+        write_archive(path, KIND, VERSION, self.variant._asdict(), arrays)
+
+
+def load_model(path: StrPath) -> WordModel:
+    """Open a model that `interlign words --save-model` or WordModel.save wrote."""
+    _, meta, arrays = read_archive(path, KIND, VERSION)
+    try:
+        vocabularies, sides = zip(*(_side(arrays, name) for name in _SIDES), strict=True)
+        links, dice = (_table(arrays, name, vocabularies) for name in ("links", "dice"))
+        counts = Counts(links, checked(arrays["diagonals"], _core.words.DIAGONALS), list(sides))
+        variant = Variant(**meta)
+        if variant.fertility not in range(1, MAX_FERTILITY + 1):
+            raise ValueError(variant)
+        return WordModel(Statistics(list(vocabularies), counts, dice), Scorer.of(arrays), variant)
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f"{path}: the model's parts do not fit together") from None
+
+
+def _side(arrays: dict[str, Any], name: str) -> tuple[Vocabulary, SideCounts]:
+    words, spellings = arrays[f"{name}.words"], arrays[f"{name}.spellings"]
+    size = len(words) + 1
+    if len(set(words)) != len(spellings) or len(words) != len(spellings):
+        raise ValueError(name)
+    jumps = _core.words.JUMP_CLASSES, _core.words.JUMPS
+    shapes = zip(SideCounts._fields, [(size, HABITS), jumps, jumps], strict=True)
+    counts = SideCounts(*(checked(arrays[f"{name}.{key}"], *shape) for key, shape in shapes))
+    return Vocabulary(words, spellings, checked(arrays[f"{name}.frequency"], size)), counts
+
+
+def _table(arrays: dict[str, Any], name: str, vocabularies: Sequence[Vocabulary]) -> Table:
+    rows, width = (vocabulary.sizes[0] for vocabulary in vocabularies)
+    columns = np.ascontiguousarray(arrays[f"{name}.columns"], np.int32).ravel()
+    offsets = np.ascontiguousarray(arrays[f"{name}.offsets"], np.int64).reshape(rows + 1)
+    table = Table(checked(arrays[f"{name}.values"], len(columns)), columns, offsets)
+    if offsets[0] != 0 or offsets[-1] != len(columns) or ((columns < 0) | (columns >= width)).any():
+        raise ValueError(name)
+    if (np.diff(offsets) < 0).any():
+        raise ValueError(name)
+    return table

@@ -1,0 +1,179 @@
+"""Fitting a scorer to labelled sentence pairs."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from interlign import _core
+from interlign.errors import InputError
+from interlign.io.bitext import Bitext, join_blocks
+from interlign.io.links import Links
+from interlign.words.arrays import Edges, Floats, Forms, Text, owners, texts_of, words_of
+from interlign.words.assignment import Structure, Variant
+from interlign.words.margin import Labelled, Margin, fit_margin
+from interlign.words.network import (
+    Descent,
+    Examples,
+    Network,
+    descend,
+    predict,
+    sigmoid,
+    with_word_tables,
+)
+from interlign.words.scorer import Scorer
+from interlign.words.statistics import Statistics
+
+SURE, POSSIBLE = 1.0, 0.5
+# The error rate hardly minds whether a merely possible link is given, so neither does training.
+POSSIBLE_WEIGHT = 0.1
+
+FOLDS = 4
+OWN_WORDS, OWN_PAIRS = 100, 64
+NETWORK_MARGIN = Margin(steps=60, rate=0.15, miss_cost=1.2, regularisation=1e-4)
+
+COMMONEST = 5
+PAPER_MARGIN = Margin(steps=200, rate=1.0, miss_cost=3, regularisation=1e-4)
+
+
+class Gold(NamedTuple):
+    """Labelled pairs. `links` has SURE or POSSIBLE for each link, or a value between."""
+
+    statistics: Statistics
+    texts: list[Text]
+    links: Edges
+
+    def truth(self, edges: Edges) -> Floats:
+        keys, wanted = _keys(self.links), _keys(edges)
+        places = np.searchsorted(keys, wanted) % len(keys)
+        return np.where(keys[places] == wanted, self.links.values[places], np.float32(0))
+
+    def examples(self, stages: list[Network], threads: int) -> tuple[Examples, Edges]:
+        """For the stage after `stages`."""
+        edges = self.statistics.describe(self.texts, stages, threads)
+        truth = self.truth(edges)
+        is_possible = truth == POSSIBLE
+        weight = np.where(is_possible, np.float32(POSSIBLE_WEIGHT), np.float32(1))
+        truth[is_possible] = SURE
+        return Examples(edges.values, *self.words(edges), truth, weight), edges
+
+    def words(self, edges: Edges) -> tuple[Any, Any]:
+        source, target = edges.tokens(self.texts)
+        return words_of(self.texts[0])[source], words_of(self.texts[1])[target]
+
+    def labelled(self, edges: Edges, features: Floats) -> Labelled:
+        described = edges._replace(values=np.ascontiguousarray(features, np.float32))
+        return Labelled(self.texts, described, self.truth(edges), self.statistics.word_features)
+
+
+def _keys(edges: Edges) -> Any:
+    return (owners(edges.offsets).astype(np.int64) << 32) + (edges.sources << 16) + edges.targets
+
+
+def gold_links(text: Bitext, sentences: list[Links], name: str) -> Edges:
+    """The gold as edges, once it is seen to belong to `text`."""
+    # NAACL files cannot show that the last pairs have no links, and editors add blank lines.
+    last = max((number for number, links in enumerate(sentences, 1) if links.possible), default=0)
+    if not any(links.sure for links in sentences):
+        raise InputError(f"{name}: there are no sure links to learn from")
+    block = join_blocks(list(text.blocks)) if text.size else None
+    if block is None or last > text.size or block.has_both_sides()[len(sentences) :].any():
+        raise InputError(
+            f"{name} has links for {len(sentences):,} sentence pairs, "
+            f"but {text.name} has {text.size:,}"
+        )
+    rows = []
+    lengths = zip(block.lengths(0).tolist(), block.lengths(1).tolist(), strict=True)
+    for number, (links, (n, m)) in enumerate(zip(sentences, lengths, strict=False)):
+        for i, j in sorted(links.possible):
+            if not (0 <= i < n and 0 <= j < m):
+                raise InputError(
+                    f"{name}, sentence pair {number + 1}: the link {i}-{j} is outside its {n} and "
+                    f"{m} tokens; links count from 0, with the source first"
+                )
+            rows.append((number, i, j, (i, j) in links.sure))
+    numbers, sources, targets, sure = np.array(rows, np.int32).T.copy()
+    offsets = np.searchsorted(numbers, np.arange(text.size + 1))
+    return Edges(offsets, sources, targets, np.where(sure, SURE, POSSIBLE).astype(np.float32))
+
+
+def make_gold(statistics: Statistics, text: Bitext, forms: list[Forms], links: Edges) -> Gold:
+    return Gold(statistics, texts_of(join_blocks(list(text.blocks)), forms), links)
+
+
+def fit_network(
+    gold: Gold, start: Scorer, variant: Variant, decoder: str, seed: int, threads: int
+) -> Scorer:
+    """Adapt the last stage of `start`, then the assignment's weights.
+
+    The stage is the mean of several fits, each without a part of the pairs, and the assignment
+    learns from the scores that each fit gives to its unseen part.
+    """
+    *earlier, last = start.stages
+    examples, edges = gold.examples(earlier, threads)
+    pairs = len(edges.offsets) - 1
+    if not len(examples.truth):
+        return start
+    descent = Descent(min(100 + 2 * pairs, 4000), 0.002, 3, 0.02, 1, dropout=0.1)
+    last = with_word_tables(last, OWN_WORDS, OWN_PAIRS)
+    random = np.random.default_rng(seed)
+    folds = owners(edges.offsets) % FOLDS
+    scores, fits = np.zeros(len(folds), np.float32), []
+    for fold in range(FOLDS):
+        unseen = folds == fold
+        fit = descend(last, examples if unseen.all() else examples.select(~unseen), descent, random)
+        scores[unseen] = predict(fit, examples.select(unseen))
+        fits.append(fit.arrays())
+    mean = Network.of([np.mean(arrays, axis=0) for arrays in zip(*fits, strict=True)])
+    weights = fit_assignment(
+        [(gold, edges._replace(values=scores))], start[1:], variant, decoder, threads
+    )
+    return Scorer([*earlier, mean], *weights)
+
+
+def fit_assignment(
+    scored: Sequence[tuple[Gold, Edges]],
+    start: tuple[Floats, Structure],
+    variant: Variant,
+    decoder: str,
+    threads: int,
+) -> tuple[Floats, Structure]:
+    """The assignment's weights for edges whose values are log-odds."""
+    sets = [
+        gold.labelled(edges, np.column_stack([edges.values, np.ones_like(edges.values)]))
+        for gold, edges in scored
+    ]
+    return fit_margin(sets, start, variant, NETWORK_MARGIN, decoder, threads)
+
+
+def fit_paper(
+    gold: Gold, columns: Sequence[int], variant: Variant, decoder: str, threads: int
+) -> Scorer:
+    """The paper's linear model, on these features and the pairs of the commonest words."""
+    edges = gold.statistics.describe(gold.texts, [], threads, every_link=True)
+    source, target = gold.words(edges)
+    cells = np.where(np.maximum(source, target) < COMMONEST, source * COMMONEST + target, -1)
+    features = np.column_stack(
+        [edges.values[:, columns], cells[:, None] == np.arange(COMMONEST**2)]
+    )
+    labelled = gold.labelled(edges, features)
+    start = np.zeros(features.shape[1], np.float32), Structure.zeros()
+    weights, structure = fit_margin([labelled], start, variant, PAPER_MARGIN, decoder, threads)
+
+    counted = labelled.truth != POSSIBLE
+    slope, bias = _platt((labelled.edges.values @ weights)[counted], labelled.truth[counted])
+    output = np.zeros(_core.words.FEATURES + 1, np.float32)
+    output[columns], output[-1] = slope * weights[: len(columns)], bias
+    word_pairs = slope * weights[len(columns) :].reshape(COMMONEST, COMMONEST)
+    edge = np.array([1 / slope, -bias / slope], np.float32)
+    return Scorer([Network([], output, word_pairs=word_pairs)], edge, structure)
+
+
+def _platt(scores: Floats, truth: Floats) -> tuple[float, float]:
+    """The slope and bias that turn scores into log-odds, by Newton's method."""
+    inputs, line = np.column_stack([scores, np.ones_like(scores)]), np.zeros(2)
+    for _ in range(25):
+        p = sigmoid((inputs @ line).astype(np.float32))
+        curvature = (inputs.T * (p * (1 - p))) @ inputs + np.eye(2)
+        line -= np.linalg.solve(curvature, (p - truth) @ inputs + line)
+    return max(float(line[0]), 1e-3), float(line[1])
