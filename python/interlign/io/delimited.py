@@ -51,7 +51,7 @@ def split_rows(lines: Iterable[tuple[int, str]], delimiter: str, reject: Reject)
                 literal = True
             if literal:
                 returned.extendleft(reversed(taken[1:]))
-                if delimiter not in "\t ":
+                if delimiter != "\t":
                     reject(
                         number, "a quoted field is not closed, or has a quote that is not doubled"
                     )
@@ -76,7 +76,7 @@ def guess_delimiter(head: str) -> str:
     """The delimiter that most evenly cuts the first rows into two cells or more; else a space."""
 
     def evenness(delimiter: str) -> float:
-        rows = [row for _, row in sample_rows(head, delimiter) if not is_comment(row)]
+        rows = [row for _, row in sample_rows(head, delimiter) if not _is_comment(row)]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         # Tabs are rarely there by chance, and semicolons go with decimal commas.
         fitting = widths.total() if delimiter == "\t" else max(widths.values(), default=0)
@@ -87,7 +87,7 @@ def guess_delimiter(head: str) -> str:
     return "\t" if scores["\t"] >= 0.5 else best if scores[best] >= 0.5 else " "
 
 
-def is_comment(cells: Sequence[str]) -> bool:
+def _is_comment(cells: Sequence[str]) -> bool:
     return cells[0].startswith("# ") or (len(cells) == 1 and cells[0].startswith("#"))
 
 
@@ -99,14 +99,16 @@ def table_rows(file: InputFile, delimiter: str) -> Iterator[Row]:
 
     lines = file.lines()
     if delimiter == " ":
-        rows: Iterator[Row] = ((n, line.split()) for n, line in lines if line.strip())
+        rows: Iterator[Row] = ((n, _spaced_cells(line)) for n, line in lines if line.strip())
         rows = (row for row in rows if row[1][0] != "#" or len(row[1]) == 2)
     else:
         rows = split_rows(lines, delimiter, reject)
     titles: list[int] | None = []
     for number, cells in rows:
-        if cells[0].startswith("#") and is_comment(cells):
+        if cells[0].startswith("#") and _is_comment(cells):
             continue
+        if len(cells) == 1 and titles is None and len(words := cells[0].split()) == 2:
+            cells = words  # a line added with a space for the delimiter
         cells = [cell.strip() for cell in cells]
         while cells and not cells[-1]:
             cells.pop()
@@ -120,6 +122,13 @@ def table_rows(file: InputFile, delimiter: str) -> Iterator[Row]:
         yield number, cells
     if titles:
         reject(titles[0], "expected two columns, separated by a tab, a comma or a space")
+
+
+def _spaced_cells(line: str) -> list[str]:
+    if "\t" in line.strip():
+        return line.split("\t")
+    words = [word for word in line.split(" ") if word]
+    return words if len(words) > 1 else line.split()  # no-break spaces
 
 
 def column_key(name: object) -> str:

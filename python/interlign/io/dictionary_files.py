@@ -1,5 +1,6 @@
 """Dictionary files with an entry a line, and how to tell all the dictionary formats apart."""
 
+import logging
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -45,7 +46,7 @@ def read_entries(file: InputFile, languages: Sequence[str] | None) -> Entries:
 def _hunalign(file: InputFile) -> Entries:
     entries = Entries([], [])
     for number, line in file.lines():
-        target, separator, source = (part.strip() for part in f" {line} ".partition(" @ "))
+        target, separator, source = (part.strip() for part in f" {line} ".replace("\xa0", " ").partition(" @ "))
         if source and target:
             entries.source.append(source)
             entries.target.append(target)
@@ -92,6 +93,8 @@ def _table(file: InputFile, delimiter: str, languages: Sequence[str] | None) -> 
         columns = columns[1:]
     source, target = columns[:2]
     weight = None
+    if _are_numbers(target[1:50]) and not _are_numbers(source[1:50]):
+        raise InputError(f"{file.name}: the second column holds numbers, not translations")
     if len(columns) > 2:
         if delimiter == " " and len(columns) > 3:
             raise _ambiguous_spaces(file, next(compress(numbers, columns[3])))
@@ -135,14 +138,17 @@ def _even_columns(file: InputFile, delimiter: str) -> tuple[Sequence[int], list[
 
 def _ragged_columns(file: InputFile, delimiter: str) -> tuple[Sequence[int], list[list[str]]]:
     rows = list(table_rows(file, delimiter))
-    if delimiter == " " and len(rows) > 3:  # A title has spaces too.
-        usual = len(rows[len(rows) // 2][1])
-        start = next((i for i in range(3) if len(rows[i][1]) == usual), 0)
-        rows = rows[start:]
+    if delimiter == " ":  # A title has spaces too; a blank line sets it apart.
+        gaps = [i for i in range(1, min(len(rows), 4)) if rows[i][0] > rows[i - 1][0] + 1]
+        if gaps and len(rows[0][1]) > 2 and math.isnan(_number_or_nan(rows[0][1][-1])):
+            rows = rows[gaps[0] :]
     width = min(max((len(cells) for _, cells in rows), default=0), 32)
     lonely = [number for number, cells in rows if len(cells) == 1]
     if len(lonely) > 1 + len(rows) // 2:
         raise InputError.at(file.name, lonely[0], "expected a word and its translation")
+    if lonely:
+        message = "%s: left out %d line(s) without a translation, first line %d"
+        logging.getLogger("interlign").warning(message, file.name, len(lonely), lonely[0])
     columns = [[cells[i] if i < len(cells) else "" for _, cells in rows] for i in range(width)]
     return [number for number, _ in rows], [column for column in columns if any(column)]
 
@@ -203,6 +209,10 @@ def _number_or_nan(cell: str) -> float:
         return parse_number(cell[:-1]) / 100 if cell.endswith("%") else parse_number(cell)
     except ValueError:
         return math.nan
+
+
+def _are_numbers(cells: list[str]) -> bool:
+    return len(cells) > 2 and not any(math.isnan(_number_or_nan(cell)) for cell in cells)
 
 
 def _ambiguous_spaces(file: InputFile, line: int) -> InputError:

@@ -48,12 +48,12 @@ def detect_format(file: InputFile, request: Request) -> str:
             raise InputError(f"{file.name}: this is {what}")
     if start[257:263] in (b"ustar\0", b"ustar "):
         raise InputError(f"{file.name}: this is a tar archive; unpack it and give the folder")
+    if re.match(r'\s*+\[\s*+\{\s*+"|\s*+\{ *+\n\s*+"', head):
+        return "json"
     if file.suffix in _SUFFIX_FORMATS:
         return _SUFFIX_FORMATS[file.suffix]
-    if re.match(r'\s*\{\s*"', head):
+    if re.match(r'\s*+\{\s*+"', head):
         return "jsonl"
-    if re.match(r'\s*\[\s*\{\s*"', head):
-        return "json"
     if kind := folders.markup_kind(file.suffix, head.encode(errors="replace")):
         return kind
     if _LETT_LINE.match(head.lstrip("\n")):

@@ -14,7 +14,7 @@ import orjson
 
 from interlign.errors import InputError
 from interlign.io import document_files, document_values, folders
-from interlign.io.files import InputFile, codec_name, is_path
+from interlign.io.files import MAX_DOCUMENT_BYTES, MIB, InputFile, codec_name, is_path
 from interlign.io.folders import read_document as read_document
 from interlign.io.records import Record, Request
 
@@ -53,7 +53,8 @@ class Collection:
         size = 0
         for record in self._read(request):
             line, key, text, extras = record
-            if type(key) is not str or type(text) is not str or not key:
+            plain = type(key) is str and key and type(text) is str
+            if not plain or len(text) > MAX_DOCUMENT_BYTES:
                 try:
                     key, text = _checked_id(key), _checked_text(text)
                 except ValueError as error:
@@ -159,6 +160,8 @@ def _is_missing(value: object) -> bool:
 
 
 def _checked_id(key: Any) -> Any:
+    if type(key) is int:
+        return key
     if _is_missing(key) or (isinstance(key, str) and not key):
         raise ValueError("the id is empty")
     if isinstance(key, bool | list | dict):
@@ -169,12 +172,14 @@ def _checked_id(key: Any) -> Any:
 
 
 def _checked_text(text: Any) -> str:
-    if _is_missing(text):
-        return ""
-    if isinstance(text, list) and all(isinstance(paragraph, str) for paragraph in text):
-        return "\n".join(text)
     if not isinstance(text, str):
-        raise ValueError(f"the text is of type {type(text).__name__}, not a string")
+        if _is_missing(text):
+            return ""
+        if not (isinstance(text, list) and all(isinstance(part, str) for part in text)):
+            raise ValueError(f"the text is of type {type(text).__name__}, not a string")
+        text = "\n".join(text)
+    if len(text) > MAX_DOCUMENT_BYTES:
+        raise ValueError(f"the text is longer than the limit of {MAX_DOCUMENT_BYTES // MIB} MiB")
     return str(text)
 
 

@@ -24,6 +24,8 @@ MAX_DOCUMENT_BYTES = 256 * MIB
 # Real text shrinks 3 to 30 times. A file that shrinks far more is a decompression bomb.
 MAX_EXPANSION = 250
 EXPANSION_ALLOWANCE = 64 * MIB
+_USUAL_EXPANSION = 30
+_BYTES_PER_LINE = 16  # Lines cost time too, however short.
 
 COMPRESSED_SUFFIXES = (".gz", ".xz", ".bz2", ".zst")
 # Never documents of a folder, so results under these names may be written into one.
@@ -103,18 +105,21 @@ class InputFile:
                 with xopen(io.BufferedReader(_Nameless(raw)), "rb", threads=0) as stream:
                     while chunk := stream.read(size):
                         total += len(chunk)
-                        if total > max(EXPANSION_ALLOWANCE, MAX_EXPANSION * raw.tell()):
-                            break
+                        if total > _USUAL_EXPANSION * raw.tell():
+                            total += _BYTES_PER_LINE * chunk.count(b"\n")
+                        self.check_expansion(total, raw.tell())
                         yield chunk
-            except MemoryError:
+            except (InputError, MemoryError):
                 raise
             except Exception as error:  # Each decompressor has exceptions of its own.
                 raise InputError(f"{self.name}: truncated or damaged archive ({error})") from None
-            if chunk:
-                raise InputError(
-                    f"{self.name}: expands to over {MAX_EXPANSION} times its size, as a "
-                    "decompression bomb does; if it is genuine, decompress it first"
-                )
+
+    def check_expansion(self, expanded: int, stored: int) -> None:
+        if expanded > max(EXPANSION_ALLOWANCE, MAX_EXPANSION * stored):
+            raise InputError(
+                f"{self.name}: expands to over {MAX_EXPANSION} times its size, as a "
+                "decompression bomb does; if it is genuine, store it uncompressed"
+            )
 
     def read_bytes(self, limit: int = MAX_DOCUMENT_BYTES) -> bytes:
         return self._join(self.chunks(), limit)

@@ -26,9 +26,9 @@ PAIR_FORMATS = ("tsv", "csv", "jsonl", "parquet", "bitextor", "wmt16")
 _SUFFIX_FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
 _LINE_COLUMNS = ("source_line", "target_line")
 _ROWS_AT_ONCE = 8192
-_SOURCE_NAMES = ("source", "source_id", "src", "src_id", "source_url", "src_url", "left", "id1")
-_TARGET_NAMES = ("target", "target_id", "tgt", "tgt_id", "trg", "trg_id", "target_url", "tgt_url")
-_TARGET_NAMES += ("trg_url", "right", "id2")  # type: ignore[assignment]
+_ENDINGS = ("", "id", "url", "doc", "document", "file")
+_SOURCE_NAMES = [side + ending for ending in _ENDINGS for side in ("source", "src")]
+_TARGET_NAMES = [side + ending for ending in _ENDINGS for side in ("target", "tgt", "trg")]
 
 
 class PairList(NamedTuple):
@@ -171,8 +171,8 @@ def _named_columns(names: Sequence[object], file_name: str) -> tuple[int, int]:
 
 def _is_label(cell: str) -> bool:
     """Whether a cell names a column, as `en`, `English URL` or `doc_id` do, and is not an id."""
-    words = re.split(r"[\s_]+", cell.lower())
-    return all(is_language(w) or w in ("id", "url", "doc", "document", "file") for w in words)
+    words = re.split(r"[\s_]+", cell.lower().strip("_"))
+    return all(is_language(w) or w in (*_ENDINGS, "left", "right") for w in words)
 
 
 def _from_rows(rows: Iterable[Row], name: str) -> PairList:
@@ -183,7 +183,9 @@ def _from_rows(rows: Iterable[Row], name: str) -> PairList:
     names = first[1]
     source, target = find_column(names, _SOURCE_NAMES), find_column(names, _TARGET_NAMES)
     if source is None or target is None:
-        source, target = (0, 1) if names[0] else (1, 2)
+        if "score" in names[:2]:
+            raise InputError(f"{name}: expected the columns source and target")
+        source, target = [column for column, cell in enumerate(names) if cell][:2]
         if not (_is_label(names[source]) and _is_label(names[target])) and "score" not in names:
             rows, names = chain([first], rows), []
     score, rank = find_column(names, ["score"]), find_column(names, ["rank"])

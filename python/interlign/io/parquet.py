@@ -1,5 +1,6 @@
 """Parquet, through the optional pyarrow."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
@@ -27,7 +28,10 @@ def parquet_file(file: InputFile) -> Iterator[Any]:
         compressed = raw.read(4) != b"PAR1"
         try:
             source = arrow.BufferReader(file.read_bytes(1 << 32)) if compressed else raw
-            yield parquet.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
+            table = parquet.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
+            groups = map(table.metadata.row_group, range(table.num_row_groups))
+            file.check_expansion(sum(g.total_byte_size for g in groups), raw.seek(0, os.SEEK_END))
+            yield table
         except (arrow.ArrowException, OSError, UnicodeDecodeError) as error:
             raise InputError(f"{file.name}: not a whole Parquet file ({error})") from None
 

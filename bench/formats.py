@@ -1,0 +1,186 @@
+"""Time the readers and writers beside what users would otherwise call.
+
+    python bench/formats.py [documents] [dictionaries] [pairs] [html]
+
+Debian's packages add rows: dict-freedict-deu-eng under --dictd, and libreoffice-help-* under
+--help-pages, where `html` compares recall on the raw pages with the cleaned office sets.
+"""
+
+import argparse
+import base64
+import csv
+import gzip
+import json
+import lzma
+import random
+import tempfile
+from pathlib import Path
+
+from common import DATA, best_time, print_table  # isort: skip
+import numpy as np
+import pandas as pd
+
+import interlign
+from interlign.io.dictionaries import read_dictionary
+from interlign.io.documents import open_collection
+from interlign.io.pairs import write_pairs
+
+DOCUMENTS = 100_000
+PAIRS = 1_000_000
+HEADER = ["Job", "MB", "Seconds", "MB/s", "Peer", "Peer's seconds", "Ratio"]
+
+
+def row(job, size, ours, peer_name=None, peer=None, repeats=3):
+    seconds, _ = best_time(ours, repeats)
+    cells = [job, f"{size / 1e6:.1f}", seconds, round(size / 1e6 / seconds)]
+    if peer is None:
+        return [*cells, "", "", ""]
+    peer_seconds, _ = best_time(peer, repeats)
+    return [*cells, peer_name, peer_seconds, f"{peer_seconds / seconds:.1f}x"]
+
+
+def count_documents(source):
+    return sum(len(batch.ids) for batch in open_collection(source, name="source").batches())
+
+
+def sample_texts():
+    """Pieces of Spanish Wikipedia of about 1 kB."""
+    with lzma.open(DATA / "documents/wiki-en-es/es.jsonl.xz") as lines:
+        text = "\n".join(json.loads(line)["text"] for line in lines)
+    starts = random.Random(0).sample(range(len(text) - 1000), DOCUMENTS)
+    return [text[start : start + 1000] for start in starts]
+
+
+def document_rows(folder, _):
+    texts = sample_texts()
+    frame = pd.DataFrame({"id": [f"doc-{i}" for i in range(DOCUMENTS)], "text": texts})
+    frame.to_json(folder / "d.jsonl", orient="records", lines=True, force_ascii=False)
+    (folder / "d.jsonl.gz").write_bytes(gzip.compress((folder / "d.jsonl").read_bytes(), 1))
+    frame.to_csv(folder / "d.csv", index=False)
+    frame.to_parquet(folder / "d.parquet")
+    (folder / "d.txt").write_text("".join(" ".join(text.split()) + "\n" for text in texts))
+    (folder / "text").write_bytes(b"".join(base64.b64encode(t.encode()) + b"\n" for t in texts))
+    for i, text in enumerate(texts):
+        (folder / f"files/{i % 100}").mkdir(parents=True, exist_ok=True)
+        (folder / f"files/{i % 100}/{i}.txt").write_text(text)
+
+    def json_loop(path):
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rt") as lines:
+            return sum(bool(json.loads(line)["text"]) for line in lines)
+
+    def csv_loop(path):
+        with path.open(newline="") as lines:
+            return sum(1 for _ in csv.reader(lines))
+
+    def file_loop(path):
+        return sum(bool(file.read_text()) for file in path.rglob("*.txt"))
+
+    size = sum(len(text.encode()) for text in texts)
+    for job, name, peer_name, peer in [
+        ("JSON Lines", "d.jsonl", "json", json_loop),
+        ("JSON Lines, gzip", "d.jsonl.gz", "gzip, json", json_loop),
+        ("CSV", "d.csv", "csv", csv_loop),
+        ("Parquet", "d.parquet", "pandas", lambda path: pd.read_parquet(path)["text"].tolist()),
+        ("A document a line", "d.txt", None, None),
+        ("warc2text", "text", None, None),
+        ("Folder", "files", "pathlib", file_loop),
+    ]:
+        path = folder / name
+        theirs = peer and (lambda peer=peer, path=path: peer(path))
+        yield row(job, size, lambda path=path: count_documents(path), peer_name, theirs, repeats=2)
+
+
+def dictionary_rows(_, options):
+    muse = DATA / "dictionaries/muse.en-es.txt"
+
+    def pandas_columns():
+        table = pd.read_csv(muse, sep=" ", header=None, na_filter=False, quoting=csv.QUOTE_NONE)
+        return table[0].tolist(), table[1].tolist()
+
+    size = muse.stat().st_size
+    yield row("MUSE en-es", size, lambda: read_dictionary(muse), "pandas", pandas_columns, 7)
+    for job, path in [
+        ("CEDICT", DATA / "dictionaries/cc-cedict.zh-en.txt.gz"),
+        ("FreeDict deu-eng", options.dictd / "freedict-deu-eng.dict.dz"),
+    ]:
+        if path.exists():
+            size = len(gzip.decompress(path.read_bytes()))
+            yield row(job, size, lambda path=path: read_dictionary(path), repeats=2)
+
+
+def pair_rows(folder, _):
+    columns = {
+        "source": [f"en-{i}" for i in range(PAIRS)],
+        "target": [f"es-{i}" for i in np.random.default_rng(0).permutation(PAIRS)],
+        "score": np.linspace(1, 0, PAIRS, dtype=np.float32),
+    }
+    peers = {
+        "tsv": lambda path: pd.DataFrame(columns).to_csv(path, sep="\t", index=False),
+        "jsonl": lambda path: pd.DataFrame(columns).to_json(path, orient="records", lines=True),
+        "parquet": lambda path: pd.DataFrame(columns).to_parquet(path),
+    }
+    for name, peer in peers.items():
+        path = folder / f"pairs.{name}"
+        write_pairs(columns, path)
+        yield row(
+            f"Write {name}",
+            path.stat().st_size,
+            lambda path=path: write_pairs(columns, path),
+            "pandas",
+            lambda peer=peer: peer(folder / "peer"),
+            repeats=2,
+        )
+    path = folder / "pairs.tsv"
+    size = 2 * path.stat().st_size
+    yield row("Evaluate", size, lambda: interlign.evaluate("documents", path, path), repeats=1)
+
+
+def html_rows(_, options):
+    """The pages are renamed and shuffled, so that neither names nor order give the pairs away."""
+
+    def pages(code):
+        batches = open_collection(options.help_pages / code, name=code).batches()
+        texts = [pair for batch in batches for pair in zip(batch.ids, batch.texts, strict=True)]
+        random.Random(code).shuffle(texts)
+        return [path for path, _ in texts], [text for _, text in texts]
+
+    def recall(source, target, dictionary, gold):
+        result = interlign.align(source, target, dictionary, min_score=0)
+        return interlign.evaluate("documents", result, gold).recall
+
+    english_paths, english = pages("en-US")
+    for code, name in [("es", "es"), ("de", "de"), ("ru", "ru"), ("zh", "zh-CN")]:
+        if (options.help_pages / name).is_dir():
+            paths, texts = pages(name)
+            places = {path: place for place, path in enumerate(paths)}
+            gold = [(i, places[path]) for i, path in enumerate(english_paths) if path in places]
+            office = DATA / f"documents/office-en-{code}"
+            sides = office / "en.jsonl.xz", office / f"{code}.jsonl.xz"
+            muse = DATA / f"dictionaries/muse.en-{code}.txt"
+            raw = recall(english, texts, muse, gold)
+            yield [f"en-{code}", len(gold), raw, recall(*sides, muse, office / "gold.tsv")]
+
+
+TABLES = {
+    "documents": (f"Reading {DOCUMENTS:,} documents", HEADER, document_rows),
+    "dictionaries": ("Reading dictionaries", HEADER, dictionary_rows),
+    "pairs": (f"{PAIRS:,} pairs", HEADER, pair_rows),
+    "html": ("Recall on LibreOffice's help", ["Pair", "Pages", "Raw HTML", "Cleaned"], html_rows),
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", metavar="TABLE")
+    parser.add_argument("--dictd", type=Path, default="/usr/share/dictd")
+    parser.add_argument("--help-pages", type=Path, default="/usr/share/libreoffice/help")
+    options = parser.parse_args()
+    for name in options.tables or TABLES:
+        title, header, rows = TABLES[name]
+        if name != "html" or (options.help_pages / "en-US").is_dir():
+            with tempfile.TemporaryDirectory() as folder:
+                print_table(title, header, rows(Path(folder), options))
+
+
+if __name__ == "__main__":
+    main()
