@@ -1,9 +1,11 @@
 """Precision, recall and F1 of document pairs. The bootstrap resamples source documents."""
 
 import logging
+from itertools import count
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from interlign.errors import InputError
 from interlign.evaluation.scores import Scores, Values, bootstrap, name_of, ratio, with_f1
@@ -16,26 +18,24 @@ def evaluate_documents(predicted: Any, gold: Any, seed: int, encoding: str | Non
     found, true = read_pairs(predicted, encoding=encoding), read_pairs(gold, encoding=encoding)
     if not true.source:
         raise InputError(f"{name_of(gold, 'gold')}: there are no pairs")
-    _check_ids(found, true, name_of(gold, "gold"))
-    units = {key: i for i, key in enumerate(dict.fromkeys(true.source + found.source))}
-    gold_pairs = set(zip(true.source, true.target, strict=True))
-    pairs = zip(found.source, found.target, strict=True)
-    # In falling order of rank, so that a pair given twice keeps its best.
-    ranked = sorted(zip(pairs, found.rank, strict=True), key=lambda p: -p[1]) if found.rank else []
-    ranks = dict(ranked) if found.rank else dict.fromkeys(pairs, 1)
-    unit = np.array([units[source] for source, _ in ranks], np.int64)
-    correct = np.array([pair in gold_pairs for pair in ranks], bool)
-    rank = np.array(list(ranks.values()), np.float64)
+    sources, targets = _numbered(true.source, found.source), _numbered(true.target, found.target)
+    units, stride = sources.max() + 1, targets.max() + 1
+    gold_pairs, pairs = np.split(sources * stride + targets, [len(true.source)])
+    gold_pairs = np.unique(gold_pairs, return_index=True)[0]
+    rank = np.array(found.rank, np.float64) if found.rank else np.ones(len(pairs))
+    order = np.argsort(rank, kind="stable")  # A pair given twice keeps its best rank.
+    pairs, kept = np.unique(pairs[order], return_index=True)
+    rank, correct = rank[order][kept], np.isin(pairs, gold_pairs, assume_unique=True)
+    if not correct.any():
+        _check_ids(found, true, name_of(gold, "gold"))
     if len(rank) and rank.min() == 0:
         rank += 1
     deepest = int(rank.max(initial=1))
     depths = [*(k for k in _USUAL_RANKS if k < deepest), deepest] if found.rank else []
 
-    def per_unit(selected: Any) -> Any:
-        return np.bincount(np.asarray(selected, np.int64), minlength=len(units))
-
-    counts = [per_unit(unit[rank == 1]), per_unit([units[source] for source, _ in gold_pairs])]
-    counts += [per_unit(unit[correct & (rank <= depth)]) for depth in (1, *depths)]
+    selections = [pairs[rank == 1], gold_pairs]
+    selections += [pairs[correct & (rank <= depth)] for depth in (1, *depths)]
+    counts = [np.bincount(selected // stride, minlength=units) for selected in selections]
 
     def metrics(given: Values, wanted: Values, right: Values, *within: Values) -> dict[str, Values]:
         recalls = {f"recall_at_{k}": ratio(n, wanted) for k, n in zip(depths, within, strict=True)}
@@ -45,6 +45,13 @@ def evaluate_documents(predicted: Any, gold: Any, seed: int, encoding: str | Non
     for name, column in zip(("predicted", "gold", "correct"), counts, strict=False):
         scores[name] = int(column.sum())
     return scores
+
+
+def _numbered(first: list[str], second: list[str]) -> NDArray[np.int64]:
+    """A number for each id of both lists, counting from 0 in the order of first appearance."""
+    firsts: dict[str, int] = {}
+    places = np.fromiter(map(firsts.setdefault, first + second, count()), np.int64)
+    return np.cumsum(places == np.arange(len(places)), dtype=np.int64)[places] - 1
 
 
 def _check_ids(found: PairList, true: PairList, gold_name: str) -> None:

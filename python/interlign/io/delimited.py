@@ -5,15 +5,19 @@ import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+import numpy as np
+
 from interlign.errors import InputError
-from interlign.io.files import MAX_DOCUMENT_BYTES, InputFile
+from interlign.io.files import MAX_DOCUMENT_BYTES, MIB, InputFile
 
 Row = tuple[int, list[str]]
 Reject = Callable[[int, str], None]
 
 DELIMITERS = ("\t", ",", ";", "|")
 MAX_TITLE_ROWS = 20
+MAX_TABLE_BYTES = 2048 * MIB
 
+_MAX_COLUMNS = 64
 _NEEDS_QUOTES = re.compile(r'^"|[\t\n\r]')
 
 
@@ -29,16 +33,13 @@ def split_rows(lines: Iterable[tuple[int, str]], delimiter: str, reject: Reject)
     opening = delimiter + '"'
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_BYTES))
 
-    def following() -> tuple[int, str] | None:
-        return returned.popleft() if returned else next(source, None)
-
     def quoted_lines() -> Iterator[str]:
         yield taken[0][1] + "\n"
-        while line := following():
+        while line := returned.popleft() if returned else next(source, None):
             taken.append(line)
             yield line[1] + "\n"
 
-    while current := following():
+    while current := returned.popleft() if returned else next(source, None):
         number, line = current
         if '"' not in line or not (line[0] == '"' or opening in line):
             cells = line.split(delimiter)
@@ -113,7 +114,7 @@ def table_rows(file: InputFile, delimiter: str) -> Iterator[Row]:
         while cells and not cells[-1]:
             cells.pop()
         if titles is not None:
-            if sum(map(bool, cells)) < 2:
+            if sum(map(bool, cells[:_MAX_COLUMNS])) < 2:
                 titles.append(number)
                 if len(titles) > MAX_TITLE_ROWS:
                     break
@@ -122,6 +123,34 @@ def table_rows(file: InputFile, delimiter: str) -> Iterator[Row]:
         yield number, cells
     if titles:
         reject(titles[0], "expected two columns, separated by a tab, a comma or a space")
+
+
+def as_columns(rows: list[Row]) -> list[list[str]]:
+    """The columns that are not empty, with short rows filled up."""
+    width = min(max((len(cells) for _, cells in rows), default=0), _MAX_COLUMNS)
+    columns = ([cells[i] if i < len(cells) else "" for _, cells in rows] for i in range(width))
+    return [column for column in columns if any(column)]
+
+
+def even_columns(file: InputFile, delimiter: str) -> list[list[str]] | None:
+    """The quick way to table_rows, as columns, with no loop over lines.
+
+    None unless all the lines have as many cells, none of them empty, quoted or padded.
+    """
+    content = file.read_blocks(MAX_TABLE_BYTES)
+    text = np.frombuffer(content, np.uint8)
+    ends = np.flatnonzero((text == ord(delimiter)) | (text <= ord("\n")))
+    marks = text[ends].tobytes()
+    width = marks.find(b"\n") + 1
+    if width < 2 or marks != (delimiter * (width - 1) + "\n").encode() * (len(marks) // width):
+        return None
+    first_bytes, last_bytes = content[:1] + text[ends[:-1] + 1].tobytes(), text[ends - 1].tobytes()
+    if any(byte in first_bytes for byte in f' \n"{delimiter}'.encode()) or b" " in last_bytes:
+        return None
+    if b"#" in first_bytes and (content.startswith(b"# ") or b"\n# " in content):
+        return None
+    cells = file.decode(content, 1).replace(delimiter, "\n").split("\n")
+    return [cells[column:-1:width] for column in range(width)]
 
 
 def _spaced_cells(line: str) -> list[str]:

@@ -11,13 +11,15 @@ import numpy as np
 from interlign.errors import InputError
 from interlign.io import freedict
 from interlign.io.delimited import (
+    as_columns,
     column_key,
+    even_columns,
     find_column,
     guess_delimiter,
     parse_number,
     table_rows,
 )
-from interlign.io.entries import MAX_DICTIONARY_BYTES, Entries
+from interlign.io.entries import Entries
 from interlign.io.files import InputFile
 from interlign.io.languages import is_language, language_code
 
@@ -46,7 +48,9 @@ def read_entries(file: InputFile, languages: Sequence[str] | None) -> Entries:
 def _hunalign(file: InputFile) -> Entries:
     entries = Entries([], [])
     for number, line in file.lines():
-        target, separator, source = (part.strip() for part in f" {line} ".replace("\xa0", " ").partition(" @ "))
+        target, separator, source = (
+            part.strip() for part in f" {line} ".replace("\xa0", " ").partition(" @ ")
+        )
         if source and target:
             entries.source.append(source)
             entries.target.append(target)
@@ -79,7 +83,10 @@ def _cedict(file: InputFile) -> Entries:
 
 
 def _table(file: InputFile, delimiter: str, languages: Sequence[str] | None) -> Entries:
-    numbers, columns = _even_columns(file, delimiter) or _ragged_columns(file, delimiter)
+    even = even_columns(file, delimiter)
+    numbers, columns = (
+        (range(1, len(even[0]) + 1), even) if even else _ragged_columns(file, delimiter)
+    )
     if not columns:
         return Entries([], [])
     first_row = [column[0] for column in columns]
@@ -105,7 +112,7 @@ def _table(file: InputFile, delimiter: str, languages: Sequence[str] | None) -> 
     if is_moses:
         source, target = target, source
     unwanted = {"", "NULL"} if is_moses else {""} if weight is None else {"", "<eps>"}
-    if not (all(source) and all(target)) or weight is not None:
+    if not even or (weight and not (unwanted.isdisjoint(source) and unwanted.isdisjoint(target))):
         keep = [
             a not in unwanted and b not in unwanted for a, b in zip(source, target, strict=True)
         ]
@@ -114,43 +121,19 @@ def _table(file: InputFile, delimiter: str, languages: Sequence[str] | None) -> 
     return Entries(source, target, weight, declared)
 
 
-def _even_columns(file: InputFile, delimiter: str) -> tuple[Sequence[int], list[list[str]]] | None:
-    """The quick way, with no loop over lines, for a file whose lines all have the same shape."""
-    text = file.read_text(MAX_DICTIONARY_BYTES)
-    marks = delimiter + "\n\t"
-    shape = text.encode().translate(None, bytes(set(range(256)) - set(marks.encode())))
-    width = shape.find(b"\n") + 1
-    if width < 2 or shape != shape[:width] * (len(shape) // width):
-        return None
-    if shape[: width - 1] != delimiter.encode() * (width - 1):
-        return None
-    text = text.replace(delimiter, "\n")
-    if text[0] in '\n "#' or ('"' in text and '\n"' in text) or ("#" in text and "\n# " in text):
-        return None
-    cells = text.split("\n")
-    cells.pop()
-    if " " in text:
-        cells = list(map(str.strip, cells))
-    if not all(cells):
-        return None
-    return range(1, len(cells) // width + 1), [cells[i::width] for i in range(width)]
-
-
 def _ragged_columns(file: InputFile, delimiter: str) -> tuple[Sequence[int], list[list[str]]]:
     rows = list(table_rows(file, delimiter))
     if delimiter == " ":  # A title has spaces too; a blank line sets it apart.
         gaps = [i for i in range(1, min(len(rows), 4)) if rows[i][0] > rows[i - 1][0] + 1]
         if gaps and len(rows[0][1]) > 2 and math.isnan(_number_or_nan(rows[0][1][-1])):
             rows = rows[gaps[0] :]
-    width = min(max((len(cells) for _, cells in rows), default=0), 32)
     lonely = [number for number, cells in rows if len(cells) == 1]
     if len(lonely) > 1 + len(rows) // 2:
         raise InputError.at(file.name, lonely[0], "expected a word and its translation")
     if lonely:
         message = "%s: left out %d line(s) without a translation, first line %d"
         logging.getLogger("interlign").warning(message, file.name, len(lonely), lonely[0])
-    columns = [[cells[i] if i < len(cells) else "" for _, cells in rows] for i in range(width)]
-    return [number for number, _ in rows], [column for column in columns if any(column)]
+    return [number for number, _ in rows], as_columns(rows)
 
 
 def _declared_languages(

@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain, islice, zip_longest
+from itertools import chain, dropwhile, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -74,9 +74,9 @@ def _is_base64(head: str) -> bool:
     return text.count("\ufffd") <= len(text) // 20
 
 
-def _byte_lines(file: InputFile) -> Iterator[tuple[int, bytes]]:
+def _byte_lines(file: InputFile, blank: bool = False) -> Iterator[tuple[int, bytes]]:
     """Lines with their line feeds, undecoded, so that one bad line can be skipped."""
-    blocks = (block for block in file.blocks() if not block[1].isspace())
+    blocks = (block for block in file.blocks() if blank or not block[1].isspace())
     return chain.from_iterable(enumerate(io.BytesIO(block), first) for first, block in blocks)
 
 
@@ -144,7 +144,7 @@ def _json(file: InputFile, request: Request) -> Iterator[Record]:
     if len(first_lines) == 2 and all(re.match(rb"\s*\{.*\}\s*$", line) for line in first_lines):
         yield from _json_lines(file, request)
         return
-    content = file.read_text().encode()
+    content = file.read_blocks()
     try:
         whole = _parse_json(content, file)
     except ValueError as error:
@@ -189,7 +189,7 @@ def _table(file: InputFile, request: Request, delimiter: str) -> Iterator[Record
     else:
         header_line, names = 0, _names_without_header(file, request, delimiter)
     columns, width = request.columns(names), len(names)
-    lines = (line for line in _text_lines(file, request) if line[0] > header_line)
+    lines = dropwhile(lambda line: line[0] <= header_line, _text_lines(file, request))
     for row_number, (number, cells) in enumerate(split_rows(lines, delimiter, request.reject), 1):
         if len(cells) != width and (any(names[len(cells) :]) or any(cells[width:])):
             request.reject(number, f"expected {width} fields, found {len(cells)}")
@@ -233,7 +233,7 @@ def _warc2text(file: InputFile, request: Request) -> Iterator[Record]:
     extras = request.extra_columns(["url"])
     url_path = _beside(file.path.parent, "url") if file.path.is_file() else None
     urls = InputFile(url_path).lines() if url_path else iter(())
-    for text_line, url_line in zip_longest(file.lines(), urls):
+    for text_line, url_line in zip_longest(_byte_lines(file, blank=True), urls):
         if url_path and not (text_line and url_line):
             if not (text_line or url_line)[1].strip():
                 continue
@@ -265,7 +265,7 @@ def _lett(file: InputFile, request: Request) -> Iterator[Record]:
         raise InputError(f"{file.name}: nothing is in {wanted}, only in {', '.join(sorted(seen))}")
 
 
-def _from_base64(cell: str, number: int, request: Request) -> str | None:
+def _from_base64(cell: str | bytes, number: int, request: Request) -> str | None:
     try:
         return binascii.a2b_base64(cell.strip(), strict_mode=True).decode()
     except UnicodeDecodeError:

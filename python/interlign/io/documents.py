@@ -49,10 +49,12 @@ class Collection:
     def batches(self) -> Iterator[Batch]:
         request = self._request.for_one_pass(self.name)
         first_lines: dict[str, int] = {}
-        records: list[Record] = []
+        ids: list[Any] = []
+        texts: list[str] = []
+        extras: list[Sequence[Any]] = []
+        lines: list[int] = []
         size = 0
-        for record in self._read(request):
-            line, key, text, extras = record
+        for line, key, text, values in self._read(request):
             plain = type(key) is str and key and type(text) is str
             if not plain or len(text) > MAX_DOCUMENT_BYTES:
                 try:
@@ -60,17 +62,19 @@ class Collection:
                 except ValueError as error:
                     request.reject(line, str(error))
                     continue
-                record = line, key, text, extras
             # Ids that print alike could not be told apart in the output.
-            first = first_lines.setdefault(str(key), line)
+            first = first_lines.setdefault(key if plain else str(key), line)
             if first != line:
                 request.reject(line, f"duplicate id {key!r}, first used on line {first}")
                 continue
-            records.append(record)
+            ids.append(key)
+            texts.append(text)
+            extras.append(values)
+            lines.append(line)
             size += len(text) + _CHARACTERS_PER_RECORD
             if size >= BATCH_CHARACTERS:
-                yield self._batch(records)
-                records, size = [], 0
+                yield Batch(ids, texts, self._fields(extras, ids), lines)
+                ids, texts, extras, lines, size = [], [], [], [], 0
         if not first_lines:
             cause = f"; every record was bad, as in {request.first_error}" * bool(request.skipped)
             raise InputError(f"{self.name}: there are no documents{cause}")
@@ -78,8 +82,8 @@ class Collection:
             message = "skipped %d bad record(s); the first was %s"
             _log.warning(message, request.skipped, request.first_error)
         self.skipped = request.skipped
-        if records:
-            yield self._batch(records)
+        if ids:
+            yield Batch(ids, texts, self._fields(extras, ids), lines)
 
     def texts(self, ids: Iterable[Any]) -> dict[Any, str]:
         """The texts of those of the ids that exist. The id 7 may be asked for as "7"."""
@@ -103,13 +107,12 @@ class Collection:
             digest.update(orjson.dumps(batch.texts))
         return digest.hexdigest()
 
-    def _batch(self, records: list[Record]) -> Batch:
-        lines, ids, texts, extras = map(list, zip(*records, strict=True))
+    def _fields(self, extras: list[Sequence[Any]], ids: list[Any]) -> dict[str, list[Any]]:
         fields = {name: [row[i] for row in extras] for i, name in enumerate(self._request.fields)}
         if "host" in fields:
             hosts = zip(fields["host"], ids, strict=True)
             fields["host"] = [_host(value) or value or _host(key) for value, key in hosts]
-        return Batch(ids, texts, fields, lines)
+        return fields
 
 
 def open_collection(

@@ -3,10 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from interlign.io.files import MIB
-
-MAX_DICTIONARY_BYTES = 2048 * MIB
-
 
 class Entries(NamedTuple):
     source: list[str]

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.errors import InputError
-from interlign.io.entries import MAX_DICTIONARY_BYTES, Entries
+from interlign.io.delimited import MAX_TABLE_BYTES
+from interlign.io.entries import Entries
 from interlign.io.files import InputFile
 from interlign.io.languages import language_code
 
@@ -53,7 +54,7 @@ def read_dictd(file: InputFile) -> Entries:
     bodies = [_dictd_file(file, suffix) for suffix in (".dict.dz", ".dict")]
     body_file = InputFile(next(filter(Path.is_file, bodies), bodies[0]))
     index_file = InputFile(_dictd_file(file, ".index"))
-    body = body_file.read_bytes(MAX_DICTIONARY_BYTES)
+    body = body_file.read_bytes(MAX_TABLE_BYTES)
     starts, ends = _spans(index_file)
     if max(ends, default=0) > len(body):
         raise InputError(f"{body_file.name}: shorter than its index says; is it truncated?")

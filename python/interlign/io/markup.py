@@ -1,6 +1,5 @@
 """The text of HTML and Markdown, a paragraph a line."""
 
-import html
 import re
 from collections import Counter
 from typing import Any
@@ -116,6 +115,8 @@ _INLINE = re.compile(
 
 def markdown_text(content: str) -> str:
     """Wrapped lines are joined; link targets, marks and front matter but its title are dropped."""
+    import html
+
     paragraphs: list[list[str]] = [[]]
     if front := _FRONT_MATTER.match(content):
         paragraphs = [_TITLE.findall(front[2]), []]

@@ -1,8 +1,9 @@
 """Files of document pairs: results, gold, and the list of unmatched documents."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, compress
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,8 @@ import orjson
 
 from interlign.errors import InputError
 from interlign.io.delimited import (
-    Row,
+    as_columns,
+    even_columns,
     find_column,
     guess_delimiter,
     parse_number,
@@ -84,22 +86,21 @@ def write_table(columns: Mapping[str, Any], path: StrPath | None, format: str) -
 
 
 def _write_text(columns: Mapping[str, Any], path: StrPath | None, form: str, header: bool) -> None:
+    delimiter = "," if form == "csv" else "\t"
     with atomic_output(path) as stream:
         if header:
-            stream.write(("," if form == "csv" else "\t").join(columns) + "\n")
+            stream.write(delimiter.join(columns) + "\n")
         for start in range(0, len(next(iter(columns.values()))), _ROWS_AT_ONCE):
             part = {
                 name: _plain(name, values[start : start + _ROWS_AT_ONCE])
                 for name, values in columns.items()
             }
+            cells = [_cells(name, values, form) for name, values in part.items()]
             if form == "jsonl":
-                rows = (
-                    dict(zip(part, row, strict=True)) for row in zip(*part.values(), strict=True)
-                )
-                lines: Iterable[str] = map(_json_line, rows)
+                layout = "{" + ",".join(f'"{name}":%s' for name in part) + "}"
+                lines = map(layout.__mod__, zip(*cells, strict=True))
             else:
-                cells = (_cells(name, values, form) for name, values in part.items())
-                lines = map(("," if form == "csv" else "\t").join, zip(*cells, strict=True))
+                lines = map(delimiter.join, zip(*cells, strict=True))
             stream.write("\n".join(lines) + "\n")
 
 
@@ -110,6 +111,8 @@ def _plain(name: str, values: Any) -> list[Any]:
 
 
 def _cells(name: str, values: list[Any], form: str) -> list[str]:
+    if form == "jsonl":
+        return _json_values(values)
     if name == "score":
         return list(map("{:.6f}".format, values))
     if form == "csv":
@@ -120,13 +123,13 @@ def _cells(name: str, values: list[Any], form: str) -> list[str]:
     return tsv_cells(values)
 
 
-def _json_line(row: dict[str, Any]) -> str:
+def _json_values(values: list[Any]) -> list[str]:
     try:
-        return orjson.dumps(row, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode()
-    except TypeError:  # an id of over 64 bits
-        import json
-
-        return json.dumps(row, default=str, ensure_ascii=False, separators=(",", ":"))
+        return list(map(bytes.decode, map(orjson.dumps, values)))
+    except TypeError:  # ids of over 64 bits, or of a type that JSON lacks
+        return [
+            str(v) if isinstance(v, Integral) else orjson.dumps(str(v)).decode() for v in values
+        ]
 
 
 def read_pairs(source: Any, *, encoding: str | None = None) -> PairList:
@@ -139,34 +142,29 @@ def read_pairs(source: Any, *, encoding: str | None = None) -> PairList:
             return _from_columns(table.read().to_pydict(), file.name)
     head = file.head()
     if re.match(r'\s*\{\s*"', head):
-        return _from_rows(_json_rows(file), file.name)
-    return _from_rows(table_rows(file, guess_delimiter(head)), file.name)
+        return _from_columns(_json_columns(file), file.name)
+    delimiter = guess_delimiter(head)
+    if even := even_columns(file, delimiter):
+        return _from_cells(range(1, len(even[0]) + 1), even, file.name)
+    rows = list(table_rows(file, delimiter))
+    return _from_cells([number for number, _ in rows], as_columns(rows), file.name)
 
 
-def _json_rows(file: InputFile) -> Iterable[Row]:
+def _json_columns(file: InputFile) -> dict[str, list[Any]]:
     import json
 
-    names: list[str] = []
+    columns: dict[str, list[Any]] = {}
     for number, line in file.lines():
-        if not line.strip():
-            continue
         try:
-            row = json.loads(line)
-            if not names:
-                names = list(row)
-                _named_columns(names, file.name)
-                yield number, names
-            yield number, [str(row[name]) for name in names]
-        except (json.JSONDecodeError, LookupError, TypeError, RecursionError):
+            if line.strip():
+                row = json.loads(line)
+                columns = columns or {name: [] for name in row if not name.endswith("_text")}
+                for name, values in columns.items():
+                    values.append(row[name])
+        except (ValueError, LookupError, TypeError, RecursionError):
             cause = "expected a JSON object with a source and a target"
             raise InputError.at(file.name, number, cause) from None
-
-
-def _named_columns(names: Sequence[object], file_name: str) -> tuple[int, int]:
-    source, target = find_column(names, _SOURCE_NAMES), find_column(names, _TARGET_NAMES)
-    if source is None or target is None:
-        raise InputError(f"{file_name}: expected the columns source and target")
-    return source, target
+    return columns
 
 
 def _is_label(cell: str) -> bool:
@@ -175,50 +173,59 @@ def _is_label(cell: str) -> bool:
     return all(is_language(w) or w in (*_ENDINGS, "left", "right") for w in words)
 
 
-def _from_rows(rows: Iterable[Row], name: str) -> PairList:
-    rows = iter(rows)
-    first = next(rows, None)
-    if first is None:
+def _from_cells(numbers: Sequence[int], columns: list[list[str]], name: str) -> PairList:
+    if not columns:
         return PairList([], [])
-    names = first[1]
+    names = [column[0] for column in columns]
     source, target = find_column(names, _SOURCE_NAMES), find_column(names, _TARGET_NAMES)
     if source is None or target is None:
         if "score" in names[:2]:
             raise InputError(f"{name}: expected the columns source and target")
         source, target = [column for column, cell in enumerate(names) if cell][:2]
         if not (_is_label(names[source]) and _is_label(names[target])) and "score" not in names:
-            rows, names = chain([first], rows), []
-    score, rank = find_column(names, ["score"]), find_column(names, ["rank"])
-    pairs = PairList([], [], None if score is None else [], None if rank is None else [])
-    for number, cells in rows:
-        if len(cells) <= max(source, target) or not (cells[source] and cells[target]):
-            raise InputError.at(name, number, "expected a source id and a target id")
-        if cells == names:  # files joined end to end
-            continue
-        pairs.source.append(cells[source])
-        pairs.target.append(cells[target])
+            names = []
+    if names:  # Files joined end to end repeat their header.
+        header = names[source], names[target]
+        keep = [row != header for row in zip(columns[source], columns[target], strict=True)]
+        numbers, columns = list(compress(numbers, keep)), [list(compress(c, keep)) for c in columns]
+    for ids in (columns[source], columns[target]):
+        if not all(ids):
+            raise InputError.at(name, numbers[ids.index("")], "expected a source and a target id")
+
+    def parsed(wanted: str, parse: Callable[[str], Any]) -> list[Any] | None:
+        if (column := find_column(names, [wanted])) is None:
+            return None
+        values: list[Any] = []
         try:
-            if score is not None and pairs.score is not None:
-                pairs.score.append(parse_number(cells[score]) if any(cells[score:]) else 1.0)
-            if rank is not None and pairs.rank is not None:
-                pairs.rank.append(int(parse_number(cells[rank])))
-        except (ValueError, IndexError, OverflowError):
-            raise InputError.at(name, number, "the score or the rank is not a number") from None
-    return pairs
+            values.extend(map(parse, columns[column]))
+        except (ValueError, OverflowError):
+            raise InputError.at(
+                name, numbers[len(values)], f"the {wanted} is not a number"
+            ) from None
+        return values
+
+    score = parsed("score", lambda cell: parse_number(cell or "1"))
+    rank = parsed("rank", lambda cell: int(parse_number(cell)))
+    return PairList(columns[source], columns[target], score, rank)
 
 
 def _from_columns(columns: Mapping[Any, Any], name: str) -> PairList:
     names = list(columns)
-    source, target = (
-        (0, 1) if len(names) == 2 and "source" not in names else (_named_columns(names, name))
-    )
+    source, target = find_column(names, _SOURCE_NAMES), find_column(names, _TARGET_NAMES)
+    if source is None and target is None and len(names) == 2:
+        source, target = 0, 1
+    if source is None or target is None:
+        raise InputError(f"{name}: expected the columns source and target")
     score, rank = columns.get("score"), columns.get("rank")
-    return PairList(
-        list(map(str, columns[names[source]])),
-        list(map(str, columns[names[target]])),
-        None if score is None else list(map(float, score)),
-        None if rank is None else list(map(int, rank)),
-    )
+    try:
+        return PairList(
+            list(map(str, columns[names[source]])),
+            list(map(str, columns[names[target]])),
+            None if score is None else list(map(float, score)),
+            None if rank is None else list(map(int, rank)),
+        )
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{name}: a score or a rank is not a number") from None
 
 
 def _python_pairs(value: Any) -> PairList:

@@ -1,0 +1,260 @@
+import base64
+import csv
+import gzip
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from interlign import InputError
+from interlign.io import documents
+from interlign.io.documents import open_collection, read_document
+
+TEXTS = {"a": 'El "niño", dijo;\u2028sí.\n\nOtro\tpárrafo', "b": '"Dos" textos', "c": ""}
+ROWS = [{"id": key, "text": text} for key, text in TEXTS.items()]
+
+
+def contents(source, **options):
+    batches = open_collection(source, name="source", **options).batches()
+    return {key: text for b in batches for key, text in zip(b.ids, b.texts, strict=True)}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, content):
+        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        content = content.encode() if isinstance(content, str) else content
+        path.write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
+        return path
+
+    return save
+
+
+def json_lines(rows):
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def table(delimiter, header=("id", "text"), texts=TEXTS, **options):
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=delimiter, **options).writerows([header, *texts.items()])
+    return stream.getvalue()
+
+
+def encoded(text):
+    return base64.b64encode(text.encode()).decode()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("d.jsonl", json_lines(ROWS)),
+        ("d.JSONL.gz", "\ufeff\n" + json_lines(ROWS).replace("\n", "\r\n \r\n")),
+        ("d", json_lines(ROWS)),
+        ("d.json", json_lines(ROWS)),
+        ("d.json", json.dumps(ROWS, indent=1)),
+        ("d.jsonl", json.dumps(ROWS)),
+        ("d.json", json.dumps(TEXTS)),
+        ("d.jsonl", json_lines({"u": key, "p": text} for key, text in TEXTS.items())),
+        ("d.csv", table(",")),
+        ("d.csv", "My export;\n;\n" + table(";", (" ID", "Text ")) + ";\n"),
+        ("d.csv", "sep=|\n" + table("|", quoting=csv.QUOTE_ALL)),
+        ("d.tsv", table("\t")),
+        ("d", table(",")),
+        ("d.txt", table("\t")),
+    ],
+)
+def test_files(saved, name, content):
+    assert contents(saved(name, content)) == TEXTS
+
+
+def test_parquet(tmp_path, saved):
+    pq.write_table(pa.Table.from_pylist(ROWS), tmp_path / "d")
+    assert contents(tmp_path / "d") == TEXTS
+    assert contents(saved("d.parquet.gz", (tmp_path / "d").read_bytes())) == TEXTS
+    with pytest.raises(InputError, match="not a whole Parquet"):
+        contents(saved("cut.parquet", (tmp_path / "d").read_bytes()[:-20]))
+    pq.write_table(pa.table({"text": ["x", None]}), tmp_path / "d")
+    assert contents(tmp_path / "d") == {1: "x", 2: ""}
+
+
+def test_python_values():
+    frame = pd.DataFrame(ROWS)
+    sources = [TEXTS, ROWS, frame, frame.set_index("id"), pd.Series(TEXTS), pa.table(frame)]
+    assert all(contents(source) == TEXTS for source in sources)
+    for make in (list, iter, np.array, pa.array, pd.Series):
+        assert contents(make(["x", "y"])) == {0: "x", 1: "y"}
+    assert contents(pd.DataFrame({"id": [7.0, 8.0], "text": ["x", None]})) == {7: "x", 8: ""}
+    assert contents(["a\ud800"]) == {0: "a\ufffd"}
+    assert list(contents(pd.DataFrame({"text": ["x"] * 1200}))) == list(range(1200))
+    for wrong in (3, {"a", "b"}, [b"bytes"], [], {}):
+        with pytest.raises(InputError, match="source"):
+            contents(wrong)
+
+
+def test_json_ids_and_what_python_writes(saved):
+    rows = [
+        {"id": 7, "text": "x", "other": float("nan")},
+        {"id": 2**70 + 1, "text": "\ud83d"},
+        {"id": "a\tb\n", "text": None},
+    ]
+    path = saved("d.jsonl", "\n".join(map(json.dumps, rows)))
+    assert contents(path) == {7: "x", 2**70 + 1: "\ufffd", "a\tb\n": ""}
+    assert contents(saved("d.jsonl", '{"text": "x"}\n\n{"text": "y"}')) == {1: "x", 2: "y"}
+    path = saved("d.jsonl", '{"id": 1, "k": 2, "text": "x", "t": "y"}')
+    assert contents(path, id_field="k", text_field="t") == {2: "y"}
+
+
+def test_plain_lines_keep_their_numbers(saved):
+    text = "one, text, three\n\nthird line\tof text\n"
+    assert contents(saved("d.txt", text)) == {1: "one, text, three", 3: "third line\tof text"}
+    assert contents(saved("d.csv", "id,text\n"), input_format="lines") == {1: "id,text"}
+
+
+def test_tsv_that_never_quotes(saved):
+    texts = {"1": '"Open', "2": "plain", "3": 'closed"', "4": '"Yes," she said', "5": '"last'}
+    rows = "".join(f"{key}\t{text}\n" for key, text in texts.items())
+    assert contents(saved("d.tsv", "id\ttext\n" + rows)) == texts
+
+
+def test_tables_without_a_header(saved):
+    texts = {"a": "the first text", "b": "two"}
+    assert contents(saved("d.tsv", "a\tthe first text\nb\ttwo\n")) == texts
+    path = saved("d.tsv", "the first text\tx\ta\ntwo\tx\tb\n")
+    assert contents(path, id_field="3", text_field="1") == texts
+
+
+def test_a_long_csv_field(saved):
+    texts = {"a": "word,\n" * 100_000}
+    assert contents(saved("d.csv", table(",", texts=texts))) == texts
+
+
+@given(st.lists(st.text('a ,;"\n\té'), min_size=1, max_size=5), st.sampled_from(",;|"))
+def test_whatever_csv_writes_is_read_back(tmp_path_factory, texts, delimiter):
+    texts = {str(key): text for key, text in enumerate(texts)}
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    path.write_bytes(table(delimiter, texts=texts).encode())
+    assert contents(path) == texts
+
+
+def test_warc2text(saved):
+    urls = [f"https://www.example.org/{key}" for key in TEXTS]
+    path = saved("en/text.gz", "".join(encoded(text) + "\n" for text in TEXTS.values()))
+    assert contents(path) == dict(enumerate(TEXTS.values(), 1))
+    saved("en/url.gz", "\n".join(urls))
+    assert contents(path) == contents(path.parent) == dict(zip(urls, TEXTS.values(), strict=True))
+    (batch,) = open_collection(path, name="", fields=["host"]).batches()
+    assert (batch.lines, batch.fields) == ([1, 2, 3], {"host": ["example.org"] * 3})
+    saved("en/url.gz", urls[0])
+    with pytest.raises(InputError, match="number of lines"):
+        contents(path)
+
+
+def test_lett(saved):
+    pages = [("en", "u1", "one"), ("fr", "u2", "deux"), ("en", "u3", "")]
+    html = encoded("<p>from <b>HTML</b>")
+    lines = [f"{a}\ttext/html\tcharset=utf-8\t{b}\t{html}\t{encoded(c)}\n" for a, b, c in pages]
+    path = saved("site.gz", "".join(lines))
+    assert contents(path, language="en") == {"u1": "one", "u3": "from HTML"}
+    assert contents(path, language="fra") == {"u2": "deux"}
+    with pytest.raises(InputError, match="en and fr; choose the sides with --languages"):
+        contents(path)
+    with pytest.raises(InputError, match="nothing is in de"):
+        contents(path, language="de")
+
+
+def test_folder(saved, tmp_path):
+    for name, content in {
+        "b/deep/1.txt": "\ufeffone\r\ntwo",
+        "a.md": "# Title",
+        "c.HTML.gz": "<p>page</p><script>code()</script>",
+        "old.html": '<meta charset="windows-1251"><p>Привет'.encode("cp1251"),
+        "page.php@id=3": "<!DOCTYPE html><p>sniffed",
+        "12.en": "any name",
+        **dict.fromkeys([".hidden.txt", ".git/config", "s.js", "s.css", "a.txt~"], "no"),
+        "picture": b"\x89PNG\0\0",
+    }.items():
+        saved(name, content)
+    (tmp_path / "b/loop").symlink_to(tmp_path, target_is_directory=True)
+    assert list(contents(tmp_path).items()) == [
+        ("12.en", "any name"),
+        ("a.md", "Title"),
+        ("b/deep/1.txt", "one\ntwo"),
+        ("c.HTML.gz", "page"),
+        ("old.html", "Привет"),
+        ("page.php@id=3", "sniffed"),
+    ]
+    assert read_document(tmp_path / "c.HTML.gz") == "page"
+    saved("latin.txt", b"a\xf1o")
+    with pytest.raises(InputError, match=r"latin\.txt: .*--encoding"):
+        contents(tmp_path)
+    assert len(contents(tmp_path, on_error="skip")) == 6
+
+
+@pytest.mark.parametrize(
+    ("record", "cause"),
+    [
+        (b'{"id": "1", "text": "x"}', "duplicate id '1', first used on line 1"),
+        (b'{"id": 5, "text": ', "not valid JSON"),
+        (b'{"id": 5, "text": "\xff"}', "the bytes are not UTF-8"),
+        (b'{"id": 5}', "there is no 'text'"),
+        (b'{"text": "x"}', "the id is empty"),
+        (b'{"id": [5], "text": "x"}', "the id is a list"),
+        (b'{"id": 5, "text": 5}', "the text is of type int"),
+        (b"[1]", "expected an object"),
+        pytest.param(b"[" * 100_000, "the JSON is nested too deeply", id="deep"),
+    ],
+)
+def test_bad_records_stop_or_are_skipped(saved, caplog, record, cause):
+    path = saved("d.jsonl", b'{"id": 1, "text": "x"}\n%s\n{"id": 3, "text": "y"}' % record)
+    with pytest.raises(InputError, match=f"d.jsonl, line 2: {cause}"):
+        contents(path)
+    collection = open_collection(path, name="", on_error="skip")
+    assert contents(collection) == contents(collection) == {1: "x", 3: "y"}
+    assert collection.skipped == len(caplog.records) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("d.jsonl", "\n", "no documents"),
+        ("d.csv", "id,text\n", "no documents"),
+        ("d.csv", "key,story\n1,x\n", "no field 'text', only 'key', 'story'.*--text-field"),
+        ("d.jsonl", '{"story": "x"}', "no field 'text', only 'story'.*--text-field"),
+        ("d.csv", "id,text\n1,a,b\n", "line 2: expected 2 fields, found 3"),
+        ("d.csv", 'id,text\n1,"a\n2,b\n', "line 2: a quoted field is not closed"),
+        ("d.xlsx", b"PK\3\4", "Office file"),
+    ],
+)
+def test_refusals_name_the_cause(saved, name, content, cause):
+    with pytest.raises(InputError, match=cause):
+        contents(saved(name, content))
+
+
+def test_extra_fields(saved):
+    rows = [
+        {"id": 1, "text": "", "Date": "2020-01-01", "url": "http://A.org:80/x"},
+        {"id": "b.org/y", "text": ""},
+        {"id": 3, "text": "", "Date": 5, "host": "c.org"},
+    ]
+    for source in (rows, saved("d.jsonl", json_lines(rows))):
+        (batch,) = open_collection(source, name="", fields=["date", "host"]).batches()
+        assert batch.fields == {"date": ["2020-01-01", None, 5], "host": ["a.org", "b.org", "c.org"]}
+        with pytest.raises(InputError, match="no field 'site'"):
+            contents(source, fields=["site"])
+
+
+def test_batches_and_fingerprints_depend_on_content_only(saved, monkeypatch):
+    monkeypatch.setattr(documents, "BATCH_CHARACTERS", 1000)
+    rows = [{"id": i, "text": "x" * i} for i in range(100)]
+    sources = rows, saved("d.jsonl.gz", json_lines(rows)), rows[:-1]
+    first, second, other = (open_collection(source, name="") for source in sources)
+    assert list(first.batches()) == list(second.batches())
+    assert len(list(first.batches())) > 5
+    assert first.fingerprint() == second.fingerprint() != other.fingerprint()
+    assert second.texts([2, "3", "absent"]) == {2: "xx", "3": "xxx"}
