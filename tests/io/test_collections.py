@@ -244,7 +244,10 @@ def test_extra_fields(saved):
     ]
     for source in (rows, saved("d.jsonl", json_lines(rows))):
         (batch,) = open_collection(source, name="", fields=["date", "host"]).batches()
-        assert batch.fields == {"date": ["2020-01-01", None, 5], "host": ["a.org", "b.org", "c.org"]}
+        assert batch.fields == {
+            "date": ["2020-01-01", None, 5],
+            "host": ["a.org", "b.org", "c.org"],
+        }
         with pytest.raises(InputError, match="no field 'site'"):
             contents(source, fields=["site"])
 

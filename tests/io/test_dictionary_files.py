@@ -115,7 +115,10 @@ def write_dictd(stem, bodies):
         ("feed sb./sth. /fi:d/\njdn./etw. füttern <v>\n", "feed=füttern"),
         ("to feed\n(verb (regular))\nfüttern\n", "feed=füttern"),
         ("grey, gray /grei/ /grei/ <adj>\ngrau\n", "grey=grau gray=grau"),
-        ("cat\nI.  <N> 1.  Katze\n 2.  fat cat (:fat)\n - Bonze\nII.  <V> lichten\n", "cat=Katze cat=lichten"),
+        (
+            "cat\nI.  <N> 1.  Katze\n 2.  fat cat (:fat)\n - Bonze\nII.  <V> lichten\n",
+            "cat=Katze cat=lichten",
+        ),
         ("cat /kat/\n see: {cats}\n", ""),
     ],
 )

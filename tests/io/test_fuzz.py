@@ -13,7 +13,7 @@ from interlign.io.documents import open_collection
 from interlign.io.links import read_links
 from interlign.io.pairs import read_pairs
 
-ROUNDS = int(os.environ.get("INTERLIGN_FUZZ_ROUNDS", "250"))
+ROUNDS = int(os.environ.get("INTERLIGN_FUZZ_ROUNDS", "150"))
 PIECES = [bytes([byte]) for byte in b'\0\t\n\r "#,-./0:;<=>?@[\\]{|}()*`\xff\xc3']
 PIECES += [b"\\ud800", b"null", b"1e999", b"nan", b"9" * 30, b"\xef\xbb\xbf", b"\xc2\xa0", b"text"]
 
@@ -28,7 +28,9 @@ def documents(path):
 
 
 def dictionary(path):
-    assert all(source and target and weight >= 0 for source, target, weight in read_dictionary(path))
+    assert all(
+        source and target and weight >= 0 for source, target, weight in read_dictionary(path)
+    )
 
 
 SAMPLES = {

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -18,66 +19,78 @@ MAX_TITLE_ROWS = 20
 MAX_TABLE_BYTES = 2048 * MIB
 
 _MAX_COLUMNS = 64
-_NEEDS_QUOTES = re.compile(r'^"|[\t\n\r]')
 
 
-def split_rows(lines: Iterable[tuple[int, str]], delimiter: str, reject: Reject) -> Iterator[Row]:
+def split_rows(
+    lines: Iterable[tuple[int, str]], delimiter: str, reject: Reject, tidy: bool = False
+) -> Iterator[Row]:
     """The cells of each row that is not blank, with the number of its first line.
 
     Half the TSV in the world quotes as CSV does and half never quotes. So between tabs, quotes
-    count only where they are well formed and swallow no lines that look like rows.
+    count only where they are well formed and swallow no lines that look like rows. `tidy` drops
+    comments, and the spaces around cells that are not quoted.
     """
     source = iter(lines)
     returned: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
-    opening = delimiter + '"'
+    opening, width = delimiter + '"', 0
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_BYTES))
 
     def quoted_lines() -> Iterator[str]:
         yield taken[0][1] + "\n"
-        while line := returned.popleft() if returned else next(source, None):
+        # No line is swallowed twice, which keeps the time linear.
+        while not returned and (line := next(source, None)):
             taken.append(line)
             yield line[1] + "\n"
 
     while current := returned.popleft() if returned else next(source, None):
         number, line = current
-        if '"' not in line or not (line[0] == '"' or opening in line):
-            cells = line.split(delimiter)
-        else:
+        if tidy and line.startswith("#") and (line.startswith("# ") or delimiter not in line):
+            continue
+        cells = None
+        if '"' in line and (line[0] == '"' or opening in line):
             taken[:] = [current]
-            try:
+            with suppress(csv.Error):
                 cells = next(csv.reader(quoted_lines(), delimiter=delimiter, strict=True))
-                literal = delimiter == "\t" and _look_like_rows(taken)
-            except csv.Error:
-                literal = True
-            if literal:
+            if cells is None or (delimiter == "\t" and _are_literal(taken, cells, width)):
+                cells = None
                 returned.extendleft(reversed(taken[1:]))
                 if delimiter != "\t":
-                    reject(
-                        number, "a quoted field is not closed, or has a quote that is not doubled"
-                    )
+                    reject(number, "a quoted field is not closed, or a quote in it not doubled")
                     continue
-                cells = line.split(delimiter)
+            elif tidy:
+                raw = "\n".join(line for _, line in taken)
+                cells = [
+                    cell if _quoted(cell) in raw else cell.strip() for cell in cells[:_MAX_COLUMNS]
+                ]
+        if cells is None:
+            cells = line.split(delimiter)
+            if tidy:
+                cells = list(map(str.strip, cells))
         if cells[0].strip() or "".join(cells).strip():
+            width = len(cells)
             yield number, cells
 
 
-def _look_like_rows(lines: list[tuple[int, str]]) -> bool:
-    tabs = [line.count("\t") for _, line in lines if line]
-    return len(tabs) > 1 and min(tabs) == max(tabs) > 0
+def _are_literal(lines: list[tuple[int, str]], cells: list[str], width: int) -> bool:
+    """Whether quotes that parse as CSV's are plain text, given the width of the row before."""
+    if len(lines) == 1:
+        return "\t" in cells  # two cells that are each one quotation mark
+    widths = {line.count("\t") + 1 for _, line in lines} | {width or lines[0][1].count("\t") + 1}
+    return len(widths) == 1 and widths != {1} and '""' not in lines[0][1]
 
 
 def sample_rows(head: str, delimiter: str) -> list[Row]:
     """The rows at the start of a file, however malformed."""
     lines = enumerate(head.split("\n", 200)[:200], 1)
-    return list(split_rows(lines, delimiter, lambda line, cause: None))
+    return list(split_rows(lines, delimiter, lambda line, cause: None, tidy=True))
 
 
 def guess_delimiter(head: str) -> str:
     """The delimiter that most evenly cuts the first rows into two cells or more; else a space."""
 
     def evenness(delimiter: str) -> float:
-        rows = [row for _, row in sample_rows(head, delimiter) if not _is_comment(row)]
+        rows = [row for _, row in sample_rows(head, delimiter)]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         # Tabs are rarely there by chance, and semicolons go with decimal commas.
         fitting = widths.total() if delimiter == "\t" else max(widths.values(), default=0)
@@ -85,11 +98,7 @@ def guess_delimiter(head: str) -> str:
 
     scores = {delimiter: evenness(delimiter) for delimiter in ("\t", ";", ",", "|")}
     best = max(scores, key=scores.__getitem__)
-    return "\t" if scores["\t"] >= 0.5 else best if scores[best] >= 0.5 else " "
-
-
-def _is_comment(cells: Sequence[str]) -> bool:
-    return cells[0].startswith("# ") or (len(cells) == 1 and cells[0].startswith("#"))
+    return best if scores[best] >= 0.5 else " "
 
 
 def table_rows(file: InputFile, delimiter: str) -> Iterator[Row]:
@@ -101,16 +110,13 @@ def table_rows(file: InputFile, delimiter: str) -> Iterator[Row]:
     lines = file.lines()
     if delimiter == " ":
         rows: Iterator[Row] = ((n, _spaced_cells(line)) for n, line in lines if line.strip())
-        rows = (row for row in rows if row[1][0] != "#" or len(row[1]) == 2)
+        rows = (row for row in rows if not _is_spaced_comment(row[1]))
     else:
-        rows = split_rows(lines, delimiter, reject)
+        rows = split_rows(lines, delimiter, reject, tidy=True)
     titles: list[int] | None = []
     for number, cells in rows:
-        if cells[0].startswith("#") and _is_comment(cells):
-            continue
         if len(cells) == 1 and titles is None and len(words := cells[0].split()) == 2:
             cells = words  # a line added with a space for the delimiter
-        cells = [cell.strip() for cell in cells]
         while cells and not cells[-1]:
             cells.pop()
         if titles is not None:
@@ -153,10 +159,14 @@ def even_columns(file: InputFile, delimiter: str) -> list[list[str]] | None:
     return [cells[column:-1:width] for column in range(width)]
 
 
+def _is_spaced_comment(cells: list[str]) -> bool:
+    return cells[0] == "#" and cells[1:2] != ["#"]
+
+
 def _spaced_cells(line: str) -> list[str]:
     if "\t" in line.strip():
-        return line.split("\t")
-    words = [word for word in line.split(" ") if word]
+        return list(map(str.strip, line.split("\t")))
+    words = [word for word in line.strip().split(" ") if word]
     return words if len(words) > 1 else line.split()  # no-break spaces
 
 
@@ -181,10 +191,17 @@ def parse_number(cell: str) -> float:
     return float(cell.replace(",", "."))
 
 
-def tsv_cells(values: Iterable[object]) -> list[str]:
-    """Values as cells that TSV readers give back unchanged: quoted only where they must be."""
+def as_cells(values: Iterable[object], delimiter: str = "\t") -> list[str]:
+    """Values as cells that readers give back unchanged: quoted only where they must be."""
     cells = list(map(str, values))
-    joined = "".join(cells)
-    if not any(mark in joined for mark in '"\t\n\r'):
+    joined = "\0" + "\0".join(cells) + "\0"
+    marks = {'"', "\n", "\r", delimiter, "\0 ", " \0", "\0# "}
+    if not any(mark[-1] in joined and mark in joined for mark in marks):
         return cells
-    return ['"' + c.replace('"', '""') + '"' if _NEEDS_QUOTES.search(c) else c for c in cells]
+    inside = "\t" if delimiter == "\t" else delimiter + '"'
+    special = re.compile(f'^[" ]|^# | $|[\n\r{inside}]').search
+    return [_quoted(cell) if special(cell) else cell for cell in cells]
+
+
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.errors import InputError
-from interlign.io.delimited import tsv_cells
+from interlign.io.delimited import as_cells
 from interlign.io.dictionary_files import read_entries
 from interlign.io.entries import Entries
 from interlign.io.files import InputFile, StrPath, atomic_output, is_path
@@ -45,7 +45,7 @@ class Dictionary:
     def write(self, path: StrPath | None) -> None:
         """Write `source TAB target TAB weight`, which read_dictionary reads."""
         weights = map("{:.6g}".format, self.weight.tolist())
-        rows = zip(tsv_cells(self.source), tsv_cells(self.target), weights, strict=True)
+        rows = zip(as_cells(self.source), as_cells(self.target), weights, strict=True)
         with atomic_output(path) as stream:
             stream.writelines(f"{source}\t{target}\t{weight}\n" for source, target, weight in rows)
 

@@ -90,6 +90,8 @@ def _table(file: InputFile, delimiter: str, languages: Sequence[str] | None) -> 
     if not columns:
         return Entries([], [])
     first_row = [column[0] for column in columns]
+    if len(first_row) == 3 and not math.isnan(_number_or_nan(first_row[2])):
+        first_row = [""]  # With a weight it is an entry, whatever its words.
     declared = _declared_languages(first_row, file, languages)
     order = _named_order(first_row)
     if declared or order or column_key("".join(first_row[2:3])) in _WEIGHT_NAMES:

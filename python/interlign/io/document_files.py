@@ -13,12 +13,19 @@ import orjson
 
 from interlign.errors import InputError
 from interlign.io import folders, markup
-from interlign.io.delimited import DELIMITERS, MAX_TITLE_ROWS, Row, sample_rows, split_rows
+from interlign.io.delimited import (
+    DELIMITERS,
+    MAX_TITLE_ROWS,
+    Row,
+    find_column,
+    sample_rows,
+    split_rows,
+)
 from interlign.io.document_values import ROWS_AT_ONCE, RecordFields, arrow_records, reader_for
 from interlign.io.files import COMPRESSED_SUFFIXES, InputFile, undecodable
 from interlign.io.languages import language_code
 from interlign.io.parquet import is_parquet, parquet_file
-from interlign.io.records import Record, Request, pick
+from interlign.io.records import ID_FIELDS, Record, Request, pick
 
 _SUFFIX_FORMATS = {
     ".jsonl": "jsonl",
@@ -60,7 +67,7 @@ def detect_format(file: InputFile, request: Request) -> str:
         return "lett"
     if _is_base64(head) or (file.path == warc2text_file(file.path.parent)):
         return "warc2text"
-    if request.text_field or _find_header(head, request, min_width=2):
+    if request.text_field or _is_table(head, request):
         return "csv"
     return "lines"
 
@@ -160,29 +167,31 @@ def _json(file: InputFile, request: Request) -> Iterator[Record]:
                 yield record
 
 
-def _find_header(head: str, request: Request, min_width: int) -> tuple[str, Row] | None:
+def _find_header(head: str, request: Request) -> tuple[str, Row] | None:
     """The delimiter and the row that name the text's column; titles may stand above it."""
     found = [
         (delimiter, (number, cells))
         for delimiter in DELIMITERS
         for number, cells in sample_rows(head, delimiter)[:MAX_TITLE_ROWS]
-        if len(cells) >= min_width
-        and request.text_column(cells) is not None
-        and (min_width == 1 or all(len(cell.split()) <= 3 for cell in cells))
+        if request.text_column(cells) is not None
     ]
-    if min_width > 1:  # Without a telling extension, prose that has ", text," is not a table.
-        found = [
-            (delimiter, row)
-            for delimiter, row in found
-            if {len(cells) for n, cells in sample_rows(head, delimiter)[:-1] if n > row[0]}
-            <= {len(row[1])}
-        ]
     return min(found, key=lambda item: (item[1][0], -len(item[1][1])), default=None)
+
+
+def _is_table(head: str, request: Request) -> bool:
+    """Prose may have ", text," in it too, so the header needs an id or rows that fit it."""
+    header = _find_header(head, request)
+    if header is None:
+        return False
+    delimiter, (line, names) = header
+    fits = [len(cells) == len(names) for n, cells in sample_rows(head, delimiter) if n > line]
+    has_id = find_column(names, ID_FIELDS) is not None
+    return len(names) > 1 and (has_id or sum(fits) > 0.8 * len(fits))
 
 
 def _table(file: InputFile, request: Request, delimiter: str) -> Iterator[Record]:
     head = file.head()
-    header = _find_header(head, request, min_width=1)
+    header = _find_header(head, request)
     if header:
         found, (header_line, names) = header
         delimiter = found if len(names) > 1 else delimiter

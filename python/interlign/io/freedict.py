@@ -124,7 +124,7 @@ def _positional(
 
 
 def _without_notes(lines: bytes, encoding: str) -> list[str]:
-    lines = lines.replace(b"\n", b"\n ")  # so that a note at the start also follows a space
+    lines = b" " + lines.replace(b"\n", b"\n ")  # Every word then follows a space.
     for note in _NOTES:
         lines = note.sub(b"", lines)
     return _SPACES.sub(b" ", lines.replace(b"~", b" ")).decode(encoding).split("\n")

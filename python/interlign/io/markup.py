@@ -121,9 +121,11 @@ def markdown_text(content: str) -> str:
     if front := _FRONT_MATTER.match(content):
         paragraphs = [_TITLE.findall(front[2]), []]
         content = content[front.end() :]
-    fence = ""
+    fence, quoted = "", False
     for line in _without_hidden(content).split("\n"):
         line = line.strip()
+        if quoted != (quoted := line.startswith(">")):
+            paragraphs.append([])
         if line.startswith(fence or ("```", "~~~")):
             fence = "" if fence else line[:3]
             paragraphs.append([])

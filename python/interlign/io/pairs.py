@@ -11,13 +11,13 @@ import orjson
 
 from interlign.errors import InputError
 from interlign.io.delimited import (
+    as_cells,
     as_columns,
     even_columns,
     find_column,
     guess_delimiter,
     parse_number,
     table_rows,
-    tsv_cells,
 )
 from interlign.io.files import InputFile, StrPath, atomic_output, format_suffix, is_path
 from interlign.io.languages import is_language
@@ -26,6 +26,7 @@ from interlign.io.parquet import is_parquet, parquet_file, require_pyarrow, writ
 PAIR_FORMATS = ("tsv", "csv", "jsonl", "parquet", "bitextor", "wmt16")
 
 _SUFFIX_FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
+_DELIMITERS = {"tsv": "\t", "csv": ","}
 _LINE_COLUMNS = ("source_line", "target_line")
 _ROWS_AT_ONCE = 8192
 _ENDINGS = ("", "id", "url", "doc", "document", "file")
@@ -86,7 +87,7 @@ def write_table(columns: Mapping[str, Any], path: StrPath | None, format: str) -
 
 
 def _write_text(columns: Mapping[str, Any], path: StrPath | None, form: str, header: bool) -> None:
-    delimiter = "," if form == "csv" else "\t"
+    delimiter = _DELIMITERS.get(form, "")
     with atomic_output(path) as stream:
         if header:
             stream.write(delimiter.join(columns) + "\n")
@@ -115,12 +116,9 @@ def _cells(name: str, values: list[Any], form: str) -> list[str]:
         return _json_values(values)
     if name == "score":
         return list(map("{:.6f}".format, values))
-    if form == "csv":
-        special = re.compile('[",\n\r]').search
-        return ['"' + c.replace('"', '""') + '"' if special(c) else c for c in map(str, values)]
-    if name.endswith("_text"):  # a pair a line
+    if form == "tsv" and name.endswith("_text"):  # a pair a line
         values = [" ".join(text.split()) for text in values]
-    return tsv_cells(values)
+    return as_cells(values, _DELIMITERS[form])
 
 
 def _json_values(values: list[Any]) -> list[str]:
