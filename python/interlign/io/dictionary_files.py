@@ -87,7 +87,7 @@ def _table(file: InputFile, delimiter: str, languages: Sequence[str] | None) -> 
     numbers, columns = (
         (range(1, len(even[0]) + 1), even) if even else _ragged_columns(file, delimiter)
     )
-    if not columns:
+    if len(columns) < 2:
         return Entries([], [])
     first_row = [column[0] for column in columns]
     if len(first_row) == 3 and not math.isnan(_number_or_nan(first_row[2])):

@@ -17,7 +17,7 @@ _BLOCKS = (
 _NOT_TEXT = "script,style,noscript,template,svg,iframe,noembed,noframes,select,datalist,rt,rp"
 _NAVIGATION = "nav,aside,header,footer,[role]"
 _NAVIGATION_ROLES = ("navigation", "banner", "contentinfo", "search", "menu", "menubar")
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+(?<!/)>")
+_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)>")
 # These have no end tag or may leave it out.
 _FLAT_TAGS = frozenset(
     """a area base br col colgroup dd dt embed hr img input li link meta nobr option p param rp rt
@@ -84,8 +84,9 @@ def _check_nesting(content: str) -> None:
         return
     stack: list[str] = []
     depths: Counter[str] = Counter()
-    for closing, name in _TAG.findall(content.lower()):
-        if name in _FLAT_TAGS:
+    for closing, name, rest in _TAG.findall(content.lower()):
+        # SVG closes its tags with a slash, which means nothing on a block of HTML.
+        if name in _FLAT_TAGS or (rest.endswith("/") and f",{name}," not in _BLOCKS):
             continue
         if not closing:
             stack.append(name)
@@ -105,8 +106,9 @@ _HIDDEN_ENDS = {"<!--": "-->", "<script": "</script>", "<style": "</style>"}
 _RULE = re.compile(r"[-=*_|: ]++|\[[^\]^]++\]: .*")  # also a link's definition
 _BLOCK_MARK = re.compile(r"(?:#{1,6}|[-*+]|\d{1,9}[.)]) ++(?:\[[ x]\] )?|\|")
 _INLINE = re.compile(
-    r"`++([^`\n]++)`++"  # code
+    r"(?<!`)`++([^`\n]++)`++"  # code
     r"|\\([!-/:-@\[-`{-~])"  # an escape
+    r"|(&#?\w{1,32};)"  # a character reference
     r"|!?\[(?=[^\[\]\n]*+\][(\[])|\](?:\((?:[^()\n]++|\([^()\n]*+\))*+\)|\[[^\[\]\n]*+\])"
     r"|</?[a-zA-Z][a-zA-Z0-9-]*+(?: [^<>\n]*+)?/?>"
     r"|(?<![\w*])[*_]{1,3}+(?=[^\s*_])|(?<=[^\s*_])[*_]{1,3}+(?![\w*])|\*\*|~~"
@@ -115,8 +117,6 @@ _INLINE = re.compile(
 
 def markdown_text(content: str) -> str:
     """Wrapped lines are joined; link targets, marks and front matter but its title are dropped."""
-    import html
-
     paragraphs: list[list[str]] = [[]]
     if front := _FRONT_MATTER.match(content):
         paragraphs = [_TITLE.findall(front[2]), []]
@@ -138,13 +138,17 @@ def markdown_text(content: str) -> str:
                 paragraphs.append([])
             text = _INLINE.sub(_inline_text, line[mark.end() if mark else 0 :])
             if line[0] in "#|":
-                paragraphs += [*([cell] for cell in html.unescape(text).split("|")), []]
+                paragraphs += [*([cell] for cell in text.split("|")), []]
             else:
-                paragraphs[-1].append(html.unescape(text))
+                paragraphs[-1].append(text)
     return "\n".join(_paragraphs(_BREAK.join(map(" ".join, paragraphs))))
 
 
 def _inline_text(match: re.Match[str]) -> str:
+    if match[3]:
+        import html
+
+        return html.unescape(match[3])
     return match[1] or match[2] or (" " if match[0].startswith("<br") else "")
 
 
