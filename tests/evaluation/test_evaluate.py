@@ -84,3 +84,10 @@ def test_both_forms_of_the_hansards_gold_agree(data):
     folder = data / "words/hansards"
     scores = evaluate("words", folder / "test.gold", folder / "original/test.wa")
     assert (scores.aer, scores.sentences, scores.gold) == (0, 447, 4038)
+
+
+def test_named_documents_of_a_bead_file_are_matched_by_name(tmp_path):
+    (tmp_path / "predicted").write_text("# b\t2\n[0]:[1]\n# a\t1\n[0]:[0]\n")
+    (tmp_path / "gold").write_text("# a\t1\n[0]:[0]\n# b\t2\n[0]:[1]\n# c\t3\n[0]:[0]\n")
+    scores = evaluate("sentences", tmp_path / "predicted", tmp_path / "gold")
+    assert (scores.precision, scores.recall, scores.documents) == (1, 2 / 3, 3)

@@ -21,6 +21,7 @@ _encoding = click.option("--encoding", metavar="E", help="The files' encoding. D
     metavar="TEXT GOLD",
     help="Fit the weights to a bitext with Pharaoh or NAACL links; 100 pairs are enough.",
 )
+@click.option("--grid", metavar="PATH", help="Draw the first pairs' links on an HTML page.")
 @click.option("--save-model", metavar="PATH", help="Keep the trained model.")
 @click.option("--model", metavar="PATH", help="Align with a saved model instead of training.")
 @options.threads
@@ -49,13 +50,22 @@ _encoding = click.option("--encoding", metavar="E", help="The files' encoding. D
     help="Fast search, or the paper's linear program with rounding.",
 )
 @options.seed
-def words(bitext: str, target: str | None, output: str | None, **settings: Any) -> None:
+def words(
+    bitext: str, target: str | None, output: str | None, grid: str | None, **settings: Any
+) -> None:
     """Link the words of parallel sentences.
 
     BITEXT has a tokenised `source ||| target` on each line; - is standard input. With TARGET, the
     two files are parallel by line. Prints a line of 0-based links such as `0-0 1-2` for each line.
     """
-    interlign.align_words(bitext, target, output=output or "-", **settings)
+    from interlign.io.files import check_outputs
+    from interlign.report.grids import write_grids
+
+    inputs = [bitext, target, settings["model"], *(settings["labelled"] or ())]
+    check_outputs([output or "-", settings["save_model"], grid], inputs)
+    result = interlign.align_words(bitext, target, output=output or "-", **settings)
+    if grid is not None:
+        write_grids(result, grid)
 
 
 @click.command()

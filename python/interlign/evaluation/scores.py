@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from interlign.io import display
 from interlign.io.files import is_path
 
 RESAMPLES = 1000
@@ -25,10 +26,13 @@ class Scores(dict[str, Any]):
         return self[name]
 
     def __str__(self) -> str:
-        width = max(map(len, self.names()))
-        return "\n".join(f"{name:<{width}}  {self._shown(name)}" for name in self.names())
+        width = max(map(len, self._names()))
+        return "\n".join(f"{name:<{width}}  {self._shown(name)}" for name in self._names())
 
-    def names(self) -> list[str]:
+    def _repr_html_(self) -> str:
+        return display.table(["score", "value"], [(n, self._shown(n)) for n in self._names()])
+
+    def _names(self) -> list[str]:
         return [name for name in self if not name.endswith("_interval")]
 
     def _shown(self, name: str) -> str:

@@ -15,13 +15,20 @@ import numpy as np
 
 from interlign.errors import InputError
 from interlign.evaluation.scores import Scores, Values, bootstrap, name_of, ratio, with_f1
-from interlign.io.beads import Bead, read_beads
+from interlign.io.beads import Bead, read_bead_documents
 from interlign.io.files import is_path
 
 
 def evaluate_sentences(predicted: Any, gold: Any, seed: int, encoding: str | None) -> Scores:
+    if is_path(predicted) and is_path(gold):
+        given, wanted = (read_bead_documents(p, encoding=encoding) for p in (predicted, gold))
+        if "" not in given and "" not in wanted:  # Both name their documents.
+            given = {heading: given.get(heading, []) for heading in wanted}
+        sides = list(given.values()), list(wanted.values())
+    else:
+        sides = predicted, gold
     try:
-        found, true = _documents(predicted, encoding), _documents(gold, encoding)
+        found, true = (_documents(side, encoding) for side in sides)
     except (TypeError, LookupError):
         raise InputError("expected beads as (source indices, target indices)") from None
     if not any(true):
@@ -67,8 +74,9 @@ def _metrics(
 
 
 def _documents(source: Any, encoding: str | None) -> list[set[Bead]]:
-    items = read_beads(source, encoding=encoding) if is_path(source) else source
-    items = list(getattr(items, "beads", items))
+    if is_path(source):
+        source = read_bead_documents(source, encoding=encoding).values()
+    items = list(getattr(source, "beads", source))
     if items and not _is_bead(items[0]):
         return [document for item in items for document in _documents(item, encoding)]
     beads = ((_indices(item[0]), _indices(item[1])) for item in items)

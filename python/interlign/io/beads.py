@@ -23,15 +23,26 @@ def write_beads(beads: Iterable[tuple[Iterable[int], Iterable[int]]], path: StrP
 
 
 def read_beads(path: StrPath, *, encoding: str | None = None) -> list[Bead]:
+    """The beads of a file about one document pair."""
+    documents = read_bead_documents(path, encoding=encoding)
+    if len(documents) > 1:
+        raise InputError(f"{path}: expected the beads of one document pair, not {len(documents)}")
+    return next(iter(documents.values()))
+
+
+def read_bead_documents(path: StrPath, *, encoding: str | None = None) -> dict[str, list[Bead]]:
+    """The beads under each heading `# source id TAB target id`; under "" if there is none."""
     file = InputFile(path, encoding)
-    beads = []
+    documents: dict[str, list[Bead]] = {}
+    heading = ""
     for number, line in file.lines():
-        if not line.strip() or line.startswith("#"):
-            continue
-        match = _BEAD.fullmatch(line.strip())
-        if not match:
-            cause = f"expected a bead such as [0]:[0, 1], not {line[:40]!r}"
-            raise InputError.at(file.name, number, cause)
-        source, target = (tuple(map(int, re.findall(r"\d+", side))) for side in match.groups())
-        beads.append((source, target))
-    return beads
+        if line.startswith("#") and "\t" in line:
+            documents.setdefault(heading := line[1:].strip(), [])
+        elif line.strip() and not line.startswith("#"):
+            match = _BEAD.fullmatch(line.strip())
+            if not match:
+                cause = f"expected a bead such as [0]:[0, 1], not {line[:40]!r}"
+                raise InputError.at(file.name, number, cause)
+            source, target = (tuple(map(int, re.findall(r"\d+", side))) for side in match.groups())
+            documents.setdefault(heading, []).append((source, target))
+    return documents or {"": []}

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.errors import InputError
+from interlign.io import display
 from interlign.io.delimited import as_cells
 from interlign.io.dictionary_files import read_entries
 from interlign.io.entries import Entries
@@ -36,6 +37,10 @@ class Dictionary:
 
     def __repr__(self) -> str:
         return f"<Dictionary {self.name!r} of {len(self):,} entries>"
+
+    def _repr_html_(self) -> str:
+        rows = display.table(["source", "target", "weight"], self)
+        return rows + display.caption(display.ROWS, len(self), "entries")
 
     def turned(self) -> "Dictionary":
         """The same entries from target to source."""

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, overload
 
 from interlign import _core
+from interlign.io import display
 from interlign.io.bitext import Bitext, Block
 from interlign.io.files import StrPath, atomic_output
 from interlign.io.links import Link, format_pharaoh
@@ -27,6 +28,9 @@ class AlignedPair(NamedTuple):
 
     def __str__(self) -> str:
         return format_pharaoh(self.links)
+
+    def _repr_html_(self) -> str:
+        return display.link_grid(*self)
 
 
 def aligned_pairs(
@@ -54,6 +58,10 @@ class WordAlignment:
 
     def __repr__(self) -> str:
         return f"<WordAlignment of {len(self):,} sentence pairs>"
+
+    def _repr_html_(self) -> str:
+        grids = "".join(display.link_grid(*pair) for pair in self[: display.GRIDS])
+        return grids + display.caption(display.GRIDS, len(self), "sentence pairs")
 
     def __iter__(self) -> Iterator[AlignedPair]:
         for block, links in zip(self._bitext.blocks, self._links, strict=True):

@@ -1,0 +1,3 @@
+"""Self-contained HTML pages that show a result."""
+
+from interlign.report.grids import write_grids as write_grids
