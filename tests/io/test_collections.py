@@ -123,9 +123,9 @@ def test_tsv_that_never_quotes(saved):
 
 
 def test_tables_without_a_header(saved):
-    texts = {"a": "the first text", "b": "two"}
-    assert contents(saved("d.tsv", "a\tthe first text\nb\ttwo\n")) == texts
-    path = saved("d.tsv", "the first text\tx\ta\ntwo\tx\tb\n")
+    texts = {"a": "the first text", "b": "text"}
+    assert contents(saved("d.tsv", "a\tthe first text\nb\ttext\n")) == texts
+    path = saved("d.tsv", "the first text\tx\ta\ntext\tx\tb\n")
     assert contents(path, id_field="3", text_field="1") == texts
 
 
@@ -228,6 +228,7 @@ def test_bad_records_stop_or_are_skipped(saved, caplog, record, cause):
         ("d.jsonl", '{"story": "x"}', "no field 'text', only 'story'.*--text-field"),
         ("d.csv", "id,text\n1,a,b\n", "line 2: expected 2 fields, found 3"),
         ("d.csv", 'id,text\n1,"a\n2,b\n', "line 2: a quoted field is not closed"),
+        ("d.jsonl", '{"text": ""}\n{"id": 1, "text": ""}', "line 2: .* the first has none"),
         ("d.xlsx", b"PK\3\4", "Office file"),
     ],
 )

@@ -112,7 +112,7 @@ def _json_lines(file: InputFile, request: Request) -> Iterator[Record]:
             extras = extra_names and [None if n is None else row[n] for n in extra_names]
             record: Record | None = number, key, row[text_name], extras
             # orjson rounds integers of over 64 bits.
-            ordinary = type(key) is not float
+            ordinary = type(key) is not float and (id_name is not None or "id" not in row)
         except (ValueError, LookupError, TypeError):
             ordinary = False
         if not ordinary:
@@ -169,12 +169,16 @@ def _json(file: InputFile, request: Request) -> Iterator[Record]:
 
 def _find_header(head: str, request: Request) -> tuple[str, Row] | None:
     """The delimiter and the row that name the text's column; titles may stand above it."""
-    found = [
-        (delimiter, (number, cells))
-        for delimiter in DELIMITERS
-        for number, cells in sample_rows(head, delimiter)[:MAX_TITLE_ROWS]
-        if request.text_column(cells) is not None
-    ]
+    found = []
+    for delimiter in DELIMITERS:
+        widest_title = 0
+        for number, cells in sample_rows(head, delimiter)[:MAX_TITLE_ROWS]:
+            width = sum(map(bool, cells))
+            # Below rows as wide as itself, a cell that says "text" may be just a short document.
+            stands_out = widest_title < max(width, 2) or find_column(cells, ID_FIELDS) is not None
+            if stands_out and request.text_column(cells) is not None:
+                found.append((delimiter, (number, cells)))
+            widest_title = max(widest_title, width)
     return min(found, key=lambda item: (item[1][0], -len(item[1][1])), default=None)
 
 

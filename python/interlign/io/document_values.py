@@ -67,6 +67,8 @@ class RecordFields:
             cause = request.no_text_field(names)
             request.reject(line, cause if self.text is None else f"there is no {self.text!r}")
             return None
+        if self.id is None and "id" in row:
+            raise InputError.at(request.name, line, "this record has an id, but the first has none")
         key = default_id if self.id is None else row.get(self.id)
         extras = pick(list(row.values()), [request.extra_column(f, names) for f in request.fields])
         return line, valid_unicode(key), valid_unicode(row[self.text]), extras
