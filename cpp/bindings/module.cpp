@@ -8,6 +8,7 @@ void register_text(pybind11::module_ module);
 void register_evidence(pybind11::module_ module);
 void register_search(pybind11::module_ module);
 void register_words(pybind11::module_ module);
+void register_sentences(pybind11::module_ module);
 }  // namespace interlign::bindings
 
 PYBIND11_MODULE(_core, module) {
@@ -19,4 +20,5 @@ PYBIND11_MODULE(_core, module) {
   register_evidence(module.def_submodule("evidence"));
   register_search(module.def_submodule("search"));
   register_words(module.def_submodule("words"));
+  register_sentences(module.def_submodule("sentences"));
 }

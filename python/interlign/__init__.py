@@ -7,6 +7,7 @@ from interlign.errors import InputError as InputError
 
 if TYPE_CHECKING:
     from interlign.evaluation import evaluate as evaluate
+    from interlign.sentences.pipeline import align_sentences as align_sentences
     from interlign.words import align_words as align_words
     from interlign.words.dictionary import learn_dictionary as learn_dictionary
 
@@ -15,6 +16,7 @@ __version__ = "0.1.0"
 # Public names load on first use, so that `import interlign` and `--help` do not wait for NumPy.
 _HOMES: dict[str, str] = {
     "evaluate": "interlign.evaluation",
+    "align_sentences": "interlign.sentences.pipeline",
     "align_words": "interlign.words",
     "learn_dictionary": "interlign.words.dictionary",
 }

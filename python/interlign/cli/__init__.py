@@ -7,7 +7,7 @@ from typing import NoReturn
 import click
 
 from interlign import __version__
-from interlign.cli import evaluate, words
+from interlign.cli import evaluate, sentences, words
 from interlign.cli.terminal import messages_and_progress
 from interlign.errors import InputError
 
@@ -23,6 +23,7 @@ def interlign() -> None:
 
 
 interlign.add_command(evaluate.evaluate)
+interlign.add_command(sentences.sentences)
 interlign.add_command(words.words)
 interlign.add_command(words.dictionary)
 

@@ -1,0 +1,1 @@
+"""Sentence alignment within paired documents; docs/sentences.md describes the method."""

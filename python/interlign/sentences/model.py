@@ -1,0 +1,194 @@
+"""The weights that the kernel aligns by, and how they are learned from a run's own sentences.
+
+All weights are logarithms of probabilities or of their ratios. cpp/sentences/pair.hpp has the
+formula for terms.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from interlign._core import sentences as core
+from interlign.sentences.features import Side, Texts
+from interlign.sentences.splitting import CONTINUED, ENDINGS, OPEN, SHAPES, SHORT
+from interlign.text.translations import Matrix
+from interlign.text.words import Lists
+
+_ROUNDS = 3
+_CONFIDENT = 0.6
+# How many beads each prior counts as, beside those of the run.
+_TERM_PRIOR, _SIZE_PRIOR, _SHAPE_PRIOR, _LENGTH_PRIOR = 4.0, 50, 20, 10
+_LONGEST_MERGE = 5  # As in the kernel.
+_MERGE_ODDS = 0.15  # For each further sentence of a bead, until the run shows its own.
+_BEAD_WEIGHT = -0.5
+# How far the log ratio of long sentences' lengths strays from the usual one.
+_SPREAD_KNOWN, _SPREAD_UNKNOWN = 0.1, 0.25
+
+_SHAPE = np.arange(SHAPES)
+_ENDING = _SHAPE % ENDINGS
+# Captions, page numbers and other lines without a partner tend to be short or to lack a stop.
+_SKIP_WEIGHTS = 1.0 * (_SHAPE >= SHORT) + (_ENDING == OPEN)
+
+
+class Beads(NamedTuple):
+    """Aligned runs of sentences, in order of document and source sentence."""
+
+    document: NDArray[np.int32]
+    starts: NDArray[np.int64]  # [side, bead]: the first sentence, counted through all documents.
+    sizes: NDArray[np.int32]
+    scores: NDArray[np.float32]
+    monotone: NDArray[np.bool_]  # For each document.
+
+    def select(self, kept: NDArray[np.bool_]) -> "Beads":
+        starts, sizes = self.starts[:, kept], self.sizes[:, kept]
+        return Beads(self.document[kept], starts, sizes, self.scores[kept], self.monotone)
+
+
+@dataclass
+class Language:
+    links: Matrix  # Row s, column t of the other language: P(s translates t | t).
+    miss: NDArray[np.float32]  # For each term, the chance that nothing translates it.
+    frequency: NDArray[np.float32]
+    join: NDArray[np.float64]  # For each shape: merging with the next sentence.
+    skip: NDArray[np.float64]  # For each shape: starting a gap.
+
+
+@dataclass
+class Model:
+    sides: list[Language]
+    sizes: NDArray[np.float64]  # [a - 1, b - 1]: a bead of a source and b target sentences.
+    endings: NDArray[np.float64]  # For the shapes of a bead's last sentences.
+    log_length_ratio: float  # Of target to source.
+    length_spread: float
+
+    def align(self, texts: Sequence[Texts], threads: int) -> Beads:
+        numbers, scores, monotone = core.align(texts[0], texts[1], self, threads)
+        columns = numbers.reshape(-1, 5).T
+        starts = np.array([side.documents[columns[0]] for side in texts]) + columns[1::2]
+        return Beads(columns[0], starts, columns[2::2], scores, monotone.astype(bool))
+
+
+def train(
+    sides: Sequence[Side], priors: Sequence[Matrix], sample: Sequence[Texts], threads: int
+) -> Model:
+    """Align the sample by the priors, learn from its confident beads, and repeat."""
+    frequencies = [_frequencies(side, texts) for side, texts in zip(sides, sample, strict=True)]
+    nothing = np.zeros((2, 0), np.int32)
+    beads = Beads(
+        nothing[0], nothing.astype(np.int64), nothing, np.zeros(0, np.float32), np.zeros(0, bool)
+    )
+    model = _estimate(sample, beads, priors, frequencies, threads)
+    for _ in range(_ROUNDS):
+        beads = model.align(sample, threads)
+        model = _estimate(sample, beads, priors, frequencies, threads)
+    return model
+
+
+def _frequencies(side: Side, sample: Texts) -> NDArray[np.float32]:
+    counts = np.bincount(sample.terms.ids, minlength=len(side.terms))
+    return (np.maximum(counts, 1) / (counts.sum() + 1000)).astype(np.float32)
+
+
+def _estimate(
+    sample: Sequence[Texts],
+    beads: Beads,
+    priors: Sequence[Matrix],
+    frequencies: Sequence[NDArray[np.float32]],
+    threads: int,
+) -> Model:
+    sure = beads.select(beads.scores >= _CONFIDENT)
+    in_order = beads.select(beads.monotone[beads.document])
+    translations = _translations(sample, sure, priors, frequencies, threads)
+    sides = [
+        Language(
+            translations[1 - side].T.tocsr(),
+            1 - translations[side].sum(axis=1),
+            frequencies[side],
+            _join_weights(sample[side], in_order.starts[side], in_order.sizes[side]),
+            _SKIP_WEIGHTS,
+        )
+        for side in (0, 1)
+    ]
+    ratio, spread = _length_model(sample, sure)
+    return Model(sides, _size_weights(in_order), _ending_weights(sample, sure), ratio, spread)
+
+
+def _translations(
+    sample: Sequence[Texts],
+    beads: Beads,
+    priors: Sequence[Matrix],
+    frequencies: Sequence[NDArray[np.float32]],
+    threads: int,
+) -> list[Matrix]:
+    bags = []
+    for texts, starts, sizes, prior in zip(sample, beads.starts, beads.sizes, priors, strict=True):
+        spans = np.column_stack([texts.terms.offsets[starts], texts.terms.offsets[starts + sizes]])
+        terms = Lists(texts.terms.ids, spans.ravel()).select(2 * np.arange(len(starts)))
+        ones = np.ones(len(terms.ids), bool)
+        bag = sparse.csr_array((ones, terms.ids, terms.offsets), shape=(len(terms), prior.shape[0]))
+        bag.sum_duplicates()
+        bags.append(bag)
+    # A sentence pair that recurs, such as a footer, would prove that all its words go together.
+    keys = sum(bag @ np.sqrt(np.arange(bag.shape[1]) + np.pi * k) for k, bag in enumerate(bags, 1))
+    distinct = np.sort(np.unique(keys, return_index=True)[1])
+    bags = [bag[distinct] for bag in bags]
+
+    learned = []
+    for side, prior in enumerate(priors):
+        own, other = bags[side].tocsc(), bags[1 - side]
+        holders, terms = Lists(own.indices, own.indptr), Lists(other.indices, other.indptr)
+        rows = core.learn_translations(
+            holders, terms, prior, frequencies[1 - side], _TERM_PRIOR, threads
+        )
+        learned.append(sparse.csr_array(rows, shape=prior.shape))
+    return learned
+
+
+def _size_weights(beads: Beads) -> NDArray[np.float64]:
+    extra = np.arange(_LONGEST_MERGE)
+    prior = _MERGE_ODDS ** np.add.outer(extra, extra)
+    prior[np.add.outer(extra, extra) >= _LONGEST_MERGE] = 0
+    counts = _SIZE_PRIOR * prior / prior.sum()
+    np.add.at(counts, tuple(beads.sizes - 1), 1)
+    with np.errstate(divide="ignore"):
+        return np.log(counts / counts.sum()) + _BEAD_WEIGHT
+
+
+def _join_weights(
+    texts: Texts, starts: NDArray[np.int64], sizes: NDArray[np.int32]
+) -> NDArray[np.float64]:
+    """How much more often than others a sentence of each shape is merged with the next."""
+    members = np.repeat(starts + sizes - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
+    seen = np.bincount(texts.shapes[members], minlength=SHAPES)
+    joined = seen - np.bincount(texts.shapes[starts + sizes - 1], minlength=SHAPES)
+    overall = (joined.sum() + 1) / (seen.sum() + 10)
+    odds = overall / (1 - overall)
+    prior = odds * np.where(_SHAPE // CONTINUED % 2, 3, 1)
+    rate = (joined + _SHAPE_PRIOR * prior / (1 + prior)) / (seen + _SHAPE_PRIOR)
+    return np.log(rate / (1 - rate) / odds)
+
+
+def _ending_weights(sample: Sequence[Texts], beads: Beads) -> NDArray[np.float64]:
+    """How much more often than by chance two endings close a bead together."""
+    lasts = beads.starts + beads.sizes - 1
+    endings = tuple(_ENDING[texts.shapes[last]] for texts, last in zip(sample, lasts, strict=True))
+    counts = np.zeros((ENDINGS, ENDINGS))
+    np.add.at(counts, endings, 1)
+    by_chance = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / max(counts.sum(), 1)
+    prior = np.where(np.eye(ENDINGS), 1.5, 0.5)
+    return np.log((counts + prior) / (by_chance + 1))[np.ix_(_ENDING, _ENDING)]
+
+
+def _length_model(sample: Sequence[Texts], beads: Beads) -> tuple[float, float]:
+    lengths = []
+    for texts, starts, sizes in zip(sample, beads.starts, beads.sizes, strict=True):
+        running = np.append(0, np.cumsum(texts.lengths, dtype=np.float64))
+        lengths.append(running[starts + sizes] - running[starts] + 1)
+    ratios = np.log(lengths[1] / lengths[0])
+    trust = len(ratios) / (len(ratios) + _LENGTH_PRIOR)
+    ratio = trust * float(np.median(ratios)) if len(ratios) else 0.0
+    return ratio, trust * _SPREAD_KNOWN + (1 - trust) * _SPREAD_UNKNOWN

@@ -1,0 +1,179 @@
+"""Sentence alignment from end to end: read and split, learn on a sample, align in batches."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from interlign.errors import InputError
+from interlign.io.dictionaries import Dictionary, dictionary_sources, read_dictionaries
+from interlign.io.documents import open_collection
+from interlign.io.files import StrPath, check_outputs
+from interlign.runtime import parallel_map, stage, thread_count
+from interlign.sentences.features import Side
+from interlign.sentences.lexicon import prior_translations
+from interlign.sentences.model import Model, train
+from interlign.sentences.reading import one_document, read_paired, read_stores
+from interlign.sentences.result import SPAN, SentenceAlignment, sentence_format
+from interlign.sentences.store import Store
+
+_COMPARABLE_MIN_SCORE = 0.5
+# In bytes of text, both sides together.
+_SAMPLE_SIZE = 4_000_000
+_BATCH_SIZE = 2_000_000
+
+_log = logging.getLogger("interlign")
+
+
+def align_sentences(
+    source: Any,
+    target: Any,
+    dictionary: Any = None,
+    *,
+    pairs: Any = None,
+    presplit: bool = False,
+    languages: Sequence[str] | None = None,
+    min_score: float | None = None,
+    output: StrPath | None = None,
+    format: str | None = None,
+    input_format: str | None = None,
+    id_field: str | None = None,
+    text_field: str | None = None,
+    encoding: str | None = None,
+    on_error: str = "stop",
+    threads: int | None = None,
+    seed: int = 0,
+) -> SentenceAlignment:
+    """Find the sentences that translate each other in paired documents.
+
+    Without `pairs`, `source` and `target` are one document each: a path or a list of lines. With
+    `pairs` (a path, a result of `align`, or rows of two ids) they are collections, as for `align`.
+    `presplit` takes each line as a sentence. By default every pair of a monotone alignment is
+    kept, and of comparable documents those that score 0.5 or more; `min_score` sets one threshold
+    for both. `output` is written as by the result's `write`.
+    """
+    threads = thread_count(threads)
+    format = sentence_format(output, format)
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise InputError(f"min_score must be from 0 to 1, not {min_score}")
+    if languages is not None and (isinstance(languages, str) or len(languages) != 2):
+        raise InputError(f"languages must be two codes, such as ('de', 'fr'), not {languages!r}")
+    sources = dictionary_sources(dictionary)
+    check_outputs([output], [source, target, pairs, *sources])
+    dictionaries = read_dictionaries(sources, languages=languages, encoding=None)
+
+    named = [(source, "source"), (target, "target")]
+    if pairs is None:
+        streams = [iter([one_document(*side, input_format, encoding)]) for side in named]
+        stores = read_stores(streams, languages, presplit, threads)
+        documents = np.zeros((2, 1), np.int64)
+    else:
+        collections = [
+            open_collection(
+                collection,
+                name=name,
+                input_format=input_format,
+                id_field=id_field,
+                text_field=text_field,
+                encoding=encoding,
+                on_error=on_error,
+                language=language,
+            )
+            for (collection, name), language in zip(named, languages or (None, None), strict=True)
+        ]
+        skip = on_error == "skip"
+        stores, documents = read_paired(collections, pairs, languages, presplit, skip, threads)
+
+    result = _align(stores, documents, dictionaries, min_score, threads, seed)
+    _summarise(result, stores, documents, bool(dictionaries))
+    if output is not None:
+        result.write(output, format=format)
+    return result
+
+
+def _align(
+    stores: Sequence[Store],
+    documents: NDArray[np.int64],
+    dictionaries: Sequence[Dictionary],
+    min_score: float | None,
+    threads: int,
+    seed: int,
+) -> SentenceAlignment:
+    result = SentenceAlignment(stores)
+    sizes = stores[0].text_sizes(documents[0]) + stores[1].text_sizes(documents[1])
+    if not len(sizes):
+        return result
+    with stage("Learning translations"):
+        sides = [Side(store) for store in stores]
+        priors = prior_translations(sides, dictionaries, threads)
+        order = np.random.default_rng(seed).permutation(len(sizes))
+        chosen = np.sort(order[_running_starts(sizes[order]) < _SAMPLE_SIZE])
+        sample = [side.texts(own[chosen]) for side, own in zip(sides, documents, strict=True)]
+        model = train(sides, priors, sample, threads)
+        del sample, priors
+
+    cuts = np.flatnonzero(np.diff(_running_starts(sizes) // _BATCH_SIZE)) + 1
+    batches = np.split(documents, cuts, axis=1)
+    threads_each = max(threads // len(batches), 1)
+    aligned = parallel_map(
+        lambda batch: _align_batch(sides, model, batch, min_score, threads_each),
+        batches,
+        min(threads, len(batches)),
+    )
+    with stage("Aligning sentences", len(sizes)) as advance:
+        for batch, (spans, monotone) in zip(batches, aligned, strict=True):
+            result._append(batch, spans, monotone)
+            advance(len(monotone))
+    return result
+
+
+def _running_starts(sizes: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.cumsum(sizes) - sizes
+
+
+def _align_batch(
+    sides: Sequence[Side],
+    model: Model,
+    documents: NDArray[np.int64],
+    min_score: float | None,
+    threads: int,
+) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    texts = [side.texts(own) for side, own in zip(sides, documents, strict=True)]
+    beads = model.align(texts, threads)
+    by_default = np.where(beads.monotone[beads.document], 0, _COMPARABLE_MIN_SCORE)
+    beads = beads.select(beads.scores >= (by_default if min_score is None else min_score))
+    spans = np.empty(len(beads.scores), SPAN)
+    spans["pair"], spans["score"] = beads.document, beads.scores
+    for side, (starts, sizes) in enumerate(zip(beads.starts, beads.sizes, strict=True)):
+        spans["first"][:, side] = texts[side].numbers[starts]
+        spans["last"][:, side] = texts[side].numbers[starts + sizes - 1]
+    return spans, beads.monotone
+
+
+def _summarise(
+    result: SentenceAlignment,
+    stores: Sequence[Store],
+    documents: NDArray[np.int64],
+    has_dictionary: bool,
+) -> None:
+    counts = [
+        store.sentence_counts(own).sum() for store, own in zip(stores, documents, strict=True)
+    ]
+    monotone = result.modes.count("monotone")
+    _log.info(
+        f"{len(result):,} sentence pairs from {counts[0]:,} ({result.languages[0]}) and "
+        f"{counts[1]:,} ({result.languages[1]}) sentences; document pairs: {monotone:,} monotone, "
+        f"{len(result.modes) - monotone:,} comparable"
+    )
+    if len(result):
+        return
+    if not result.modes:
+        cause = "the list of document pairs is empty"
+    elif not all(counts):
+        cause = f"the {'target' if counts[0] else 'source'} has no sentences"
+    else:
+        remedy = "a lower --min-score" if has_dictionary else "a dictionary (-d)"
+        cause = f"the documents do not look like translations of each other; try {remedy}"
+    _log.warning("no sentence pair was found: %s", cause)

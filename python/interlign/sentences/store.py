@@ -1,0 +1,108 @@
+"""One side's documents as sentences and words, kept in temporary files to be read in any order."""
+
+import threading
+import weakref
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from tempfile import SpooledTemporaryFile
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from interlign.sentences.splitting import shapes_of, split_lines, split_sentences
+from interlign.text.words import Lists, Split, Vocabulary, from_lines, split, to_lines
+
+_BYTES_IN_MEMORY = 4 << 20
+_SENTENCE = np.dtype([("words", np.int32), ("shape", np.uint8)])
+
+
+class Records:
+    """Runs of bytes, numbered in the order of writing."""
+
+    def __init__(self) -> None:
+        self._file = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
+        self._offsets = array("q", [0])
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._file.close)
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def extend(self, content: bytes, ends: Sequence[int] | NDArray[np.int64]) -> None:
+        start = self._file.seek(self._offsets[-1])
+        self._file.write(content)
+        self._offsets.extend((np.asarray(ends) + start).tolist())
+
+    def sizes(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+        offsets = np.frombuffer(self._offsets, np.int64)
+        return offsets[numbers + 1] - offsets[numbers]
+
+    def read(self, numbers: Sequence[int]) -> bytes:
+        parts = []
+        with self._lock:
+            for number in numbers:
+                start = self._file.seek(self._offsets[number])
+                parts.append(self._file.read(self._offsets[number + 1] - start))
+        return b"".join(parts)
+
+
+@dataclass
+class Prepared:
+    """A batch of documents, ready for a store."""
+
+    text: bytes  # A sentence a line.
+    text_ends: NDArray[np.int64]
+    sentence_ends: NDArray[np.int64]
+    words: Split
+    shapes: NDArray[np.uint8]
+
+
+def prepare(texts: list[str], language: str, presplit: bool) -> Prepared:
+    documents = [split_lines(t) if presplit else split_sentences(t, language) for t in texts]
+    sentences = list(chain.from_iterable(documents))
+    sentence_ends = np.cumsum(list(map(len, documents)))
+    text = to_lines(sentences)
+    starts = np.append(0, np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1)
+    shapes = shapes_of(sentences, np.diff(starts) - 1)
+    return Prepared(text, starts[sentence_ends], sentence_ends, split(sentences), shapes)
+
+
+class Store:
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self.vocabulary = Vocabulary()
+        self.word_counts = np.zeros(0, np.int64)
+        self.ids: list[Any] = []
+        self._texts, self._sentences, self._words = Records(), Records(), Records()
+
+    def add(self, ids: list[Any], batch: Prepared) -> None:
+        words = self.vocabulary.add(batch.words)
+        counts = np.bincount(words.ids, minlength=len(self.vocabulary))
+        counts[: len(self.word_counts)] += self.word_counts
+        self.word_counts = counts
+        sentences = np.empty(len(words), _SENTENCE)
+        sentences["words"], sentences["shape"] = words.lengths, batch.shapes
+
+        self.ids += ids
+        self._texts.extend(batch.text, batch.text_ends)
+        self._sentences.extend(sentences.tobytes(), batch.sentence_ends * _SENTENCE.itemsize)
+        self._words.extend(words.ids.tobytes(), words.offsets[batch.sentence_ends] * 4)
+
+    def sentence_counts(self, documents: NDArray[np.int64]) -> NDArray[np.int64]:
+        return self._sentences.sizes(documents) // _SENTENCE.itemsize
+
+    def text_sizes(self, documents: NDArray[np.int64]) -> NDArray[np.int64]:
+        return self._texts.sizes(documents)
+
+    def sentences(self, documents: NDArray[np.int64]) -> list[str]:
+        return from_lines(self._texts.read(documents.tolist()))
+
+    def words(self, documents: NDArray[np.int64]) -> tuple[Lists, NDArray[np.uint8]]:
+        """The words and the shape of each sentence of the documents."""
+        numbers = documents.tolist()
+        sentences = np.frombuffer(self._sentences.read(numbers), _SENTENCE)
+        ids = np.frombuffer(self._words.read(numbers), np.int32)
+        return Lists.of_lengths(ids, sentences["words"]), sentences["shape"]
