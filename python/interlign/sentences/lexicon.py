@@ -80,9 +80,9 @@ def _cognates(sides: Sequence[Side], threads: int) -> Links:
     scales = [1 / np.sqrt(side @ weights + 10) for side in grams]
     queries = grams[0].copy()
     queries.data = weights[queries.indices] * np.repeat(scales[0], np.diff(queries.indptr))
-    everything = (np.full(len(terms[0]), end, np.int32) for end in (0, len(terms[1])))
+    begins, ends = (np.full(len(terms[0]), end, np.int32) for end in (0, len(terms[1])))
     index = search.Index(grams[1], scales[1], threads)
-    likeness, found, offsets = index.search(queries, *everything, *_COGNATE_SEARCH, threads)
+    likeness, found, offsets = index.search(queries, begins, ends, *_COGNATE_SEARCH, threads)
     alike = likeness >= _LEAST_LIKENESS
     source = np.repeat(terms[0], np.diff(offsets))
     return Links(source[alike], terms[1][found[alike]], np.minimum(likeness[alike], 1))

@@ -90,7 +90,7 @@ def train(
 
 def _frequencies(side: Side, sample: Texts) -> NDArray[np.float32]:
     counts = np.bincount(sample.terms.ids, minlength=len(side.terms))
-    return (np.maximum(counts, 1) / (counts.sum() + 1000)).astype(np.float32)
+    return np.asarray(np.maximum(counts, 1) / (counts.sum() + 1000), np.float32)
 
 
 def _estimate(
@@ -140,7 +140,7 @@ def _translations(
     learned = []
     for side, prior in enumerate(priors):
         own, other = bags[side].tocsc(), bags[1 - side]
-        holders, terms = Lists(own.indices, own.indptr), Lists(other.indices, other.indptr)
+        holders, terms = (Lists(m.indices, m.indptr.astype(np.int64)) for m in (own, other))
         rows = core.learn_translations(
             holders, terms, prior, frequencies[1 - side], _TERM_PRIOR, threads
         )
@@ -155,7 +155,7 @@ def _size_weights(beads: Beads) -> NDArray[np.float64]:
     counts = _SIZE_PRIOR * prior / prior.sum()
     np.add.at(counts, tuple(beads.sizes - 1), 1)
     with np.errstate(divide="ignore"):
-        return np.log(counts / counts.sum()) + _BEAD_WEIGHT
+        return np.asarray(np.log(counts / counts.sum()) + _BEAD_WEIGHT)
 
 
 def _join_weights(
@@ -169,7 +169,7 @@ def _join_weights(
     odds = overall / (1 - overall)
     prior = odds * np.where(_SHAPE // CONTINUED % 2, 3, 1)
     rate = (joined + _SHAPE_PRIOR * prior / (1 + prior)) / (seen + _SHAPE_PRIOR)
-    return np.log(rate / (1 - rate) / odds)
+    return np.asarray(np.log(rate / (1 - rate) / odds))
 
 
 def _ending_weights(sample: Sequence[Texts], beads: Beads) -> NDArray[np.float64]:
@@ -180,7 +180,7 @@ def _ending_weights(sample: Sequence[Texts], beads: Beads) -> NDArray[np.float64
     np.add.at(counts, endings, 1)
     by_chance = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / max(counts.sum(), 1)
     prior = np.where(np.eye(ENDINGS), 1.5, 0.5)
-    return np.log((counts + prior) / (by_chance + 1))[np.ix_(_ENDING, _ENDING)]
+    return np.asarray(np.log((counts + prior) / (by_chance + 1))[np.ix_(_ENDING, _ENDING)])
 
 
 def _length_model(sample: Sequence[Texts], beads: Beads) -> tuple[float, float]:

@@ -80,8 +80,8 @@ def read_paired(
     if not found.all():
         side, pair = np.argwhere(numbers < 0)[0]
         cause = (
-            f"{pairs if is_path(pairs) else 'pairs'}: {np.count_nonzero(~found):,} of {len(found):,} "
-            f"pairs name a missing document; {collections[side].name} has no id {ids[side][pair]!r}"
+            f"{pairs if is_path(pairs) else 'pairs'}: {np.sum(~found):,} of {len(wanted):,} pairs "
+            f"name a missing document; {collections[side].name} has no id {ids[side][pair]!r}"
         )
         if not (skip_missing and found.any()):
             raise InputError(cause)

@@ -104,7 +104,7 @@ def _hash(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
 def _associations(
     pieces: NDArray[np.uint64], pairs: NDArray[np.uint64], touching: NDArray[np.bool_]
 ) -> tuple[NDArray[np.uint64], NDArray[np.float64]]:
-    """The pairs worth joining, sorted and closed by a sentinel, with how closely they go together."""
+    """The pairs worth joining, sorted and closed by a sentinel, with the strength of each."""
     _, piece, piece_counts = np.unique(pieces, return_inverse=True, return_counts=True)
     keys, first, counts = np.unique(pairs[touching], return_index=True, return_counts=True)
     left = np.flatnonzero(touching)[first]
