@@ -1,6 +1,7 @@
 #include <pybind11/stl.h>
 
 #include "bindings/common.hpp"
+#include "matching/dense_costs.hpp"
 #include "matching/fertility.hpp"
 #include "matching/transport.hpp"
 
@@ -12,8 +13,14 @@ Csr<int64_t> solve_as(const py::object& costs, const matching::Transport& proble
   const auto solve = [&](auto view) {
     return run(threads, [&](Context& context) { return matching::solve(view, problem, context); });
   };
-  if (py::isinstance<py::array>(costs)) return solve(matrix_of(Array<T>(costs)));
-  return solve(CsrArgument<T>(costs).view());
+  if (!py::isinstance<py::array>(costs)) return solve(CsrArgument<T>(costs).view());
+  if (py::array(costs).flags() & py::array::c_style) return solve(matrix_of(Array<T>(costs)));
+  // NumPy takes several times as long to turn a column-major matrix round.
+  const Array<T> transpose(costs.attr("T"));
+  const MatrixView<const T> turned = matrix_of(transpose);
+  const WorkVector<T> copy =
+      run(threads, [&](Context& context) { return matching::transposed_copy(turned, context); });
+  return solve(MatrixView<const T>{copy.data(), turned.cols, turned.rows});
 }
 
 Csr<int64_t> solve(const py::object& costs, const matching::Transport& problem, int threads) {

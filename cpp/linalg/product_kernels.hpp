@@ -27,10 +27,11 @@ inline constexpr int64_t kBlockDepth = 256, kBlockWidth = 384;
 
 template <Isa, class T>
 struct ProductKernels {
-  // out = a b, for an `out` at most kBlockWidth wide whose rows are contiguous.
-  static void dense(Strided<const T> a, Strided<const T> b, Strided<T> out, T* scratch);
+  // out = a b, or out += a b, for a `b` of one block. The rows of `out` are contiguous.
+  static void dense(Strided<const T> a, Strided<const T> b, Strided<T> out, bool accumulate,
+                    T* scratch);
 
-  // The same for the first out.rows rows of a sparse `a`; the rows of `b` are contiguous too.
+  // out = a b for the first out.rows rows of a sparse `a`; the rows of `b` are contiguous too.
   static void sparse(SparseRows<T> a, Strided<const T> b, Strided<T> out);
 };
 

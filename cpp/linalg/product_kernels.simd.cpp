@@ -82,28 +82,26 @@ void combine_rows(SparseRows<T> a, Strided<const T> b, Strided<T> out, int64_t f
 
 template <Isa isa, class T>
 void ProductKernels<isa, T>::dense(Strided<const T> a, Strided<const T> b, Strided<T> out,
-                                   T* scratch) {
+                                   bool accumulate, T* scratch) {
   constexpr int kCols = kTileCols<T>;
   static_assert(kBlockWidth % kCols == 0);
+  const int64_t depth = a.cols;
+  for (int64_t j = 0; j < out.cols; j += kCols) {
+    interleave<kCols>(b.data + j * b.col_step, smaller(kCols, out.cols - j), b.col_step, depth,
+                      b.row_step, scratch + j * depth);
+  }
   T copied[kBlockDepth * kTileRows];
-  for (int64_t k = 0; k < a.cols; k += kBlockDepth) {
-    const int64_t depth = smaller(kBlockDepth, a.cols - k);
-    for (int64_t j = 0; j < out.cols; j += kCols) {
-      interleave<kCols>(b.data + k * b.row_step + j * b.col_step, smaller(kCols, out.cols - j),
-                        b.col_step, depth, b.row_step, scratch + j * depth);
+  for (int64_t i = 0; i < out.rows; i += kTileRows) {
+    const int64_t rows = smaller(kTileRows, out.rows - i);
+    Strided<const T> left{a.data + i * a.row_step, rows, depth, a.row_step, 1};
+    if (rows < kTileRows || a.col_step != 1) {
+      interleave<kTileRows>(left.data, rows, a.row_step, depth, a.col_step, copied);
+      left = {copied, rows, depth, 1, kTileRows};
     }
-    for (int64_t i = 0; i < out.rows; i += kTileRows) {
-      const int64_t rows = smaller(kTileRows, out.rows - i);
-      Strided<const T> left{a.data + i * a.row_step + k * a.col_step, rows, depth, a.row_step, 1};
-      if (rows < kTileRows || a.col_step != 1) {
-        interleave<kTileRows>(left.data, rows, a.row_step, depth, a.col_step, copied);
-        left = {copied, rows, depth, 1, kTileRows};
-      }
-      for (int64_t j = 0; j < out.cols; j += kCols) {
-        T* corner = out.data + i * out.row_step + j;
-        multiply_tile<T>(left, scratch + j * depth,
-                         {corner, rows, smaller(kCols, out.cols - j), out.row_step, 1}, k > 0);
-      }
+    for (int64_t j = 0; j < out.cols; j += kCols) {
+      T* corner = out.data + i * out.row_step + j;
+      multiply_tile<T>(left, scratch + j * depth,
+                       {corner, rows, smaller(kCols, out.cols - j), out.row_step, 1}, accumulate);
     }
   }
 }

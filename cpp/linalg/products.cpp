@@ -38,7 +38,8 @@ void multiply(Strided<const T> a, Strided<const T> b, MatrixView<T> out, Context
   const int64_t depth = std::max(kLeastSliceDepth, pieces(a.cols, pieces(kEnoughTasks, blocks)));
   const int64_t slices = pieces(a.cols, depth);
 
-  const Block<T> partial(slices - 1, size);
+  const auto kernel = dispatch([](auto isa) { return &ProductKernels<isa(), T>::dense; });
+  Block<T> partial(slices - 1, size);
   std::vector<Block<T>> scratch(context.threads());
   context.parallel_for(blocks * slices, [&](int64_t task, int worker) {
     const int64_t slice = task / blocks, block = task % blocks;
@@ -46,12 +47,14 @@ void multiply(Strided<const T> a, Strided<const T> b, MatrixView<T> out, Context
     const Strided<T> sums{slice ? partial.view().row(slice - 1) : out.data, out.rows, out.cols,
                           out.cols, 1};
     scratch[worker].resize(kBlockDepth, kBlockWidth);
-    dispatch([&](auto isa) {
-      ProductKernels<isa(), T>::dense(part(a, row, kBlockHeight, slice * depth, depth),
-                                      part(b, slice * depth, depth, col, kBlockWidth),
-                                      part(sums, row, kBlockHeight, col, kBlockWidth),
-                                      scratch[worker].view().data);
-    });
+    const int64_t begin = slice * depth, end = std::min(a.cols, begin + depth);
+    for (int64_t k = begin; k < end; k += kBlockDepth) {
+      context.poll();
+      const int64_t step = std::min(kBlockDepth, end - k);
+      kernel(part(a, row, kBlockHeight, k, step), part(b, k, step, col, kBlockWidth),
+             part(sums, row, kBlockHeight, col, kBlockWidth), k > begin,
+             scratch[worker].view().data);
+    }
   });
   for (int64_t slice = 1; slice < slices; ++slice) {
     const T* sums = partial.view().row(slice - 1);

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <new>
 
 #include "linalg/product_kernels.hpp"
 #include "runtime/context.hpp"
+#include "runtime/memory.hpp"
 #include "runtime/views.hpp"
 
 namespace interlign::linalg {
@@ -21,7 +20,7 @@ Strided<T> transposed(Strided<T> matrix) {
   return {matrix.data, matrix.cols, matrix.rows, matrix.col_step, matrix.row_step};
 }
 
-// An uninitialised row-major matrix that starts on a cache line.
+// An uninitialised row-major matrix.
 template <class T>
 class Block {
  public:
@@ -30,25 +29,17 @@ class Block {
 
   // Loses the contents, and keeps the memory if it is enough.
   void resize(int64_t rows, int64_t cols) {
-    if (rows * cols > capacity_) {
-      memory_.reset();
-      memory_.reset(static_cast<T*>(::operator new(rows * cols * sizeof(T), kLine)));
-      capacity_ = rows * cols;
-    }
-    view_ = {memory_.get(), rows, cols};
+    memory_.clear();
+    memory_.resize(rows * cols);
+    rows_ = rows;
+    cols_ = cols;
   }
 
-  MatrixView<T> view() const { return view_; }
+  MatrixView<T> view() { return {memory_.data(), rows_, cols_}; }
 
  private:
-  static constexpr std::align_val_t kLine{64};
-  struct Release {
-    void operator()(T* memory) const { ::operator delete(memory, kLine); }
-  };
-
-  std::unique_ptr<T, Release> memory_;
-  int64_t capacity_ = 0;
-  MatrixView<T> view_;
+  WorkVector<T> memory_;
+  int64_t rows_ = 0, cols_ = 0;
 };
 
 // out = a b

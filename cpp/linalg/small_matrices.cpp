@@ -10,7 +10,7 @@ namespace interlign::linalg {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-std::vector<double> invert_cholesky(MatrixView<double> gram, double noise) {
+std::vector<double> invert_cholesky(MatrixView<double> gram, double noise, Context& context) {
   Eigen::Map<MatrixXd> matrix(gram.data, gram.rows, gram.cols);
   VectorXd scales = matrix.diagonal();
   for (double& scale : scales) scale = scale > 0 ? 1 / std::sqrt(scale) : 0;
@@ -22,7 +22,14 @@ std::vector<double> invert_cholesky(MatrixView<double> gram, double noise) {
     cosines.diagonal().array() += shift;
   }
   MatrixXd inverse = scales.asDiagonal();
-  cholesky.matrixL().solveInPlace(inverse);
+  // The inverse is triangular too, so each band of it needs only a corner of the factor.
+  context.parallel_tiles(gram.rows, 32, [&](int64_t begin, int64_t end, int) {
+    const int64_t size = gram.rows - begin;
+    cholesky.matrixLLT()
+        .bottomRightCorner(size, size)
+        .triangularView<Eigen::Lower>()
+        .solveInPlace(inverse.block(begin, begin, size, end - begin));
+  });
   matrix = inverse;
 
   const VectorXd shares = cholesky.matrixLLT().diagonal().cwiseAbs2();

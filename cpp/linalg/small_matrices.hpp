@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "runtime/context.hpp"
 #include "runtime/views.hpp"
 
 namespace interlign::linalg {
@@ -11,7 +12,7 @@ namespace interlign::linalg {
 // Gives, for each column, the share of its squared length that lies outside the columns before it.
 // Where that is no more than `noise`, rounding hides the column's own direction, and the result is
 // only closer to orthonormal than Y was.
-std::vector<double> invert_cholesky(MatrixView<double> gram, double noise);
+std::vector<double> invert_cholesky(MatrixView<double> gram, double noise, Context& context);
 
 // Replaces a symmetric matrix by its eigenvectors, as columns; gives the eigenvalues, descending.
 std::vector<double> diagonalise(MatrixView<double> symmetric);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <stdexcept>
 
@@ -45,28 +46,26 @@ class SubspaceIteration {
 
     T largest = 0;
     const MatrixView<T> basis = basis_.view();
-    for (int64_t k = 0; k < rows * width; ++k) {
-      if (!std::isfinite(basis.data[k])) {
-        throw std::invalid_argument("the matrix has NaN, infinite or overflowing entries");
-      }
-      largest = std::max(largest, std::abs(basis.data[k]));
-    }
+    for (int64_t k = 0; k < rows * width; ++k) largest = std::max(largest, std::abs(basis.data[k]));
     gain_ = std::isnormal(largest) ? std::ldexp(T{1}, -std::ilogb(largest)) : 1;
     for_each_entry(basis, [&](T& x, int64_t) { x *= gain_; });
     orthonormalise(basis, kRough);
   }
 
-  // Multiplies the basis by A Aᵀ - shift. With a shift of half the least eigenvalue that is kept,
-  // the unwanted ones shrink about twice as fast.
-  void iterate() {
+  // Multiplies the basis by A Aᵀ - shift. The shifts are spread over the unwanted eigenvalues, much
+  // as a Chebyshev polynomial's roots are, so that those shrink far faster than under powers.
+  void iterate(int64_t round) {
+    constexpr double kShares[] = {0.05, 0.45, 0.85, 0.25, 0.65};
+    const double share = kShares[round % std::size(kShares)];
+    const T shift = T(share * least_kept_);
     project();
     apply(matrix_, long_side_.view(), image_.view());
     const T* basis = basis_.view().data;
-    const T shift = T(shift_);
     for_each_entry(image_.view(), [&](T& x, int64_t k) { x = gain_ * x - shift * basis[k]; });
     std::swap(basis_, image_);
     const double least = orthonormalise(basis_.view(), kRough);
-    shift_ = std::max(shift_, 0.9 * (least + shift_) / 2);
+    // Beyond a half, the least eigenvalues of all could pass for the least that is kept.
+    if (share < 0.5) least_kept_ = std::max(least_kept_, least + shift);
   }
 
   void finish(Svd<T> result) {
@@ -133,6 +132,11 @@ class SubspaceIteration {
     gram_.resize(block.cols, block.cols);
     multiply<T>(transposed(strided(block)), strided(block), small_.view(), context_);
     std::copy_n(small_.view().data, block.cols * block.cols, gram_.view().data);
+    for (int64_t j = 0; j < block.cols; ++j) {
+      if (!std::isfinite(gram_.view()(j, j))) {
+        throw std::invalid_argument("the matrix has NaN, infinite or overflowing entries");
+      }
+    }
   }
 
   // The first columns of what replaced the Gram matrix, in the working precision.
@@ -147,14 +151,22 @@ class SubspaceIteration {
   // replaced by random ones. Gives about the block's least singular value, or zero if it is tiny.
   double orthonormalise(MatrixView<T> block, double enough) {
     spare_.resize(block.rows, block.cols);
+    Block<double> inverse;
     for (int pass = 0;; ++pass) {
       compute_gram(block);
-      const std::vector<double> shares = invert_cholesky(gram_.view(), kNoise);
+      const std::vector<double> shares = invert_cholesky(gram_.view(), kNoise, context_);
       multiply<T>(strided(block), rounded_gram(block.cols), spare_.view(), context_);
       const T* product = spare_.view().data;
       for_each_entry(block, [&](T& x, int64_t k) { x = product[k]; });
+      if (pass > 0) {
+        Block<double> both(block.cols, block.cols);
+        multiply<double>(strided(inverse.view()), strided(gram_.view()), both.view(), context_);
+        inverse = std::move(both);
+      } else {
+        inverse = gram_;
+      }
       if (*std::min_element(shares.begin(), shares.end()) >= enough) {
-        return pass > 0 ? 0 : 1 / spectral_norm({gram_.view().data, block.cols, block.cols});
+        return pass > 2 ? 0 : 1 / spectral_norm({inverse.view().data, block.cols, block.cols});
       }
       if (pass % 3 < 2) continue;
       ++seed_;
@@ -173,7 +185,8 @@ class SubspaceIteration {
   Context& context_;
   // A power of two that brings the matrix near 1, so that its fourth power stays in range.
   T gain_ = 1;
-  double shift_ = 0;
+  // A lower bound on the least eigenvalue of A Aᵀ that the basis has room for.
+  double least_kept_ = 0;
   Block<T> basis_, image_, long_side_, between_[2], spare_, small_;
   Block<double> gram_;
 };
@@ -189,7 +202,7 @@ void randomized_svd(const Factors<T>& matrix, const Factors<T>& transpose,
   iteration.start(rows, result.right.rows, width);
   // A basis of the whole space cannot improve; one round puts its columns in order.
   const int64_t rounds = width < rows ? options.power_iterations : 1;
-  for (int64_t round = 0; round < rounds; ++round) iteration.iterate();
+  for (int64_t round = 0; round < rounds; ++round) iteration.iterate(round);
   iteration.finish(result);
 }
 

@@ -7,7 +7,7 @@
 
 namespace interlign::matching {
 
-// The loops need a row to fill one vector.
+// All but select() need a row to fill one vector.
 inline constexpr int32_t kMinDenseCols = 8;
 
 // Entry j costs scale * values[j]. Its value to the row is that plus the column's price.
@@ -34,6 +34,7 @@ struct Nearest {
 struct Selection {
   int32_t count;
   double bound;  // No column that was left out has a lower value.
+  bool valid;    // No cost is NaN or minus infinity.
 };
 
 template <Isa, class T>
@@ -41,15 +42,15 @@ struct DenseRows {
   // Lowers each of `minima` to the row's cost. False if a cost is NaN or minus infinity.
   static bool lower_minima(DenseRow<T> row, double* minima);
 
-  // Lists about twenty columns of least finite value, or all that there are. Ties are taken from
-  // column `start` on. `values` and `cols` need room for the whole row; `values` gets all its
-  // values.
-  static Selection select(DenseRow<T> row, const double* prices, int32_t start, double* values,
-                          int32_t* cols);
+  // Lists about twenty columns of least finite value, or all that there are. `salt` picks among
+  // ties. `cols` and `scratch` need room for the whole row.
+  static Selection select(DenseRow<T> row, const double* prices, uint32_t salt, int32_t* cols,
+                          double* scratch);
 
   // Shortens each column's distance to its value plus `offset`. Gives the nearest column, and of
-  // several a free one.
-  static Nearest relax(DenseRow<T> row, int32_t index, double offset, DenseFrontier frontier);
+  // several a free one. The `first` row of a search sets the distances anew.
+  static Nearest relax(DenseRow<T> row, int32_t index, bool first, double offset,
+                       DenseFrontier frontier);
 };
 
 }  // namespace interlign::matching

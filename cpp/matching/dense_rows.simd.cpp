@@ -10,6 +10,8 @@ namespace {
 using Doubles = Pack<double>;
 constexpr int kWidth = kLanes<double>;
 constexpr double kInf = std::numeric_limits<double>::infinity();
+constexpr double kLowest = std::numeric_limits<double>::lowest();
+constexpr unsigned kAllLanes = (1u << kWidth) - 1;
 
 // select() splits a row into kGroups interleaved groups. The kRank-th least of their minima has at
 // least kRank values at or below it, and seldom twice as many.
@@ -23,81 +25,102 @@ inline void for_each_pack(int32_t size, Step&& step) {
 }
 
 double ranked(const double* minima) {
-  double found = kInf;
-  for (int g = 0; g < kGroups; ++g) {
-    int at_most = 0;
-    for (int k = 0; k < kGroups; ++k) at_most += minima[k] <= minima[g];
-    const double candidate = at_most >= kRank ? minima[g] : kInf;
-    found = candidate < found ? candidate : found;
+  Doubles found = broadcast(kInf);
+  for (int g = 0; g < kGroups; g += kWidth) {
+    const Doubles pack = load(minima + g);
+    Doubles at_most = broadcast(0.0);
+    for (int k = 0; k < kGroups; ++k)
+      at_most += minima[k] <= pack ? broadcast(1.0) : broadcast(0.0);
+    found = lesser(at_most >= double{kRank} ? pack : found, found);
   }
-  return found;
+  return least_lane(found);
 }
 
 }  // namespace
 
 template <Isa isa, class T>
 bool DenseRows<isa, T>::lower_minima(DenseRow<T> row, double* minima) {
-  const Doubles lowest = broadcast(-std::numeric_limits<double>::max());
-  constexpr unsigned kAll = (1u << kWidth) - 1;
-  unsigned valid = kAll;
+  unsigned valid = kAllLanes;
   for_each_pack(row.size, [&](int32_t j) {
     const Doubles cost = row.scale * load_doubles(row.values + j);
-    valid &= lanes_at_most(lowest, cost);
+    valid &= lanes_at_most(broadcast(kLowest), cost);
     store(minima + j, lesser(cost, load(minima + j)));
   });
-  return valid == kAll;
+  return valid == kAllLanes;
 }
 
 template <Isa isa, class T>
-Selection DenseRows<isa, T>::select(DenseRow<T> row, const double* prices, int32_t start,
-                                    double* values, int32_t* cols) {
-  Doubles least[kGroups / kWidth];
-  for (Doubles& pack : least) pack = broadcast(kInf);
-  const int32_t whole = row.size / kGroups * kGroups;
-  for (int32_t j = 0; j < whole; j += kGroups) {
-    for (int k = 0; k < kGroups / kWidth; ++k) {
-      const int32_t at = j + k * kWidth;
-      const Doubles value = row.scale * load_doubles(row.values + at) + load(prices + at);
-      store(values + at, value);
-      least[k] = lesser(value, least[k]);
-    }
-  }
+Selection DenseRows<isa, T>::select(DenseRow<T> row, const double* prices, uint32_t salt,
+                                    int32_t* cols, double* scratch) {
+  // One pass finds the minimum of each cell: a lane of kDepth consecutive vectors. Only the cells
+  // with a low minimum are read again.
+  constexpr int kDepth = 8, kBlock = kDepth * kWidth;
+  const int32_t whole = row.size / kBlock * kBlock, cells = whole / kDepth;
+  const auto value_of = [&](int32_t j) { return row.scale * row.values[j] + prices[j]; };
   double minima[kGroups];
-  std::memcpy(minima, least, sizeof minima);
+  for (double& minimum : minima) minimum = kInf;
+  Doubles total = broadcast(0.0);
+  constexpr int kLine = 64 / sizeof(T), kAhead = 32 * kLine;
+  for (int j = 0; j < kAhead; j += kLine) prefetch_ahead(row.values, j);
+  for (int32_t cell = 0; cell < cells; cell += kWidth) {
+    Doubles least = broadcast(kInf), sum = broadcast(0.0);
+    INTERLIGN_UNROLL
+    for (int k = 0; k < kDepth; ++k) {
+      const int32_t j = cell * kDepth + k * kWidth;
+      if (k * kWidth % kLine == 0) prefetch_ahead(row.values + j, kAhead);
+      const Doubles value = row.scale * load_doubles(row.values + j) + load(prices + j);
+      least = lesser(value, least);
+      sum += value;
+    }
+    total += sum;
+    store(scratch + cell, least);
+    store(minima + cell % kGroups, lesser(least, load(minima + cell % kGroups)));
+  }
+  // NaN and minus infinity both survive a sum, or turn it into NaN.
+  bool valid = lanes_at_most(broadcast(kLowest), total) == kAllLanes;
   for (int32_t j = whole; j < row.size; ++j) {
-    values[j] = row.scale * row.values[j] + prices[j];
-    minima[j - whole] = values[j] < minima[j - whole] ? values[j] : minima[j - whole];
+    const double value = value_of(j);
+    double& minimum = minima[(cells + j - whole) % kGroups];
+    minimum = value < minimum ? value : minimum;
+    valid &= value >= kLowest;
   }
 
   const double bound = ranked(minima);
-  const Doubles bounds = broadcast(bound);
   int32_t count = 0;
-  for (int32_t j = 0; j < whole; j += kGroups) {
-    unsigned others = 0;
-    for (int k = 0; k < kGroups; k += kWidth) {
-      others |= lanes_at_most(bounds, load(values + j + k)) << k;
+  const auto take_below = [&](int32_t j) {
+    cols[count] = j;
+    count += value_of(j) < bound;
+  };
+  const auto first_col = [](int32_t cell) { return cell / kWidth * kBlock + cell % kWidth; };
+  for (int32_t first = 0; first < cells; first += kGroups) {
+    unsigned low = 0;
+    for (int k = 0; k < kGroups && first + k < cells; k += kWidth) {
+      low |= (lanes_at_most(broadcast(bound), load(scratch + first + k)) ^ kAllLanes) << k;
     }
-    for (unsigned below = ~others; below; below &= below - 1) cols[count++] = j + lowest_bit(below);
+    for (; low; low &= low - 1) {
+      const int32_t j = first_col(first + lowest_bit(low));
+      for (int k = 0; k < kDepth; ++k) take_below(j + k * kWidth);
+    }
   }
-  for (int32_t j = whole; j < row.size; ++j) {
-    if (values[j] < bound) cols[count++] = j;
+  for (int32_t j = whole; j < row.size; ++j) take_below(j);
+
+  if (bound < kInf && count < kRank - 1) {
+    for (int32_t k = 0, j = salt % row.size; k < row.size && count < kRank; ++k) {
+      if (value_of(j) == bound) cols[count++] = j;
+      if (++j == row.size) j = 0;
+    }
   }
-  if (bound == kInf || count >= kRank - 1) return {count, bound};
-  for (int32_t k = 0, j = start; k < row.size && count < kRank; ++k) {
-    if (values[j] == bound) cols[count++] = j;
-    if (++j == row.size) j = 0;
-  }
-  return {count, bound};
+  return {count, bound, valid};
 }
 
 template <Isa isa, class T>
-Nearest DenseRows<isa, T>::relax(DenseRow<T> row, int32_t index, double offset,
+Nearest DenseRows<isa, T>::relax(DenseRow<T> row, int32_t index, bool first, double offset,
                                  DenseFrontier frontier) {
   const auto [prices, taken, distances, from] = frontier;
   const Doubles indices = broadcast<double>(index);
   Doubles nearest = broadcast(kInf), nearest_free = nearest;
   for_each_pack(row.size, [&](int32_t j) {
-    const Doubles known = load(distances + j);
+    const Doubles known = first ? broadcast(kInf) : load(distances + j);
     const Doubles offered = (row.scale * load_doubles(row.values + j) + load(prices + j)) + offset;
     const Doubles distance = lesser(offered, known);
     store(from + j, offered < known ? indices : load(from + j));

@@ -3,7 +3,10 @@
 
 #include <cstdint>
 #include <limits>
-#include <vector>
+#include <tuple>
+#include <utility>
+
+#include "runtime/memory.hpp"
 
 namespace interlign::matching {
 
@@ -11,81 +14,88 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
 inline constexpr int32_t kNone = -1;
 
-class Plan {
+// The arcs of each node of one side. A node seldom has more than fit in its own cache line.
+class ArcLists {
  public:
-  struct Arc {
-    int64_t amount;
-    double cost;
-    int32_t row, col;
-    int32_t next_in_row, next_in_col;
-  };
+  void reset(int32_t nodes) { lines_.assign(nodes, kEmpty); }
 
-  // Empties the plan and keeps its memory.
-  void reset(int32_t rows, int32_t cols) {
-    arcs_.clear();
-    first_in_row_.assign(rows, kNone);
-    first_in_col_.assign(cols, kNone);
-    first_unused_ = kNone;
-  }
+  void prefetch(int32_t node) const { interlign::prefetch(&lines_[node]); }
 
+  // Calls visit(the arc's other end, amount, cost).
   template <class Visit>
-  void for_each_in_row(int32_t row, Visit&& visit) const {
-    for (int32_t a = first_in_row_[row]; a != kNone; a = arcs_[a].next_in_row) visit(arcs_[a]);
-  }
-
-  template <class Visit>
-  void for_each_in_col(int32_t col, Visit&& visit) const {
-    for (int32_t a = first_in_col_[col]; a != kNone; a = arcs_[a].next_in_col) visit(arcs_[a]);
-  }
-
-  bool is_idle(int32_t row) const { return first_in_row_[row] == kNone; }
-
-  int64_t amount(int32_t row, int32_t col) const {
-    const int32_t a = find(row, col);
-    return a == kNone ? 0 : arcs_[a].amount;
-  }
-
-  void add(int32_t row, int32_t col, double cost, int64_t amount) {
-    int32_t a = find(row, col);
-    if (a != kNone) {
-      arcs_[a].amount += amount;
-      arcs_[a].cost = cost;
-      return;
+  void for_each(int32_t node, Visit&& visit) const {
+    for (int32_t at = node; at != kNone; at = lines_[at].next) {
+      const Line& line = lines_[at];
+      for (int k = 0; k < kSlots; ++k) {
+        if (line.ends[k] != kNone) visit(line.ends[k], line.amounts[k], line.costs[k]);
+      }
     }
-    if (first_unused_ == kNone) {
-      a = static_cast<int32_t>(arcs_.size());
-      arcs_.emplace_back();
-    } else {
-      a = first_unused_;
-      first_unused_ = arcs_[a].next_in_row;
-    }
-    arcs_[a] = {amount, cost, row, col, first_in_row_[row], first_in_col_[col]};
-    first_in_row_[row] = first_in_col_[col] = a;
   }
 
-  void remove(int32_t row, int32_t col, int64_t amount) {
-    int32_t* in_row = &first_in_row_[row];
-    while (arcs_[*in_row].col != col) in_row = &arcs_[*in_row].next_in_row;
-    const int32_t a = *in_row;
-    if ((arcs_[a].amount -= amount) > 0) return;
-    int32_t* in_col = &first_in_col_[col];
-    while (*in_col != a) in_col = &arcs_[*in_col].next_in_col;
-    *in_row = arcs_[a].next_in_row;
-    *in_col = arcs_[a].next_in_col;
-    arcs_[a].next_in_row = first_unused_;
-    first_unused_ = a;
+  int64_t amount(int32_t node, int32_t end) const {
+    const auto [at, k] = find(node, end);
+    return k == kNone ? 0 : lines_[at].amounts[k];
+  }
+
+  void add(int32_t node, int32_t end, double cost, int64_t amount) {
+    auto [at, k] = find(node, end);
+    if (k == kNone) std::tie(at, k) = find(node, kNone);
+    if (k == kNone) {
+      const auto added = static_cast<int32_t>(lines_.size());
+      lines_[at].next = added;
+      lines_.push_back(kEmpty);
+      at = added;
+      k = 0;
+    }
+    Line& line = lines_[at];
+    line.amounts[k] += amount;
+    line.ends[k] = line.amounts[k] > 0 ? end : kNone;
+    line.costs[k] = cost;
   }
 
  private:
-  int32_t find(int32_t row, int32_t col) const {
-    int32_t a = first_in_row_[row];
-    while (a != kNone && arcs_[a].col != col) a = arcs_[a].next_in_row;
-    return a;
+  static constexpr int kSlots = 3;
+  struct Line {
+    int32_t ends[kSlots], next;
+    int64_t amounts[kSlots];
+    double costs[kSlots];
+  };
+  static constexpr Line kEmpty{{kNone, kNone, kNone}, kNone, {}, {}};
+
+  // The line and slot of an arc, or the node's last line and kNone.
+  std::pair<int32_t, int> find(int32_t node, int32_t end) const {
+    for (int32_t at = node;; at = lines_[at].next) {
+      int slot = kNone;
+      for (int k = 0; k < kSlots; ++k) slot = lines_[at].ends[k] == end ? k : slot;
+      if (slot != kNone || lines_[at].next == kNone) return {at, slot};
+    }
   }
 
-  std::vector<Arc> arcs_;
-  std::vector<int32_t> first_in_row_, first_in_col_;
-  int32_t first_unused_ = kNone;
+  WorkVector<Line> lines_;
+};
+
+class Plan {
+ public:
+  // Empties the plan and keeps its memory.
+  void reset(int32_t rows, int32_t cols) {
+    by_row_.reset(rows);
+    by_col_.reset(cols);
+  }
+
+  const ArcLists& by_row() const { return by_row_; }
+  const ArcLists& by_col() const { return by_col_; }
+  int64_t amount(int32_t row, int32_t col) const { return by_row_.amount(row, col); }
+
+  // A negative amount takes flow away.
+  void add(int32_t row, int32_t col, double cost, int64_t amount) {
+    by_row_.add(row, col, cost, amount);
+    by_col_.add(col, row, cost, amount);
+  }
+
+  void transpose() { std::swap(by_row_, by_col_); }
+
+ private:
+  ArcLists by_row_, by_col_;
 };
 
 }  // namespace interlign::matching

@@ -32,6 +32,7 @@ class ShortestPaths {
     rows_ = rows;
     cols_ = cols;
     edge_capacity_ = edge_capacity;
+    work_ = 0;
     plan_.reset(rows, cols);
     potential_.assign(rows + cols, 0.0);
     distance_.assign(rows + cols, kInfinity);
@@ -43,18 +44,31 @@ class ShortestPaths {
   // The columns' potentials. They may be set while there is no flow.
   std::span<double> prices() { return {potential_.data(), static_cast<size_t>(cols_)}; }
 
-  // The edges looked at so far, and the reduced length of the last path.
+  // The edges looked at so far.
   int64_t work() const { return work_; }
-  double last_length() const { return shortest_; }
+
+  // Exchanges rows and columns, and keeps the flow.
+  void transpose() {
+    std::rotate(potential_.begin(), potential_.begin() + cols_, potential_.end());
+    for (double& potential : potential_) potential = -potential;
+    std::swap(rows_, cols_);
+    plan_.transpose();
+  }
 
   // Sends up to `supply` units from a row along one shortest path. Gives the number sent, which is
   // zero if no exit can be reached.
   template <class Graph, class Exits>
   int64_t augment(Graph& graph, Exits& exits, int32_t row, int64_t supply) {
     const int32_t source = cols_ + row;
-    if (plan_.is_idle(row)) potential_[source] = cheapest_option(graph, exits, row);
+    Step best{0, kNone};
+    bool idle = true;
+    plan_.by_row().for_each(row, [&](auto...) { idle = false; });
+    if (idle) potential_[source] = cheapest_option(graph, exits, row, best);
     if (potential_[source] == kInfinity) return 0;
-    search(graph, exits, source);
+    start_search(exits, source);
+    // Most rows can have their best column at once, which ends the search before it begins.
+    if (best.from != kNone) reach(best.from, 0, {best.cost, source}, exits.col_cost(best.from));
+    if (shortest_ > 0) search(graph, exits);
     const int64_t sent = exit_ == kNone ? 0 : push(exits, source, supply);
     for (const int32_t node : reached_) {
       if (sent > 0 && distance_[node] < shortest_) potential_[node] += shortest_ - distance_[node];
@@ -76,18 +90,18 @@ class ShortestPaths {
   };
 
   template <class Graph, class Exits>
-  double cheapest_option(const Graph& graph, const Exits& exits, int32_t row) const {
+  double cheapest_option(const Graph& graph, const Exits& exits, int32_t row, Step& best) {
     double least = exits.row_cost(row);
     if constexpr (Graph::kHidesEdges) least = std::min(least, graph.bound(row));
-    graph.for_each_edge(
-        row, [&](int32_t col, double cost) { least = std::min(least, cost + potential_[col]); });
+    graph.for_each_edge(row, [&](int32_t col, double cost) {
+      const double value = cost + potential_[col];
+      if (value < least) least = value, best = {cost, col};
+    });
     return least;
   }
 
-  // Dijkstra's algorithm. It stops as soon as nothing is nearer than the best exit seen, and takes
-  // nodes at equal distance breadth first, so ties cost little.
-  template <class Graph, class Exits>
-  void search(Graph& graph, const Exits& exits, int32_t source) {
+  template <class Exits>
+  void start_search(const Exits& exits, int32_t source) {
     reached_.clear();
     heap_.clear();
     level_.clear();
@@ -96,9 +110,16 @@ class ShortestPaths {
     exit_ = kNone;
     radius_ = 0;
     reach(source, 0, {0, kNone}, exits.row_cost(source - cols_));
+  }
+
+  // Dijkstra's algorithm. It stops as soon as nothing is nearer than the best exit seen, and takes
+  // nodes at equal distance breadth first, so ties cost little.
+  template <class Graph, class Exits>
+  void search(Graph& graph, const Exits& exits) {
     for (size_t next = 0;;) {
       for (const Entry& entry : fresh_) {
         if (entry.distance >= shortest_) continue;
+        if (entry.node < cols_) plan_.by_col().prefetch(entry.node);
         if (entry.distance <= radius_ && entry.node < rows_ + cols_) {
           level_.push_back(entry.node);
         } else {
@@ -122,7 +143,7 @@ class ShortestPaths {
       }
 
       if (node < cols_) {
-        scan_col(exits, node);
+        scan_col(graph, exits, node);
       } else if (node < rows_ + cols_) {
         scan_row(graph, exits, node - cols_);
       } else if constexpr (Graph::kHidesEdges) {
@@ -138,10 +159,10 @@ class ShortestPaths {
     // A full edge is closed by making its column look nearer than anything can be.
     closed_.clear();
     if (edge_capacity_ != kUnlimited) {
-      plan_.for_each_in_row(row, [&](const Plan::Arc& arc) {
-        if (arc.amount < edge_capacity_) return;
-        closed_.push_back({distance_[arc.col], arc.col});
-        distance_[arc.col] = -kInfinity;
+      plan_.by_row().for_each(row, [&](int32_t col, int64_t amount, double) {
+        if (amount < edge_capacity_) return;
+        closed_.push_back({distance_[col], col});
+        distance_[col] = -kInfinity;
       });
     }
     const double start = distance_[node], own = potential_[node], radius = radius_;
@@ -163,16 +184,17 @@ class ShortestPaths {
     }
   }
 
-  template <class Exits>
-  void scan_col(const Exits& exits, int32_t col) {
-    plan_.for_each_in_col(col, [&](const Plan::Arc& arc) {
-      const int32_t node = cols_ + arc.row;
+  template <class Graph, class Exits>
+  void scan_col(const Graph& graph, const Exits& exits, int32_t col) {
+    plan_.by_col().for_each(col, [&](int32_t row, int64_t amount, double cost) {
+      const int32_t node = cols_ + row;
+      if constexpr (requires { graph.prefetch_row(row); }) graph.prefetch_row(row);
       // Only a full edge can have a reduced cost other than zero.
       const double slack =
-          arc.amount < edge_capacity_ ? 0 : potential_[node] - (arc.cost + potential_[col]);
+          amount < edge_capacity_ ? 0 : potential_[node] - (cost + potential_[col]);
       const double distance = radius_ + std::max(0.0, slack);
       if (distance < std::min(shortest_, distance_[node])) {
-        reach(node, distance, {arc.cost, col}, exits.row_cost(arc.row));
+        reach(node, distance, {cost, col}, exits.row_cost(row));
       }
     });
   }
@@ -202,7 +224,7 @@ class ShortestPaths {
       if (node < cols_) {
         plan_.add(from - cols_, node, cost, amount);
       } else {
-        plan_.remove(node - cols_, from, amount);
+        plan_.add(node - cols_, from, cost, -amount);
       }
     }
     if (exit_ < cols_) {
@@ -217,8 +239,8 @@ class ShortestPaths {
   int64_t edge_capacity_ = kUnlimited;
   int64_t work_ = 0;
   Plan plan_;
-  std::vector<double> potential_, distance_;
-  std::vector<Step> step_;
+  WorkVector<double> potential_, distance_;
+  WorkVector<Step> step_;
 
   // The state of one search.
   double radius_ = 0, shortest_ = 0;

@@ -1,97 +1,77 @@
 #include "matching/transport.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <utility>
 
-#include "matching/graphs.hpp"
-#include "matching/shortest_paths.hpp"
+#include "matching/candidate_graph.hpp"
+#include "matching/graph_solver.hpp"
+#include "matching/jonker_volgenant.hpp"
+#include "matching/sparse_graph.hpp"
 
 namespace interlign::matching {
 namespace {
 
-// Costs are shrunk by a power of two, so that no sum of them overflows.
-double scale_of(const Transport& problem) { return problem.maximize ? -0x1p-32 : 0x1p-32; }
+// Up to here, reading a whole row costs little more than keeping its candidates.
+constexpr int64_t kMostSmallRows = 400;
 
-struct Exits {
-  double unmatched_cost;
-  std::vector<int64_t> rooms;
-
-  double row_cost(int32_t) const { return unmatched_cost; }
-  double col_cost(int32_t col) const { return rooms[col] > 0 ? -kInfinity : kInfinity; }
-  int64_t room(int32_t col) const { return rooms[col]; }
-  void leave_row(int32_t, int64_t) {}
-  void leave_col(int32_t col, int64_t amount) { rooms[col] -= amount; }
-};
-
-Csr<int64_t> to_csr(const Plan& plan, int32_t rows, int32_t cols) {
-  Csr<int64_t> result;
-  result.cols = cols;
-  for (int32_t row = 0; row < rows; ++row) {
-    plan.for_each_in_row(row, [&](const Plan::Arc& arc) {
-      result.indices.push_back(arc.col);
-      result.values.push_back(arc.amount);
-    });
-    result.offsets.push_back(static_cast<int64_t>(result.indices.size()));
+template <class T>
+Csr<T> as_sparse(MatrixView<const T> matrix) {
+  Csr<T> all{{0}, {}, {matrix.data, matrix.row(matrix.rows)}, matrix.cols};
+  for (int32_t row = 0; row < matrix.rows; ++row) {
+    for (int32_t col = 0; col < matrix.cols; ++col) all.indices.push_back(col);
+    all.offsets.push_back(all.offsets.back() + matrix.cols);
   }
-  return result;
+  return all;
 }
 
-template <class Graph>
-Csr<int64_t> solve_graph(Graph& graph, const Transport& problem, Context& context) {
-  ShortestPaths paths;
-  paths.reset(graph.rows(), graph.cols(),
-              problem.edge_capacity < problem.supply ? problem.edge_capacity : kUnlimited);
-  Exits exits{problem.unmatched_cost ? scale_of(problem) * *problem.unmatched_cost : kInfinity,
-              std::vector<int64_t>(graph.cols(), problem.supply)};
-  if constexpr (Graph::kHidesEdges) graph.refresh_all(paths.prices(), context);
-  int64_t next_poll = 0;
-  for (int32_t row = 0; row < graph.rows(); ++row) {
-    for (int64_t left = problem.supply; left > 0;) {
-      const int64_t sent = paths.augment(graph, exits, row, left);
-      if (sent == 0) throw Infeasible();
-      left -= sent;
-      if (paths.work() > next_poll) {
-        context.poll();
-        next_poll = paths.work() + 10000;
-      }
+// Judged by a few columns. Rows that are the same wear out each other's candidates.
+template <class T>
+bool mostly_repeats_rows(MatrixView<const T> matrix) {
+  std::vector<uint64_t> hashes(matrix.rows);
+  for (int64_t row = 0; row < matrix.rows; ++row) {
+    for (int64_t col = 0; col < 16; ++col) {
+      hashes[row] = std::rotl(hashes[row], 7) ^ std::bit_cast<uint64_t>(double{matrix(row, col)});
     }
   }
-  return to_csr(paths.plan(), graph.rows(), graph.cols());
+  std::sort(hashes.begin(), hashes.end());
+  return 8 * (std::unique(hashes.begin(), hashes.end()) - hashes.begin()) < matrix.rows;
+}
+
+Csr<int64_t> as_plan(std::vector<int32_t> cols, int64_t width) {
+  std::vector<int64_t> offsets(cols.size() + 1), units(cols.size(), 1);
+  std::iota(offsets.begin(), offsets.end(), 0);
+  return {std::move(offsets), std::move(cols), std::move(units), width};
 }
 
 }  // namespace
 
 template <class T>
 Csr<int64_t> solve(CsrView<T> costs, const Transport& problem, Context& context) {
-  SparseGraph<T> graph{costs, scale_of(problem)};
-  for (const T value : costs.values) {
-    if (!(graph.scale * value > -kInfinity)) throw InvalidCosts();
+  const double scale = scale_of(problem);
+  SparseGraph<T> graph(costs, scale, context);
+  for (const T entry : costs.values) {
+    if (!(scale * entry > -kInfinity)) throw InvalidCosts();
   }
-  return solve_graph(graph, problem, context);
+  GraphSolver solver(graph, problem, context);
+  solver.solve(kUnlimited);
+  return solver.result();
 }
 
 template <class T>
 Csr<int64_t> solve(MatrixView<const T> matrix, const Transport& problem, Context& context) {
+  if (matrix.cols < kMinDenseCols) return solve(as_sparse(matrix).view(), problem, context);
   const DenseCosts<T> costs{matrix, scale_of(problem)};
-  if (costs.cols() < kMinDenseCols) {
-    Csr<T> all{{0}, {}, {matrix.data, matrix.row(matrix.rows)}, matrix.cols};
-    for (int32_t row = 0; row < costs.rows(); ++row) {
-      for (int32_t col = 0; col < costs.cols(); ++col) all.indices.push_back(col);
-      all.offsets.push_back(all.offsets.back() + costs.cols());
-    }
-    return solve(all.view(), problem, context);
+  const bool is_plain = problem.supply == 1 && !problem.unmatched_cost;
+  if (!is_plain || (matrix.rows > kMostSmallRows && !mostly_repeats_rows(matrix))) {
+    CandidateGraph<T> graph(costs, context);
+    GraphSolver solver(graph, problem, context);
+    // Where candidates do not help, whole rows are the quicker way through the same search.
+    const int64_t budget = is_plain ? 2 * matrix.rows * matrix.cols : kUnlimited;
+    if (solver.solve(budget)) return solver.result();
   }
-  std::vector<double> minima(costs.cols(), kInfinity);
-  for (int32_t row = 0; row < costs.rows(); ++row) {
-    if (!dispatch([&](auto isa) {
-          return DenseRows<isa(), T>::lower_minima(costs.row(row), minima.data());
-        })) {
-      throw InvalidCosts();
-    }
-  }
-  CandidateGraph<T> graph(costs);
-  return solve_graph(graph, problem, context);
+  return as_plan(jonker_volgenant(costs, context), matrix.cols);
 }
 
 template Csr<int64_t> solve(MatrixView<const float>, const Transport&, Context&);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <thread>
 
 namespace interlign {
@@ -19,6 +20,7 @@ class Context {
  public:
   // `interrupted` is only ever called on the constructing thread, a few times a second.
   explicit Context(int threads = 1, std::function<bool()> interrupted = {});
+  ~Context();
 
   int threads() const { return threads_; }
 
@@ -35,11 +37,14 @@ class Context {
                       const std::function<void(int64_t, int64_t, int)>& task);
 
  private:
+  class Team;
+
   int threads_;
   std::function<bool()> interrupted_;
   std::thread::id owner_ = std::this_thread::get_id();
   std::chrono::steady_clock::time_point next_poll_;
-  std::atomic<bool> stopped_ = false;
+  std::atomic<bool> stopped_ = false, in_loop_ = false;
+  std::unique_ptr<Team> team_;
 };
 
 }  // namespace interlign

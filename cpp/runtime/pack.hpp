@@ -101,6 +101,15 @@ inline double least_lane(Pack<double> pack) {
   return lanes[0];
 }
 
+// A hint that from[count] will soon be read; it need not exist.
+template <class T>
+inline void prefetch_ahead([[maybe_unused]] const T* from, [[maybe_unused]] int count) {
+#if defined(__GNUC__)
+  __builtin_prefetch(
+      reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(from) + count * sizeof(T)));
+#endif
+}
+
 // The position of the lowest bit of a word that is not zero.
 inline int lowest_bit(unsigned bits) {
 #if defined(__GNUC__)

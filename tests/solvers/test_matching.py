@@ -128,6 +128,40 @@ def test_flows_are_optimal(each_isa, problem, capacity, price):
     check_flow(*problem, capacity, price)
 
 
+@examples(30)
+@given(problems(st.integers(120, 260)), CAPACITIES, PRICES)
+def test_large_flows_leave_no_cheaper_cycle(each_isa, problem, capacity, price):
+    costs, given_costs = problem
+    try:
+        plan = capacitated_flow(given_costs, capacity, unmatched_cost=price).toarray()
+    except ValueError:
+        assert price is None
+        assert best_flow(costs, capacity, price) is None
+        return
+    if costs.shape[0] > costs.shape[1]:
+        costs, plan = costs.T, plan.T
+    kept, room = 1 - plan.sum(axis=1), 1 - plan.sum(axis=0)
+    assert plan.max() <= capacity
+    assert min(kept.min(), room.min()) > -1e-12
+    assert price or kept.max() < 1e-12
+
+    # Bellman-Ford on the residual graph, with the way out as a node, settles only at an optimum.
+    forward = np.where(plan < capacity - 1e-12, costs, np.inf)
+    backward = np.where(plan > 0, -costs, np.inf)
+    open_cols, used_cols, short_rows = room > 1e-12, room < 1 - 1e-12, kept > 1e-12
+    to_rows, to_cols, to_exit = np.zeros(len(kept)), np.zeros(len(room)), 0
+    for _ in range(sum(costs.shape)):
+        before = np.r_[to_rows, to_cols, to_exit]
+        to_cols = np.minimum(to_cols, (to_rows[:, None] + forward).min(axis=0))
+        to_rows = np.minimum(to_rows, (to_cols + backward).min(axis=1))
+        to_exit = to_cols[open_cols].min(initial=min(to_exit, to_rows.min() + (price or np.inf)))
+        to_cols[used_cols] = np.minimum(to_cols[used_cols], to_exit)
+        to_rows[short_rows] = np.minimum(to_rows[short_rows], to_exit - (price or 0))
+        if (before - np.r_[to_rows, to_cols, to_exit]).max() < 1e-11:
+            return
+    pytest.fail("the plan has a negative cycle")
+
+
 @examples(200)
 @given(SEEDS, st.integers(1, 9), st.integers(1, 9), st.integers(1, 3), st.booleans())
 def test_matching_with_fertility_is_optimal(seed, n, m, most, ties):

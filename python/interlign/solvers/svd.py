@@ -21,19 +21,20 @@ def randomized_svd(
     *,
     seed: int = 0,
     oversampling: int = 20,
-    power_iterations: int = 4,
+    power_iterations: int | None = None,
     threads: int | None = None,
 ) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
     """The largest singular values, descending, with their vectors: matrix ≈ (u * s) @ vt.
 
     `matrix` is dense or sparse, or a list or tuple of such factors, whose product is never formed.
     A rank above the smaller side gives way to it. More `oversampling` (extra vectors) or more
-    `power_iterations` buy accuracy. The result is float32 if every factor is, else float64.
+    `power_iterations` (by default 3, or 5 for a rank under a tenth of the smaller side) buy
+    accuracy. The result is float32 if every factor is, else float64.
     """
     for name, value, least in [
         ("rank", rank, 1),
         ("oversampling", oversampling, 0),
-        ("power_iterations", power_iterations, 0),
+        ("power_iterations", power_iterations or 0, 0),
     ]:
         if index(value) < least:
             raise InputError(f"{name} must be at least {least}, not {value}")
@@ -48,6 +49,9 @@ def randomized_svd(
     factors[-1] = last.T
     u, v = np.empty((len(rows), rank), dtype), np.empty((len(cols), rank), dtype)
     s = np.empty(rank, dtype)
+    if power_iterations is None:
+        # The smaller the share of the spectrum that is kept, the flatter it is at the cut.
+        power_iterations = 5 if 10 * rank < min(len(rows), len(cols)) else 3
     if rank > 0:
         both_ways = [*factors, *(factor.T for factor in reversed(factors))]
         both_ways = list(parallel_map(_by_rows, both_ways, threads))

@@ -1,0 +1,126 @@
+"""The matrices that bench/solvers.py solves, built with scikit-learn from real text."""
+
+import json
+import lzma
+import os
+from functools import cache
+
+import common
+import numpy as np
+from joblib import Memory
+from scipy import sparse
+from scipy.spatial.distance import cdist
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.preprocessing import normalize
+
+PAPER_VOCABULARY = 2000
+# Counting the words takes half a minute; INTERLIGN_BENCH_CACHE names a folder that keeps them.
+on_disk = Memory(os.environ.get("INTERLIGN_BENCH_CACHE"), verbose=0).cache
+
+
+def wikipedia():
+    for language in ("en", "es"):
+        with lzma.open(common.DATA / f"documents/wiki-en-es/{language}.jsonl.xz") as lines:
+            yield [json.loads(line)["text"] for line in lines]
+
+
+def hansards(count=10_000):
+    """Runs of consecutive lines as documents, with the targets shuffled."""
+    with lzma.open(common.DATA / "words/hansards-large/train.txt.xz", "rt") as lines:
+        pairs = [line.split("|||") for line in lines]
+    run = len(pairs) // count
+    for side, order in enumerate([range(count), np.random.default_rng(0).permutation(count)]):
+        yield [" ".join(pair[side] for pair in pairs[k * run : (k + 1) * run]) for k in order]
+
+
+CORPORA = {2500: (wikipedia, "freedict.en-es.tsv"), 10_000: (hansards, "muse.en-fr.txt")}
+
+
+@cache
+@on_disk
+def word_counts(side):
+    """For each language, the counts of the words that occur twice in five documents, and them."""
+    languages = []
+    for texts in CORPORA[side][0]():
+        counter = CountVectorizer()
+        counts = counter.fit_transform(texts)
+        kept = np.flatnonzero((counts > 1).sum(axis=0).A1 >= 5)
+        kept = kept[np.argsort(-counts.sum(axis=0).A1[kept], kind="stable")]
+        languages.append((counts[:, kept], list(counter.get_feature_names_out()[kept])))
+    return languages
+
+
+def term_matrices(side, vocabulary=PAPER_VOCABULARY):
+    """Each language's TF-IDF matrix, a row for each document."""
+    return [
+        sparse.csr_array(TfidfTransformer().fit_transform(counts[:, :vocabulary]))
+        for counts, _ in word_counts(side)
+    ]
+
+
+@cache
+@on_disk
+def document_distances(side):
+    """The paper's costs: Euclidean distances between bags of dictionary entries."""
+    numbers = [
+        {word: k for k, word in enumerate(words[:PAPER_VOCABULARY])}
+        for _, words in word_counts(side)
+    ]
+    lines = (common.DATA / "dictionaries" / CORPORA[side][1]).read_text("utf-8").splitlines()
+    entries = [
+        (numbers[0][source], numbers[1][target])
+        for source, target, *_ in map(str.split, lines)
+        if source in numbers[0] and target in numbers[1]
+    ]
+    bags = zip(term_matrices(side), np.transpose(entries), strict=True)
+    return euclidean_distances(*(normalize(terms[:, words].toarray()) for terms, words in bags))
+
+
+def uniform(rows, cols=None):
+    return np.random.default_rng(0).random((rows, cols or rows))
+
+
+def euclidean(rows, cols=None):
+    rng = np.random.default_rng(0)
+    return cdist(rng.random((rows, 2)), rng.random((cols or rows, 2)))
+
+
+def small_integers(side):
+    return np.floor(10 * uniform(side))
+
+
+def empty_documents(side):
+    """A tenth of the documents are empty, at distance 1 from the others and 0 from their like."""
+    rng = np.random.default_rng(0)
+    costs = document_distances(2500)[:side, :side].copy()
+    rows, cols = rng.random((2, side)) < 0.1
+    costs[rows] = costs[:, cols] = 1
+    costs[np.ix_(rows, cols)] = 0
+    return costs
+
+
+def repeated_rows(side):
+    return uniform(side)[np.random.default_rng(0).integers(0, 1 + side // 20, side)]
+
+
+TIES = {
+    "integers 0 to 9": small_integers,
+    "10% empty documents": empty_documents,
+    "each row 20 times": repeated_rows,
+}
+
+
+def candidate_graph(side, partnered, degree=24):
+    """Random candidates that favour some columns; a share of the rows has one clear partner."""
+    rng = np.random.default_rng(0)
+    order = rng.permutation(side).astype(np.int32)
+    cols = order[(side * rng.random((side, degree)) ** 2).astype(np.int32)]
+    costs = 1 - 0.3 * rng.random((side, degree), np.float32) ** 3
+    lucky = np.flatnonzero(rng.random(side) < partnered)
+    cols[lucky, 0] = rng.permutation(side)[lucky]
+    costs[lucky, 0] = 0.2 + 0.6 * rng.random(len(lucky))
+    offsets = np.arange(0, cols.size + 1, degree, dtype=np.int32)
+    graph = sparse.csr_array((costs.ravel(), cols.ravel(), offsets), shape=(side, side))
+    graph.sum_duplicates()
+    return graph

@@ -1,0 +1,253 @@
+// Prices close to the optimal ones, by an auction (Bertsekas 1988; Bertsekas, Castañon and
+// Tsaknakis 1993 for the reverse rounds). Paths from such prices are short. Nothing here needs to
+// be exact, or to finish: the path search makes the optimum of any prices.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "matching/plan.hpp"
+#include "runtime/context.hpp"
+
+namespace interlign::matching {
+
+// Both sides have prices, and an edge's slack is its cost plus the prices of its ends. The slack
+// of an edge that carries flow is at most zero, and of one that could carry more at least -epsilon.
+// A bidder lowers its own price, no further than its side's floor, and raises the seller's.
+class Auction {
+ public:
+  struct Side {
+    WorkVector<double> prices;
+    double floor;
+    WorkVector<int64_t> rooms = {};
+    WorkVector<int32_t> partners = {};  // With one unit each, these stand in for the plan.
+  };
+
+  Auction(Side bidders, Side sellers, int64_t supply, int64_t edge_capacity)
+      : bidders_(std::move(bidders)),
+        sellers_(std::move(sellers)),
+        supply_(supply),
+        edge_capacity_(edge_capacity) {}
+
+  std::span<const double> prices() const { return sellers_.prices; }
+
+  // Forgets all but the sellers' prices.
+  void restart() {
+    for (Side* side : {&bidders_, &sellers_}) {
+      side->rooms.assign(side->prices.size(), supply_);
+      if (is_unit()) side->partners.assign(side->prices.size(), kNone);
+    }
+    std::fill(bidders_.prices.begin(), bidders_.prices.end(), kInfinity);
+    if (!is_unit()) {
+      plan_.reset(static_cast<int32_t>(bidders_.prices.size()),
+                  static_cast<int32_t>(sellers_.prices.size()));
+    }
+  }
+
+  void swap_sides() {
+    std::swap(bidders_, sellers_);
+    plan_.transpose();
+  }
+
+  // Takes bids until every bidder is full or at its floor. The last few can take as long as all the
+  // others, so it stops once it has taken `patience` bids for each that is left. Epsilon grows
+  // while many are left for long; gives what it grew to, or infinity if that did not help.
+  template <class Graph>
+  double run(Graph& graph, double epsilon, double patience, Context& context) {
+    epsilon_ = epsilon;
+    queue_.clear();
+    for (int32_t row = 0; row < graph.rows(); ++row) {
+      if (wants_more(row)) queue_.push_back(row);
+    }
+    const int64_t long_time = int64_t{graph.rows()} * (is_unit() ? 10 : 30);
+    // Bidders go a few at a time, so that their waits for memory overlap.
+    std::vector<Offer> batch;
+    const size_t batch_size = Graph::kHidesEdges ? 1 : kBatch;
+    for (int64_t bids = 0, growths = 0, step = 1;; ++step) {
+      while (batch.size() < batch_size && !queue_.empty()) batch.push_back({next_bidder(graph)});
+      if (batch.empty() || bids > patience * (queue_.size() + batch.size())) return epsilon_;
+      bids += batch.size();
+      if (bids > (growths + 1) * long_time) {
+        if (++growths > kMostGrowths) return kInfinity;
+        epsilon_ *= 4;
+      }
+      if (step % 256 == 0) context.poll();
+      take_bids(graph, batch);
+    }
+  }
+
+ private:
+  static constexpr size_t kBatch = 16;
+  static constexpr int kMostGrowths = 12;
+
+  // A value is an edge's cost plus the seller's price.
+  struct Offer {
+    int32_t row, col = kNone;
+    double value = kInfinity, runner_up = kInfinity, price = 0;
+
+    // Without branches, which would be mispredicted.
+    void consider(int32_t other, double its_value) {
+      runner_up = std::min(runner_up, std::max(value, its_value));
+      col += (other - col) & -static_cast<int32_t>(its_value < value);
+      value = std::min(value, its_value);
+    }
+  };
+
+  bool is_unit() const { return supply_ == 1; }
+
+  bool wants_more(int32_t row) const {
+    return bidders_.rooms[row] > 0 && bidders_.prices[row] > bidders_.floor;
+  }
+
+  template <class Graph>
+  int32_t next_bidder(const Graph& graph) {
+    if (queue_.size() > 2 * kBatch) {
+      const int32_t soon = queue_[kBatch];
+      graph.prefetch_row(queue_[2 * kBatch]);
+      graph.prefetch_edges(soon);
+      prefetch(&bidders_.rooms[soon]);
+      if (!is_unit()) plan_.by_row().prefetch(soon);
+    }
+    const int32_t row = queue_.front();
+    queue_.pop_front();
+    return row;
+  }
+
+  // Leaves in the batch the bidders that want more.
+  template <class Graph>
+  void take_bids(Graph& graph, std::vector<Offer>& batch) {
+    for (Offer& offer : batch) {
+      offer = best_offer(graph, offer.row);
+      if (offer.col == kNone) continue;
+      prefetch(&sellers_.rooms[offer.col]);
+      is_unit() ? prefetch(&sellers_.partners[offer.col]) : plan_.by_col().prefetch(offer.col);
+    }
+    for (const Offer& offer : batch) {
+      if (is_unit() || batch.size() == 1 || offer.col == kNone) continue;
+      plan_.by_col().for_each(offer.col, [&](int32_t holder, int64_t, double) {
+        prefetch(&bidders_.prices[holder]);
+        prefetch(&bidders_.rooms[holder]);
+        plan_.by_row().prefetch(holder);
+      });
+    }
+    size_t staying = 0;
+    for (Offer& offer : batch) {
+      if (offer.col != kNone && sellers_.prices[offer.col] != offer.price) {
+        offer = best_offer(graph, offer.row);
+      }
+      bid(offer);
+      if (wants_more(offer.row)) batch[staying++].row = offer.row;
+    }
+    batch.resize(staying);
+  }
+
+  template <class Graph>
+  Offer best_offer(Graph& graph, int32_t row) {
+    // A full edge is closed by making its seller's price infinite.
+    double* prices = sellers_.prices.data();
+    closed_.clear();
+    if (!is_unit()) {
+      plan_.by_row().for_each(row, [&](int32_t col, int64_t amount, double) {
+        if (amount < edge_capacity_) return;
+        closed_.emplace_back(col, std::exchange(prices[col], kInfinity));
+      });
+    }
+    const auto scan = [&] {
+      Offer offer{row};
+      graph.for_each_edge(
+          row, [&](int32_t col, double cost) { offer.consider(col, cost + prices[col]); });
+      return offer;
+    };
+    Offer offer = scan();
+    if constexpr (Graph::kHidesEdges) {
+      // Reading the row again is worth it only if that could gain more than a step or two.
+      if (offer.value > graph.bound(row) + 2 * epsilon_) {
+        graph.refresh(row, sellers_.prices);
+        // A closed edge opens again if the row is outbid, and the new bound leaves it out.
+        for (const auto& [col, price] : closed_) graph.show(row, col);
+        offer = scan();
+      }
+      offer.runner_up = std::min(offer.runner_up, std::max(offer.value, graph.bound(row)));
+    }
+    for (const auto& [col, price] : closed_) prices[col] = price;
+    if (offer.col != kNone) offer.price = prices[offer.col];
+    return offer;
+  }
+
+  void bid(const Offer& offer) {
+    const double most = -bidders_.floor;
+    if (offer.value >= most) {
+      bidders_.prices[offer.row] = bidders_.floor;
+      return;
+    }
+    // A row whose runner-up is far off, or forbidden, must not throw the prices out of scale.
+    const double runner_up = std::min(offer.runner_up, offer.value + 8 * epsilon_);
+    const double limit = std::min(most, runner_up + epsilon_);
+    bidders_.prices[offer.row] = -limit;
+    is_unit() ? take_whole(offer, limit) : take_share(offer, limit);
+  }
+
+  void take_whole(const Offer& offer, double limit) {
+    sellers_.prices[offer.col] += limit - offer.value;
+    bidders_.rooms[offer.row] = sellers_.rooms[offer.col] = 0;
+    bidders_.partners[offer.row] = offer.col;
+    const int32_t loser = std::exchange(sellers_.partners[offer.col], offer.row);
+    if (loser == kNone) return;
+    bidders_.partners[loser] = kNone;
+    bidders_.rooms[loser] = 1;
+    queue_.push_back(loser);
+  }
+
+  // The seller takes all that it is offered, then returns the excess to those who would pay least.
+  void take_share(const Offer& offer, double limit) {
+    const int32_t row = offer.row, col = offer.col;
+    double& price = sellers_.prices[col];
+    int64_t& room = sellers_.rooms[col];
+    const double cost = offer.value - price;
+    const int64_t amount = std::min(bidders_.rooms[row], edge_capacity_ - plan_.amount(row, col));
+    plan_.add(row, col, cost, amount);
+    bidders_.rooms[row] -= amount;
+    room -= amount;
+    while (room <= 0) {
+      const Holder lowest = lowest_holder(col);
+      price = std::max(price, lowest.bid);
+      if (room == 0) break;
+      const int64_t returned = std::min(lowest.amount, -room);
+      plan_.add(lowest.row, col, lowest.cost, -returned);
+      room += returned;
+      if (bidders_.rooms[lowest.row] == 0 && lowest.row != row) queue_.push_back(lowest.row);
+      bidders_.rooms[lowest.row] += returned;
+    }
+    if (plan_.amount(row, col) < edge_capacity_) {
+      bidders_.prices[row] = -std::min(limit, cost + price + epsilon_);
+    }
+  }
+
+  struct Holder {
+    int32_t row;
+    int64_t amount;
+    double cost, bid;
+  };
+
+  Holder lowest_holder(int32_t col) const {
+    Holder lowest{kNone, 0, 0, kInfinity};
+    plan_.by_col().for_each(col, [&](int32_t row, int64_t amount, double cost) {
+      const double bid = -bidders_.prices[row] - cost;
+      if (bid < lowest.bid) lowest = {row, amount, cost, bid};
+    });
+    return lowest;
+  }
+
+  Side bidders_, sellers_;
+  int64_t supply_, edge_capacity_;
+  double epsilon_ = 0;
+  Plan plan_;
+  std::deque<int32_t> queue_;
+  std::vector<std::pair<int32_t, double>> closed_;
+};
+
+}  // namespace interlign::matching

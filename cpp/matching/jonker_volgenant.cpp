@@ -1,0 +1,61 @@
+#include "matching/jonker_volgenant.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "matching/plan.hpp"
+#include "matching/transport.hpp"
+
+namespace interlign::matching {
+
+template <class T>
+std::vector<int32_t> jonker_volgenant(DenseCosts<T> costs, Context& context) {
+  struct Settled {
+    int32_t col;
+    double price, distance;
+  };
+  const size_t cols = costs.cols();
+  const auto relax = dispatch([](auto isa) { return &DenseRows<isa(), T>::relax; });
+  std::vector<double> prices = reduced_columns(costs, context), columns(3 * cols);
+  double* const taken = columns.data();
+  const DenseFrontier frontier{prices.data(), taken, taken + cols, taken + 2 * cols};
+  std::vector<int32_t> col_of(costs.rows(), kNone), row_of(cols, kNone);
+  std::vector<Settled> settled;
+  settled.reserve(costs.rows());
+
+  int64_t cells = 0;
+  for (int32_t source = 0; source < costs.rows(); ++source) {
+    settled.clear();
+    Nearest nearest = relax(costs.row(source), source, true, 0, frontier);
+    while (nearest.distance < kInfinity && row_of[nearest.col] != kNone) {
+      const auto [distance, col] = nearest;
+      const int32_t row = row_of[col];
+      const double price = std::exchange(prices[col], kInfinity);
+      settled.push_back({col, price, distance});
+      frontier.distances[col] = kInfinity;
+      const double value = costs.scale * costs.matrix(row, col) + price;
+      nearest = relax(costs.row(row), row, false, distance - value, frontier);
+    }
+    if (nearest.distance == kInfinity) throw Infeasible();
+
+    for (const auto& [col, price, distance] : settled) {
+      prices[col] = price + (nearest.distance - distance);
+    }
+    taken[nearest.col] = kInfinity;
+    for (int32_t col = nearest.col; col != kNone;) {
+      row_of[col] = static_cast<int32_t>(frontier.from[col]);
+      col = std::exchange(col_of[row_of[col]], col);
+    }
+    cells += (settled.size() + 1) * cols;
+    if (cells > 1 << 20) {
+      cells = 0;
+      context.poll();
+    }
+  }
+  return col_of;
+}
+
+template std::vector<int32_t> jonker_volgenant(DenseCosts<float>, Context&);
+template std::vector<int32_t> jonker_volgenant(DenseCosts<double>, Context&);
+
+}  // namespace interlign::matching

@@ -1,0 +1,16 @@
+# conda env create && conda activate interlign
+name: interlign
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - cxx-compiler
+  - cmake
+  - ninja
+  - eigen>=3.4
+  - numpy>=2.0
+  - scipy>=1.13
+  - pip
+  - pip:
+      - .[test]
