@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runtime/memory.hpp"
+#include "runtime/views.hpp"
 
 namespace interlign::matching {
 

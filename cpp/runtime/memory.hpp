@@ -49,11 +49,4 @@ struct WorkAllocator {
 template <class T>
 using WorkVector = std::vector<T, WorkAllocator<T>>;
 
-// A hint that the address will soon be read.
-inline void prefetch([[maybe_unused]] const void* address) {
-#ifdef __GNUC__
-  __builtin_prefetch(address);
-#endif
-}
-
 }  // namespace interlign
