@@ -1,6 +1,7 @@
 #include "bindings/common.hpp"
 #include "evidence/compare.hpp"
 #include "evidence/learn.hpp"
+#include "evidence/posterior.hpp"
 
 namespace interlign::bindings {
 namespace {
@@ -12,14 +13,17 @@ class SideArgument {
       : bags_(side.attr("bags")),
         kinds_(side.attr("kinds")),
         rates_(side.attr("rates")),
-        sizes_(side.attr("sizes")) {}
+        sizes_(side.attr("sizes")),
+        masses_(side.attr("masses")) {}
 
-  Side view() const { return {bags_.view(), span_of(kinds_), span_of(rates_), matrix_of(sizes_)}; }
+  Side view() const {
+    return {bags_.view(), span_of(kinds_), span_of(rates_), matrix_of(sizes_), span_of(masses_)};
+  }
 
  private:
   CsrArgument<Occurrence> bags_;
   Array<uint8_t> kinds_;
-  Array<float> rates_, sizes_;
+  Array<float> rates_, sizes_, masses_;
 };
 
 class DirectionArgument {
@@ -45,23 +49,21 @@ class DirectionArgument {
   const Direction view;
 };
 
-py::tuple queries(const py::object& direction, const Array<int32_t>& documents, float sound_weight,
-                  int threads) {
+py::tuple queries(const py::object& direction, const Array<int32_t>& documents) {
   const DirectionArgument argument(direction);
-  return to_arrays(run(threads, [&](Context& context) {
-    return make_queries(context, argument.view, span_of(documents), sound_weight);
+  return to_arrays(run(1, [&](Context& context) {
+    return make_queries(context, argument.view, span_of(documents));
   }));
 }
 
-py::array_t<float> measures(const py::object& direction, const Array<float>& penalties,
-                            const Array<int32_t>& documents, const Array<int32_t>& candidates,
-                            const Array<int64_t>& offsets, int threads) {
+py::array_t<int16_t> features(const py::object& direction, const Array<int32_t>& documents,
+                              const Array<int32_t>& candidates, const Array<int64_t>& offsets) {
   const DirectionArgument argument(direction);
-  py::array_t<float> result({candidates.size(), py::ssize_t{kMeasures}});
-  const MatrixView<float> out{result.mutable_data(), candidates.size(), kMeasures};
-  run(threads, [&](Context& context) {
-    compare(context, argument.view, span_of(penalties), span_of(documents),
-            {span_of(candidates), span_of(offsets)}, out);
+  py::array_t<int16_t> result({candidates.size(), py::ssize_t{kFeatures}});
+  const MatrixView<int16_t> out{result.mutable_data(), candidates.size(), kFeatures};
+  run(1, [&](Context& context) {
+    compare(context, argument.view, span_of(documents), {span_of(candidates), span_of(offsets)},
+            out);
   });
   return result;
 }
@@ -72,12 +74,10 @@ py::tuple support(const py::object& direction, int64_t document, int64_t candida
                         to_array(std::move(found.worths)));
 }
 
-py::tuple proposals(const py::object& direction, int per_term, int least_count,
-                    float least_surprise, int threads) {
+py::tuple proposals(const py::object& direction, int threads) {
   const DirectionArgument argument(direction);
-  return to_arrays(run(threads, [&](Context& context) {
-    return propose_translations(context, argument.view, {per_term, least_count, least_surprise});
-  }));
+  return to_arrays(
+      run(threads, [&](Context& context) { return propose_translations(context, argument.view); }));
 }
 
 py::tuple counts(const py::object& direction, int threads) {
@@ -87,14 +87,25 @@ py::tuple counts(const py::object& direction, int threads) {
   return py::make_tuple(to_array(std::move(found.edges)), to_array(std::move(found.terms)));
 }
 
+py::array_t<double> posteriors(const Array<int32_t>& rows, const Array<int32_t>& cols,
+                               const Array<float>& evidence, int64_t row_count, int64_t col_count,
+                               double known_pairs) {
+  return to_array(run(1, [&](Context& context) {
+    return pair_odds(context, {span_of(rows), span_of(cols), row_count, col_count},
+                     span_of(evidence), known_pairs);
+  }));
+}
+
 }  // namespace
 
 void register_evidence(py::module_ module) {
+  module.attr("FEATURE_UNIT") = kFeatureUnit;
   module.def("make_queries", &queries);
-  module.def("compare", &measures);
+  module.def("compare", &features);
   module.def("find_support", &support);
   module.def("propose_translations", &proposals);
   module.def("count_translations", &counts);
+  module.def("pair_odds", &posteriors);
 }
 
 }  // namespace interlign::bindings

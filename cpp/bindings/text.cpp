@@ -1,7 +1,10 @@
 #include <pybind11/stl.h>
 
+#include <algorithm>
+
 #include "bindings/common.hpp"
 #include "text/bags.hpp"
+#include "text/relatives.hpp"
 #include "text/split.hpp"
 
 namespace interlign::bindings {
@@ -72,6 +75,48 @@ py::tuple pruned(const py::object& bags, const Array<float>& weights, int64_t li
   }));
 }
 
+py::array_t<int32_t> select_lists(const Array<int32_t>& ids, const Array<int64_t>& offsets,
+                                  const Array<int64_t>& rows, int64_t total) {
+  const ListsView lists{span_of(ids), span_of(offsets)};
+  py::array_t<int32_t> chosen(total);
+  int32_t* out = chosen.mutable_data();
+  run(1, [&](Context&) {
+    for (const int64_t row : span_of(rows))
+      out = std::copy(lists[row].begin(), lists[row].end(), out);
+  });
+  return chosen;
+}
+
+py::array_t<double> sum_lists(const Array<int32_t>& ids, const Array<int64_t>& offsets,
+                              const Array<float>& values) {
+  const ListsView lists{span_of(ids), span_of(offsets)};
+  const auto value_of = span_of(values);
+  return to_array(run(1, [&](Context&) {
+    std::vector<double> sums(lists.size());
+    for (int64_t row = 0; row < lists.size(); ++row) {
+      double sum = 0;
+      for (const int32_t id : lists[row]) sum += value_of[id];
+      sums[row] = sum;
+    }
+    return sums;
+  }));
+}
+
+py::array_t<int64_t> count_ids(const Array<int32_t>& ids, int64_t size) {
+  return to_array(run(1, [&](Context&) {
+    std::vector<int64_t> counts(size);
+    for (const int32_t id : span_of(ids)) ++counts[id];
+    return counts;
+  }));
+}
+
+py::tuple relatives_of(const StringTable& terms, const Array<int32_t>& wanted,
+                       const Array<float>& counts) {
+  return to_arrays(run(1, [&](Context& context) {
+    return find_relatives(context, terms, span_of(wanted), span_of(counts));
+  }));
+}
+
 }  // namespace
 
 void register_text(py::module_ module) {
@@ -93,6 +138,10 @@ void register_text(py::module_ module) {
   module.def("prune_bags", &pruned);
   module.def("hash_lines", [](const py::bytes& lines) { return map_lines(lines, hash_bytes); });
   module.def("split", &split_texts);
+  module.def("select_lists", &select_lists);
+  module.def("sum_lists", &sum_lists);
+  module.def("count_ids", &count_ids);
+  module.def("find_relatives", &relatives_of);
 }
 
 }  // namespace interlign::bindings

@@ -1,7 +1,10 @@
 #include "evidence/compare.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <functional>
+#include <numeric>
 
 #include "runtime/rows.hpp"
 
@@ -11,112 +14,236 @@ namespace {
 constexpr int64_t kDocumentsPerTile = 32;
 
 // Positions count half words.
-constexpr float kTitleEnd = 8, kOpeningEnd = 50;
-constexpr int kRunGap = 8;
+constexpr float kFirstEnd = 3, kTitleEnd = 8, kOpeningEnd = 50;
+constexpr int kAdjacentGap = 8, kNearbyGap = 32;
+
+constexpr float kQuerySoundWeight = 0.3f;  // A word has many sounds.
+constexpr int kRunnersUp = 6;
+
+using Features = std::array<float, kFeatures>;
 
 float nearness(float distance, float scale) {
   return scale * scale / (scale * scale + distance * distance);
 }
 
-float extent(const BagsView& bags, int64_t row) {
-  const bool empty = bags.offsets[row] == bags.offsets[row + 1];
-  return empty ? 1.0f : position_of(bags.values[bags.offsets[row + 1] - 1]) + 2.0f;
+float extent(const Side& side, int64_t document) {
+  const size_t size = side.terms()[document].size();
+  return size == 0 ? 1.0f : position_of(side.occurrences(document)[size - 1]) + 2.0f;
 }
 
-// The worth of finding an expected term in one candidate.
+// The worth of finding an expected term in a candidate of the given sizes.
 class Worth {
  public:
-  Worth(const Direction& direction, int64_t document, const float* sizes) : to_(direction.to) {
+  Worth(const Direction& direction, int64_t document, const float* sizes) {
     // A longer candidate holds more by chance; a shorter one leaves more of the document out.
-    for (int i = 0; i < 2; ++i) sizes_[i] = std::max(direction.from.sizes(document, i), sizes[i]);
+    for (int i = 0; i < 2; ++i)
+      scales_[i] = 1 / std::max(direction.from.sizes(document, i), sizes[i]);
   }
 
   float operator()(const Prediction::Term& expected) const {
-    const float chance = to_.rates[expected.term] * sizes_[to_.kinds[expected.term] == kSound];
-    return quick_log1p(expected.strength / chance);
+    return quick_log1p(expected.lift * scales_[expected.kind == kSound]);
   }
 
  private:
-  const Side& to_;
-  float sizes_[2];
+  float scales_[2];
 };
 
-void measure(const Direction& direction, const Prediction& prediction,
-             std::span<const float> penalties, int64_t document, int64_t candidate,
-             std::vector<int32_t>& found, float* out) {
-  const Side& to = direction.to;
-  const auto terms = to.terms()[candidate];
-  const Occurrence* occurrences = to.bags.values.data() + to.bags.offsets[candidate];
-  const Worth worth_of(direction, document, to.sizes.row(candidate));
-  const float length = extent(to.bags, candidate);
-  const float stretch = length / extent(direction.from.bags, document);
+// Compares one document at a time with all of its candidates.
+class Comparer {
+ public:
+  explicit Comparer(const Direction& direction) : direction_(direction), prediction_(direction) {}
 
-  if (found.size() <= terms.size()) found.resize(terms.size() + 1);
-  size_t count = 0;
-  for (size_t k = 0; k < terms.size(); ++k) {
-    found[count] = static_cast<int32_t>(k);
-    count += prediction.slot_of(terms[k]) != 0;
+  std::span<const Features> compare(int64_t document, std::span<const int32_t> candidates) {
+    for (const int32_t candidate : candidates) prefetch(direction_.to.terms()[candidate].data());
+    document_ = document;
+    prediction_.predict(document);
+    weigh_own_terms();
+    find_matches(candidates);
+    results_.clear();
+    for (size_t i = 0; i < candidates.size(); ++i) {
+      const auto matches = std::span(matches_).subspan(starts_[i], starts_[i + 1] - starts_[i]);
+      results_.push_back(scaled(add_up(candidates[i], matches), candidates[i]));
+    }
+    add_leads();
+    return results_;
   }
 
-  float sums[kMeasures] = {};
-  float last_worth = 0;
-  int last_here = -kRunGap - 1, last_there = 0;
-  for (size_t next = 0; next < count;) {
-    // The terms at one position are one word's, and only the best of them counts in full.
-    const int here = position_of(occurrences[found[next]]);
-    float as_word = 0, as_sound = 0, worth = 0;
-    int there = 0;
-    for (; next < count && position_of(occurrences[found[next]]) == here; ++next) {
-      const int32_t term = terms[found[next]];
-      const auto& expected = prediction.at(prediction.slot_of(term));
-      const float value = worth_of(expected);
-      if (value > worth) worth = value, there = position_of(expected.where);
-      if (to.kinds[term] == kSound) {
-        as_sound = std::max(as_sound, value);
-        sums[kSoundsAll] += value;
-        continue;
-      }
-      as_word = std::max(as_word, value);
-      sums[kWordsAll] += value;
-      const float covered = penalties[term] * std::min(1.0f, 4 * expected.strength);
-      sums[kMissed] += covered;
-      sums[kMissedOpening] += covered * nearness(here, kOpeningEnd);
-      if (to.kinds[term] == kNumber) sums[kNumbers] += value, sums[kMissedNumbers] += covered;
-      sums[kCover] +=
-          -std::log(std::min(to.rates[term], 1.0f)) * std::min(1.0f, 4 * expected.strength);
-      const auto [fewer, more] =
-          std::minmax({count_of(occurrences[found[next]]), count_of(expected.where)});
-      if (more > 1) {
-        const float shared = quick_log1p(fewer - 1.0f);
-        sums[kRepeats] += value * shared;
-        sums[kCountGap] += value * (quick_log1p(more - 1.0f) - shared);
-      }
+ private:
+  struct Match {
+    int32_t slot;
+    int32_t entry;  // Of the candidate's bag.
+  };
+
+  // What is at stake for a term of the document itself.
+  struct Stake {
+    float penalty = 0, number = 0, opening = 0, information = 0;
+    float found = 0;  // How far the current candidate has answered it.
+  };
+
+  void weigh_own_terms() {
+    const Side& from = direction_.from;
+    const auto bag = from.terms()[document_];
+    stakes_.assign(bag.size(), {});
+    total_ = {};
+    for (size_t entry = 0; entry < bag.size(); ++entry) {
+      const uint8_t kind = from.kinds[bag[entry]];
+      if (kind == kSound) continue;
+      const float rate = std::min(from.rates[bag[entry]], 1.0f);
+      const float reliability = std::min(prediction_.reliabilities()[entry], 0.9f);
+      const float position = position_of(from.occurrences(document_)[entry]);
+      Stake& stake = stakes_[entry];
+      stake.penalty = quick_log1p(reliability / (1 - reliability)) * (1 - rate);
+      total_.penalty += stake.penalty;
+      total_.number += stake.number = kind == kNumber ? stake.penalty : 0;
+      total_.opening += stake.opening = stake.penalty * nearness(position, kOpeningEnd);
+      total_.information += stake.information = quick_log1p(1 / rate - 1);
     }
-    sums[kWords] += as_word;
-    sums[kSounds] += as_sound;
-    sums[kSoundsOnly] += worth - as_word;
-    sums[kSquares] += worth * worth;
-    sums[kTitle] += worth * nearness(here, kTitleEnd) * nearness(there, kTitleEnd);
-    sums[kOpening] += worth * nearness(here, kOpeningEnd) * nearness(there, kOpeningEnd);
-    sums[kDiagonal] += worth * nearness(here - there * stretch, 12 + 0.05f * length);
-    if (worth < 1) continue;
-    if (here - last_here <= kRunGap && there != last_there &&
-        std::abs(there - last_there) <= kRunGap) {
-      sums[kRuns] += std::min(worth, last_worth);
-    }
-    if (here - last_here <= 4 * kRunGap && there != last_there &&
-        std::abs(there - last_there) <= 4 * kRunGap) {
-      sums[kTight] += std::min(worth, last_worth);
-    }
-    last_worth = worth, last_here = here, last_there = there;
   }
-  std::copy_n(sums, kMeasures, out);
-}
+
+  void find_matches(std::span<const int32_t> candidates) {
+    starts_.assign(1, 0);
+    size_t count = 0;
+    for (const int32_t candidate : candidates) {
+      const auto bag = direction_.to.terms()[candidate];
+      prefetch(direction_.to.occurrences(candidate));
+      if (matches_.size() <= count + bag.size()) matches_.resize(2 * (count + bag.size()) + 1);
+      Match* const matches = matches_.data();
+      for (size_t entry = 0; entry < bag.size(); ++entry) {
+        const int32_t slot = prediction_.slot_of(bag[entry]);
+        matches[count] = {slot, static_cast<int32_t>(entry)};
+        count += slot != 0;
+      }
+      starts_.push_back(count);
+    }
+    holders_.assign(prediction_.terms().size() + 1, 0);
+    for (const Match& match : std::span(matches_).first(count)) ++holders_[match.slot];
+  }
+
+  Features add_up(int64_t candidate, std::span<const Match> matches) {
+    const Occurrence* own = direction_.from.occurrences(document_);
+    const Occurrence* theirs = direction_.to.occurrences(candidate);
+    const Worth worth_of(direction_, document_, direction_.to.sizes.row(candidate));
+    const float length = extent(direction_.to, candidate);
+    const float stretch = length / extent(direction_.from, document_);
+    const float crowd = static_cast<float>(starts_.size());
+
+    Features sums{};
+    float last_worth = 0;
+    int last_here = 0, last_there = 0;
+    for (auto match = matches.begin(); match != matches.end();) {
+      // The terms at one position are one word's, and only the best of them counts in full.
+      const int here = position_of(theirs[match->entry]);
+      float as_word = 0, as_sound = 0, worth = 0;
+      int32_t best = match->slot;
+      for (; match != matches.end() && position_of(theirs[match->entry]) == here; ++match) {
+        const auto& expected = prediction_.at(match->slot);
+        const float value = worth_of(expected);
+        best = value > worth ? match->slot : best;
+        worth = std::max(worth, value);
+        if (expected.kind == kSound) {
+          as_sound = std::max(as_sound, value);
+          sums[kSoundsAll] += value;
+        } else {
+          as_word = std::max(as_word, value);
+          add_term(expected, value, count_of(own[expected.cause]), count_of(theirs[match->entry]),
+                   sums);
+        }
+      }
+
+      const int there = position_of(own[prediction_.at(best).cause]);
+      const float x = static_cast<float>(here), y = static_cast<float>(there);
+      sums[kWords] += as_word;
+      sums[kSounds] += as_sound;
+      sums[kSoundsOnly] += worth - as_word;
+      sums[kStrongest] += worth * worth;
+      sums[kUnrivalled] += worth / holders_[best];
+      sums[kLocal] += std::min(worth, quick_log1p(crowd / holders_[best] - 1));
+      sums[kFirst] += worth * nearness(std::max(x, y), kFirstEnd);
+      sums[kTitle] += worth * nearness(x, kTitleEnd) * nearness(y, kTitleEnd);
+      sums[kOpening] += worth * nearness(x, kOpeningEnd) * nearness(y, kOpeningEnd);
+      sums[kDiagonal] += worth * nearness(x - y * stretch, 12 + 0.05f * length);
+
+      if (worth < 1) continue;
+      const int gap = std::max(here - last_here, std::abs(there - last_there));
+      const float linked = there != last_there ? std::min(worth, last_worth) : 0;
+      sums[kAdjacent] += gap <= kAdjacentGap ? linked : 0;
+      sums[kNearby] += gap <= kNearbyGap ? linked : 0;
+      last_worth = worth;
+      last_here = here;
+      last_there = there;
+    }
+    for (const Match& match : matches) stakes_[prediction_.at(match.slot).cause].found = 0;
+    return sums;
+  }
+
+  void add_term(const Prediction::Term& expected, float worth, int own_count, int their_count,
+                Features& sums) {
+    sums[kWordsAll] += worth;
+    sums[kNumbers] += expected.kind == kNumber ? worth : 0;
+    if (own_count > 1 || their_count > 1) {
+      const float shared = quick_log1p(std::min(own_count, their_count) - 1.0f);
+      sums[kRepeats] += worth * shared;
+      sums[kUnevenRepeats] +=
+          worth * (quick_log1p(std::max(own_count, their_count) - 1.0f) - shared);
+    }
+    // A weak translation answers its cause only in part.
+    Stake& stake = stakes_[expected.cause];
+    const float gain = std::min(1 - stake.found, 5 * expected.strongest);
+    stake.found += gain;
+    sums[kFound] += gain * stake.penalty;
+    sums[kMissedNumbers] += gain * stake.number;
+    sums[kFoundOpening] += gain * stake.opening;
+    sums[kCovered] += gain * stake.information;
+  }
+
+  // Brings the sums to scales that mean about the same for short and long documents.
+  Features scaled(const Features& sums, int64_t candidate) const {
+    const float size = std::sqrt(std::sqrt((direction_.from.masses[document_] + 10) *
+                                           (direction_.to.masses[candidate] + 10)));
+    const auto root = [](float x) { return std::sqrt(std::max(x, 0.0f) + 0.05f); };
+    Features out{};
+    for (int i = kWords; i <= kUnevenRepeats; ++i) out[i] = root(sums[i] / size);
+    for (const int i : {kUnrivalled, kLocal}) out[i] = root(sums[i] / std::sqrt(size)) / 2;
+    for (const int i : {kFirst, kTitle, kOpening}) out[i] = root(sums[i]) / 3;
+    out[kStrongest] = root(root(sums[kStrongest] / size));
+    const float overall = sums[kWords] + sums[kSoundsOnly] + sums[kTitle] + sums[kOpening] +
+                          0.5f * sums[kAdjacent] + 0.1f * sums[kSoundsAll];
+    out[kOverall] = std::log(overall / size + 0.05f);
+    out[kMissed] = quick_log1p(std::max(total_.penalty - sums[kFound], 0.0f)) / 2;
+    out[kMissedNumbers] = quick_log1p(std::max(total_.number - sums[kMissedNumbers], 0.0f));
+    out[kFound] = 3 * sums[kFound] / (total_.penalty + 1);
+    out[kFoundOpening] = 3 * sums[kFoundOpening] / (total_.opening + 1);
+    out[kCovered] = 3 * sums[kCovered] / (total_.information + 2);
+    return out;
+  }
+
+  // Some documents resemble many. What counts is the lead over the other candidates.
+  void add_leads() {
+    overall_.clear();
+    for (const Features& result : results_) overall_.push_back(result[kOverall]);
+    std::sort(overall_.begin(), overall_.end(), std::greater());
+    const int count = std::min(static_cast<int>(overall_.size()) - 1, kRunnersUp);
+    if (count < 1) return;
+    const float mean = std::accumulate(&overall_[1], &overall_[1] + count, 0.0f) / count;
+    for (Features& result : results_) result[kLead] = 2 * (result[kOverall] - mean);
+  }
+
+  const Direction& direction_;
+  Prediction prediction_;
+  int64_t document_ = 0;
+  std::vector<Stake> stakes_;
+  Stake total_;
+  std::vector<Match> matches_;
+  std::vector<size_t> starts_;  // Of each candidate's matches.
+  std::vector<float> holders_;  // By slot: the candidates that have the term.
+  std::vector<float> overall_;
+  std::vector<Features> results_;
+};
 
 }  // namespace
 
 Csr<float> make_queries(Context& context, const Direction& direction,
-                        std::span<const int32_t> documents, float sound_weight) {
+                        std::span<const int32_t> documents) {
   PerWorker<Prediction> predictions(context, [&] { return Prediction(direction); });
   return build_rows<float>(
       context, std::ssize(documents), direction.to.bags.cols, kDocumentsPerTile,
@@ -125,33 +252,31 @@ Csr<float> make_queries(Context& context, const Direction& direction,
         const Worth worth_of(direction, document, direction.from.sizes.row(document));
         predictions[worker].predict(document);
         for (const auto& expected : predictions[worker].terms()) {
-          const float weight = direction.to.kinds[expected.term] == kSound ? sound_weight : 1;
-          const float early = 1 + nearness(position_of(expected.where), kOpeningEnd);
+          const float position = position_of(direction.from.occurrences(document)[expected.cause]);
+          const float early = 1 + nearness(position, kOpeningEnd) + nearness(position, kTitleEnd);
           out.indices.push_back(expected.term);
-          out.values.push_back(worth_of(expected) * weight * early);
+          out.values.push_back(worth_of(expected) * early *
+                               (expected.kind == kSound ? kQuerySoundWeight : 1));
         }
       });
 }
 
-void compare(Context& context, const Direction& direction, std::span<const float> penalties,
-             std::span<const int32_t> documents, ListsView candidates, MatrixView<float> measures) {
-  PerWorker<Prediction> predictions(context, [&] { return Prediction(direction); });
-  context.parallel_tiles(candidates.size(), kDocumentsPerTile,
-                         [&](int64_t begin, int64_t end, int worker) {
-                           std::vector<int32_t> found;
-                           for (int64_t row = begin; row < end; ++row) {
-                             if (candidates[row].empty()) continue;
-                             for (const int32_t candidate : candidates[row]) {
-                               prefetch(direction.to.terms()[candidate].data());
-                             }
-                             predictions[worker].predict(documents[row]);
-                             int64_t edge = candidates.offsets[row];
-                             for (const int32_t candidate : candidates[row]) {
-                               measure(direction, predictions[worker], penalties, documents[row],
-                                       candidate, found, measures.row(edge++));
-                             }
-                           }
-                         });
+void compare(Context& context, const Direction& direction, std::span<const int32_t> documents,
+             ListsView candidates, MatrixView<int16_t> features) {
+  PerWorker<Comparer> comparers(context, [&] { return Comparer(direction); });
+  context.parallel_tiles(
+      candidates.size(), kDocumentsPerTile, [&](int64_t begin, int64_t end, int worker) {
+        int16_t* out = features.row(candidates.offsets[begin]);
+        for (int64_t row = begin; row < end; ++row) {
+          if (candidates[row].empty()) continue;
+          for (const Features& result :
+               comparers[worker].compare(documents[row], candidates[row])) {
+            for (const float value : result) {
+              *out++ = static_cast<int16_t>(std::clamp(value / kFeatureUnit, -16000.0f, 16000.0f));
+            }
+          }
+        }
+      });
 }
 
 Support find_support(const Direction& direction, int64_t document, int64_t candidate) {
@@ -162,7 +287,7 @@ Support find_support(const Direction& direction, int64_t document, int64_t candi
   for (const int32_t term : direction.to.terms()[candidate]) {
     if (prediction.slot_of(term) == 0) continue;
     const auto& expected = prediction.at(prediction.slot_of(term));
-    support.causes.push_back(expected.cause);
+    support.causes.push_back(direction.from.terms()[document][expected.cause]);
     support.terms.push_back(term);
     support.worths.push_back(worth_of(expected));
   }

@@ -6,37 +6,47 @@
 
 namespace interlign {
 
-// Sums over the candidate's words; docs/method.md defines them.
-enum Measure {
-  kWords,
-  kWordsAll,
-  kSounds,
-  kSoundsAll,
-  kSoundsOnly,
-  kNumbers,
-  kTitle,
-  kOpening,
-  kDiagonal,
-  kRuns,
-  kRepeats,
-  kTight,
-  kMissed,
-  kMissedNumbers,
-  kMissedOpening,
-  kCountGap,
-  kCover,
-  kSquares,
-  kMeasures
+// What a candidate shows of a document's prediction. The scorer's weights depend on their order.
+enum Feature {
+  // The worth of the candidate's expected words, counting...
+  kWords,          // each word's best term,
+  kWordsAll,       // every term, overlapping phrases too,
+  kSounds,         // each word's best sound,
+  kSoundsAll,      // every sound,
+  kSoundsOnly,     // what a sound adds to the word's term,
+  kNumbers,        // numbers,
+  kDiagonal,       // words at the same relative place in both,
+  kAdjacent,       // words that follow each other closely in both,
+  kNearby,         // and less closely,
+  kRepeats,        // words that both repeat,
+  kUnevenRepeats,  // and that only one does,
+  kUnrivalled,     // words divided among the candidates that have them,
+  kLocal,          // words by their rarity among the candidates,
+  kFirst,          // words at the very start of both,
+  kTitle,          // in the first few,
+  kOpening,        // in the first few dozen,
+  kStrongest,      // and the strongest words most.
+  kOverall,        // The logarithm of a fixed blend of these.
+  // The rest describe the document more than the pair.
+  kLead,           // kOverall over that of the runners-up.
+  kMissed,         // The document's reliable terms that the candidate lacks,
+  kMissedNumbers,  // and the numbers among them.
+  kFound,          // The share of them that it has,
+  kFoundOpening,   // and that share in the opening.
+  kCovered,        // The share of the document's information that it has.
+  kFeatures
 };
+
+// Features are stored as multiples of this, to halve the memory of the candidate graph.
+constexpr float kFeatureUnit = 1.0f / 512;
 
 // For each document, the worth of each term that its partner is expected to hold.
 Csr<float> make_queries(Context& context, const Direction& direction,
-                        std::span<const int32_t> documents, float sound_weight);
+                        std::span<const int32_t> documents);
 
-// Fills a row of `measures` for each of each document's candidates. `penalties` gives, by term of
-// the candidates' side, the cost of its having no cause in the document.
-void compare(Context& context, const Direction& direction, std::span<const float> penalties,
-             std::span<const int32_t> documents, ListsView candidates, MatrixView<float> measures);
+// Fills a row of `features` for each of each document's candidates.
+void compare(Context& context, const Direction& direction, std::span<const int32_t> documents,
+             ListsView candidates, MatrixView<int16_t> features);
 
 // The terms of a candidate that a document expects: the cause of each, and its worth.
 struct Support {

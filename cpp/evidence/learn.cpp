@@ -11,6 +11,12 @@ namespace interlign {
 namespace {
 
 constexpr int64_t kTile = 64;
+constexpr int kProposalsPerWord = 6;
+constexpr float kLeastCount = 2;
+constexpr float kLeastSurprise = 6;  // In nats.
+
+// Proposing costs the product of a pair's lengths, so it reads only this many words of each.
+constexpr int64_t kWordsRead = 128;
 
 // Sums are kept as integers, so that their order, and with it the thread count, cannot matter.
 constexpr float kUnit = 1 << 16;
@@ -28,6 +34,7 @@ struct PairedWords {
       if (side.kinds[term] == kSound) continue;
       ids.push_back(term);
       ++counts[term];
+      if (std::ssize(ids) - offsets.back() == kWordsRead) break;
     }
     offsets.push_back(std::ssize(ids));
   }
@@ -47,8 +54,7 @@ std::vector<float> add_up(const std::vector<std::vector<int64_t>>& parts, size_t
 
 }  // namespace
 
-Csr<float> propose_translations(Context& context, const Direction& direction,
-                                const ProposalOptions& options) {
+Csr<float> propose_translations(Context& context, const Direction& direction) {
   PairedWords from(direction.from), to(direction.to);
   for (int64_t document = 0; document < std::ssize(direction.partners); ++document) {
     if (direction.partners[document] < 0) continue;
@@ -84,7 +90,7 @@ Csr<float> propose_translations(Context& context, const Direction& direction,
       context, pairs_of.size(), direction.to.bags.cols, kTile / 4,
       [&](int64_t word, Csr<float>& out, int worker) {
         const float count = static_cast<float>(pairs_of[word].size());
-        if (count < options.least_count) return;
+        if (count < kLeastCount) return;
         auto& [together, seen, proposals] = scratch[worker];
         size_t seen_count = 0, company = 0;
         for (const int32_t pair : pairs_of[word]) {
@@ -99,13 +105,13 @@ Csr<float> propose_translations(Context& context, const Direction& direction,
         for (const int32_t term : std::span(seen).first(seen_count)) {
           const float both = static_cast<float>(std::exchange(together[term], 0));
           const float chance = exposure * static_cast<float>(to.counts[term]);
-          if (both < options.least_count || both < 2 * chance) continue;
+          if (both < kLeastCount || both < 2 * chance) continue;
           const float surprise = both * quick_log1p(both / chance - 1) - (both - chance);
-          if (surprise < options.least_surprise) continue;
+          if (surprise < kLeastSurprise) continue;
           proposals.push_back({surprise, term, (both - chance) / count});
         }
         const auto last =
-            proposals.begin() + std::min<int64_t>(options.per_term, std::ssize(proposals));
+            proposals.begin() + std::min<int64_t>(kProposalsPerWord, std::ssize(proposals));
         std::partial_sort(
             proposals.begin(), last, proposals.end(), [](const auto& a, const auto& b) {
               return a.surprise != b.surprise ? a.surprise > b.surprise : a.term < b.term;
@@ -133,7 +139,7 @@ ExpectedCounts count_translations(Context& context, const Direction& direction) 
           for (const int32_t term : direction.from.terms()[document]) {
             terms[worker][term] += static_cast<int64_t>(weight);
           }
-          predictions[worker].explain_partner(document, [&](int64_t, int64_t edge, float share) {
+          predictions[worker].explain_partner(document, [&](int32_t, int64_t edge, float share) {
             edges[worker][edge] += static_cast<int64_t>(weight * share);
           });
         }

@@ -6,16 +6,9 @@
 
 namespace interlign {
 
-struct ProposalOptions {
-  int per_term = 6;
-  int least_count = 2;
-  float least_surprise = 6;  // In nats.
-};
-
 // For each word of `from`, the words of `to` that stand in its partners most surprisingly often.
 // Values are the share of the word's pairs that hold both, beyond chance.
-Csr<float> propose_translations(Context& context, const Direction& direction,
-                                const ProposalOptions& options);
+Csr<float> propose_translations(Context& context, const Direction& direction);
 
 // The expectation step: for each edge, how often it accounts for its target; for each term of
 // `from`, how often it could have.

@@ -22,8 +22,12 @@ struct Side {
   std::span<const uint8_t> kinds;  // By term.
   std::span<const float> rates;    // By term: its chance to stand in a document of size 1.
   MatrixView<const float> sizes;   // By document: its words and its sounds, over the usual number.
+  std::span<const float> masses;   // By document: the sum of -log(rate) over its words.
 
   ListsView terms() const { return {bags.indices, bags.offsets}; }
+  const Occurrence* occurrences(int64_t document) const {
+    return bags.values.data() + bags.offsets[document];
+  }
 };
 
 // One way of translating, with the pairs that it was learned from.
@@ -47,10 +51,11 @@ class Prediction {
  public:
   struct Term {
     int32_t term;
-    float strength;    // Of all causes together, at most 1.
-    float strongest;   // Of the main cause,
-    int32_t cause;     // which is this term,
-    Occurrence where;  // standing here.
+    int32_t cause;    // The entry of the document's bag that calls for it most,
+    float strongest;  // with this strength.
+    float strength;   // Of all causes together.
+    float lift;       // Strength over chance in a document of size 1.
+    TermKind kind;
   };
 
   explicit Prediction(const Direction& direction)
@@ -63,6 +68,9 @@ class Prediction {
   int32_t slot_of(int32_t term) const { return slots_[term]; }  // 0 if not expected.
   const Term& at(int32_t slot) const { return terms_[slot]; }
 
+  // By entry of the bag: the sum of the strengths with which it calls for anything.
+  std::span<const float> reliabilities() const { return reliabilities_; }
+
   // Calls visit(entry of the bag, edge, share) for each edge of the document's terms; `share` is
   // how much of the edge's target in the partner it accounts for, 0 if the partner lacks it.
   template <class Visit>
@@ -70,25 +78,27 @@ class Prediction {
     const Side &from = direction_.from, &to = direction_.to;
     const CsrView<float>& strengths = direction_.strengths;
     const auto each_edge = [&](auto&& call) {
-      for (int64_t k = from.bags.offsets[document]; k < from.bags.offsets[document + 1]; ++k) {
-        const int32_t term = from.bags.indices[k];
+      int32_t entry = 0;
+      for (const int32_t term : from.terms()[document]) {
         const int64_t end = strengths.offsets[term + 1];
-        for (int64_t edge = strengths.offsets[term]; edge < end; ++edge) call(k, edge);
+        for (int64_t edge = strengths.offsets[term]; edge < end; ++edge) call(entry, edge);
+        ++entry;
       }
     };
     const int32_t partner = direction_.partners[document];
-    if (partner < 0) return each_edge([&](int64_t k, int64_t edge) { visit(k, edge, 0.0f); });
+    if (partner < 0)
+      return each_edge([&](int32_t entry, int64_t edge) { visit(entry, edge, 0.0f); });
 
     for (const int32_t term : to.terms()[partner]) {
       explained_[term] = to.rates[term] * to.sizes(partner, to.kinds[term] == kSound);
     }
-    each_edge([&](int64_t, int64_t edge) {
+    each_edge([&](int32_t, int64_t edge) {
       float& sum = explained_[strengths.indices[edge]];
       sum += sum > 0 ? strengths.values[edge] : 0;
     });
-    each_edge([&](int64_t k, int64_t edge) {
+    each_edge([&](int32_t entry, int64_t edge) {
       const float sum = explained_[strengths.indices[edge]];
-      visit(k, edge, sum > 0 ? strengths.values[edge] / sum : 0.0f);
+      visit(entry, edge, sum > 0 ? strengths.values[edge] / sum : 0.0f);
     });
     for (const int32_t term : to.terms()[partner]) explained_[term] = 0;
   }
@@ -96,7 +106,7 @@ class Prediction {
  private:
   const Direction& direction_;
   std::vector<int32_t> slots_;
-  std::vector<float> explained_;
+  std::vector<float> explained_, reliabilities_;
   std::vector<Term> terms_{Term{}};
 };
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from interlign.errors import InputError as InputError
 
 if TYPE_CHECKING:
+    from interlign.api import align as align
+    from interlign.api import load as load
     from interlign.evaluation import evaluate as evaluate
     from interlign.sentences.pipeline import align_sentences as align_sentences
     from interlign.words import align_words as align_words
@@ -15,6 +17,8 @@ __version__ = "0.1.0"
 
 # Public names load on first use, so that `import interlign` and `--help` do not wait for NumPy.
 _HOMES: dict[str, str] = {
+    "align": "interlign.api",
+    "load": "interlign.api",
     "evaluate": "interlign.evaluation",
     "align_sentences": "interlign.sentences.pipeline",
     "align_words": "interlign.words",

@@ -7,7 +7,7 @@ from typing import NoReturn
 import click
 
 from interlign import __version__
-from interlign.cli import evaluate, sentences, words
+from interlign.cli import align, evaluate, sentences, words
 from interlign.cli.terminal import messages_and_progress
 from interlign.errors import InputError
 
@@ -22,6 +22,7 @@ def interlign() -> None:
     """Align documents, sentences and words across languages with only a dictionary."""
 
 
+interlign.add_command(align.align)
 interlign.add_command(evaluate.evaluate)
 interlign.add_command(sentences.sentences)
 interlign.add_command(words.words)

@@ -13,8 +13,8 @@ from interlign.text.words import Lists, from_lines, to_lines, word_widths
 
 _STEMMER_OF = {"hr": "serbian", "bs": "serbian", "nb": "no", "nn": "no"}
 # Named, so that a newer PyStemmer with more languages changes no result.
-_STEMMED = "ar ca da de el en es eu fi fr ga hi hu hy id it lt ne nl no pt ro ru sr sv ta tr yi"
-_PREFIX = 5
+_STEMMED = "ar ca da de el en es eu fi fr ga hi hu hy id it lt ne nl no pt ro ru sr sv tr yi"
+_PREFIX = 6
 _LONGEST_PHRASE = 15
 
 
@@ -35,9 +35,18 @@ class Bags:
     def terms(self) -> Lists:
         return Lists(self.indices, self.indptr)
 
+    def select(self, rows: NDArray[np.integer]) -> "Bags":
+        terms, data = (
+            self.terms.select(rows),
+            Lists(self.data.view(np.int32), self.indptr).select(rows),
+        )
+        return Bags(data.ids.view(np.uint32), terms.ids, terms.offsets, self.term_count)
+
     def counts(self) -> "sparse.csr_array[np.float32]":
         counts = (self.data & 0xFFFF).astype(np.float32)
-        return sparse.csr_array((counts, self.indices.copy(), self.indptr), shape=self.shape)
+        # SciPy would widen the indices to the type of the offsets.
+        offsets = self.indptr.astype(np.int32) if len(counts) < 2**31 else self.indptr
+        return sparse.csr_array((counts, self.indices.copy(), offsets), shape=self.shape)
 
 
 class Terms:
@@ -53,6 +62,11 @@ class Terms:
 
     def lines(self) -> bytes:
         return self.table.select(np.arange(len(self)))
+
+    def copy(self) -> "Terms":
+        terms = Terms(self.language, stemmed=self.stemmed)
+        terms.table.add(self.lines())
+        return terms
 
     def stems(self, words: bytes) -> bytes:
         """The stem of each line's word; its first letters where the language has no stemmer."""
@@ -76,6 +90,15 @@ class Terms:
         parts = phrases.select(several)
         terms[several] = self.table.add(self.table.join(parts.ids, parts.offsets))
         return terms
+
+    def parts(self, terms: NDArray[np.integer]) -> Lists:
+        """The terms that each phrase is made of; none for a term that is no phrase."""
+        lines = self.table.select(terms)
+        letters = np.frombuffer(lines, np.uint8)
+        gaps = letters[(letters == ord(" ")) | (letters == ord("\n"))]
+        lengths = np.diff(np.flatnonzero(gaps == ord("\n")), prepend=-1)
+        phrases = self.table.select(terms[lengths > 1]).replace(b" ", b"\n")
+        return Lists.of_lengths(self.table.find(phrases), np.where(lengths > 1, lengths, 0))
 
 
 class Bagger:

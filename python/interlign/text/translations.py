@@ -34,11 +34,18 @@ class Links:
     weight: NDArray[np.float32]
 
 
+def join_links(parts: Sequence[Links]) -> Links:
+    return Links(
+        np.concatenate([np.empty(0, np.int32), *(part.source for part in parts)]),
+        np.concatenate([np.empty(0, np.int32), *(part.target for part in parts)]),
+        np.concatenate([np.empty(0, np.float32), *(part.weight for part in parts)]),
+    )
+
+
 def link_matrix(parts: Sequence[Links], shape: tuple[int, int]) -> Matrix:
     """Source terms by target terms. A pair that is linked twice keeps its higher weight."""
-    parts = parts or [Links(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))]
-    keys = np.concatenate([part.source.astype(np.int64) * shape[1] + part.target for part in parts])
-    weights = np.concatenate([part.weight for part in parts])
+    links = join_links(parts)
+    keys, weights = links.source.astype(np.int64) * shape[1] + links.target, links.weight
     order = np.argsort(keys)
     firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
     rows, cols = np.divmod(keys[order[firsts]], max(shape[1], 1))
@@ -84,7 +91,11 @@ def dictionary_links(
 
     source, target = (column.add_to(side) for column, side in zip(columns, terms, strict=True))
     kept = (source >= 0) & (target >= 0) & (dictionary.weight > 0)
-    return Links(source[kept], target[kept], dictionary.weight[kept])
+    source, target, weight = source[kept], target[kept], dictionary.weight[kept]
+    # Counts become shares of a word's highest; probabilities stay, unless all of them are small.
+    highest = np.full(len(terms[0]), min(weight.max(initial=0), 1), np.float32)
+    np.maximum.at(highest, source, weight)
+    return Links(source, target, weight / highest[source])
 
 
 def _check_fit(

@@ -57,14 +57,22 @@ class Lists:
 
     def sums(self, values: NDArray[np.generic]) -> NDArray[np.float64]:
         """For each list, the sum of values[id] over its ids."""
-        running = np.zeros(len(self.ids) + 1)
-        np.cumsum(values[self.ids], out=running[1:], dtype=np.float64)
-        return np.diff(running[self.offsets])
+        return core.sum_lists(self.ids, self.offsets, values)
+
+    def counts(self, size: int) -> NDArray[np.int64]:
+        """How often each id below `size` stands in all the lists."""
+        return core.count_ids(self.ids, size)
+
+    def heads(self, most: int) -> "Lists":
+        """The first `most` ids of each list."""
+        starts = self.offsets[:-1]
+        bounds = np.column_stack([starts, starts + np.minimum(self.lengths, most)])
+        return Lists(self.ids, bounds.ravel()).select(2 * np.arange(len(self)))
 
     def select(self, rows: NDArray[np.integer]) -> "Lists":
-        chosen = Lists.of_lengths(self.ids, self.lengths[rows])
-        shift = np.repeat(self.offsets[rows] - chosen.offsets[:-1], chosen.lengths)
-        return Lists(self.ids[shift + np.arange(len(shift))], chosen.offsets)
+        lengths = self.offsets[1:][rows] - self.offsets[:-1][rows]
+        ids = core.select_lists(self.ids, self.offsets, rows, int(lengths.sum()))
+        return Lists.of_lengths(ids, lengths)
 
 
 @dataclass
@@ -141,6 +149,11 @@ class Vocabulary:
 
     def lines(self) -> bytes:
         return self.words.select(np.arange(len(self)))
+
+
+def line_lengths(lines: bytes) -> NDArray[np.int64]:
+    """The number of characters in each line."""
+    return np.diff(np.flatnonzero(code_points(lines.decode()) == 10), prepend=-1) - 1
 
 
 def word_widths(words: bytes) -> NDArray[np.uint8]:

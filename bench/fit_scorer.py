@@ -1,0 +1,174 @@
+"""Refit the weights of the document scorer: python bench/fit_scorer.py
+
+It runs the default method on varied jobs, records each round's candidates, and fits the network so
+that the probabilities of the matching that follows from it agree with the known pairs. The rounds
+depend on the weights in place, so run it twice after a change to the features.
+"""
+
+import argparse
+import logging
+import random
+from dataclasses import dataclass
+from unittest import mock
+
+import common  # noqa: F401
+import numpy as np
+from scorer_scenarios import scenario
+
+import interlign
+from interlign._core import evidence
+from interlign.documents import scorer
+from interlign.documents.edges import Edges
+from interlign.io.archive import write_archive
+
+HIDDEN = 24
+RIVALS = 6
+PENALTIES = {
+    "hidden": 3e-4,
+    "output": 3e-4,
+    "direct": 1e-4,
+    "run_to_hidden": 1e-3,
+    "run_to_direct": 3e-3,
+}
+
+
+@dataclass
+class Example:
+    inputs: np.ndarray
+    shares: np.ndarray
+    ends: tuple
+    pool_sizes: tuple
+    labels: np.ndarray
+    style: scorer.Style
+    circumstances: np.ndarray
+
+
+def record(task, dictionary, options):
+    """An example for each round of one job."""
+    rounds, weigh = [], scorer.weigh
+
+    def listen(found, style, threads):
+        rounds.append((found, style))
+        return weigh(found, style, threads)
+
+    with mock.patch.object(scorer, "weigh", listen):
+        features = interlign.align(task.source, task.target, dictionary, **options)._features
+    source, target = (
+        {
+            corpus.ids[row]: entrant
+            for row, entrant in zip(roster.members.ids, roster.member_entrants, strict=True)
+        }
+        for corpus, roster in zip(features.corpora, features.rosters, strict=True)
+    )
+    gold = [source[s] << 32 | target[t] for s, t in task.gold if s in source and t in target]
+    for found, style in rounds:
+        rows, cols = found.graph.rows, found.graph.cols
+        inputs, shares = map(np.concatenate, zip(*found.inputs(style), strict=True))
+        overall = inputs[:, scorer.OVERALL]
+        # Hopeless candidates would only cost time.
+        kept = (
+            np.minimum(Edges(rows, cols, overall).ranks(), Edges(cols, rows, overall).ranks())
+            <= RIVALS
+        )
+        ends = tuple(
+            np.searchsorted(pool, end[kept]).astype(np.int32)
+            for pool, end in zip(found.pools, (rows, cols), strict=True)
+        )
+        labels = np.isin(rows.astype(np.int64) << 32 | cols, gold)[kept]
+        sizes = tuple(map(len, found.pools))
+        yield Example(inputs[kept], shares[kept], ends, sizes, labels, style, found.circumstances())
+
+
+def gradient(weights, example, warming_up):
+    """Of the negative log likelihood of the true matching, and the squared error of its odds."""
+    run = np.append(example.style.vector(weights["typical"]), example.circumstances).astype(
+        np.float32
+    )
+    inputs = example.inputs - weights["centre"]
+    direct = weights["direct"] + run @ weights["run_to_direct"]
+    layer = (
+        inputs @ np.column_stack([weights["hidden"], direct])
+        + weights["bias"]
+        + run @ weights["run_to_hidden"]
+    )
+    np.maximum(layer[:, :-1], 0, out=layer[:, :-1])
+    known = example.labels.sum() if warming_up else -1
+    odds = evidence.pair_odds(
+        *example.ends, layer @ weights["output"] + example.shares, *example.pool_sizes, known
+    )
+    errors = (odds / (1 + odds) - example.labels).astype(np.float32)
+    # Small jobs count for more than their size.
+    scaled = errors / np.sqrt(min(example.pool_sizes) + 5, dtype=np.float32)
+    back = np.outer(scaled, weights["output"])
+    back[:, :-1] *= layer[:, :-1] > 0
+    first, bias = inputs.T @ back, back.sum(axis=0)
+    return float(errors @ scaled), {
+        "hidden": first[:, :-1],
+        "direct": first[:, -1],
+        "run_to_direct": np.outer(run, first[:, -1]),
+        "bias": bias,
+        "run_to_hidden": np.outer(run, bias),
+        "output": np.append(scaled @ layer[:, :-1], 0),
+    }
+
+
+def first_weights(examples, generator):
+    styles = sum(e.style.sums / (e.style.pairs + 50) for e in examples)
+    centre = np.mean([e.inputs[e.labels].mean(axis=0) for e in examples if e.labels.any()], axis=0)
+    width, run = len(centre), scorer.FEATURES + 2 + len(examples[0].circumstances)
+    weights = {
+        "typical": styles[1:-2] / styles[0],
+        "centre": centre,
+        "hidden": generator.normal(0, 0.25, (width, HIDDEN)),
+        "direct": np.eye(width)[[scorer.OVERALL, scorer.LEAD]].sum(axis=0) * 2,
+        "run_to_direct": np.zeros((run, width)),
+        "bias": np.append(np.zeros(HIDDEN), 8),
+        "run_to_hidden": np.zeros((run, HIDDEN + 1)),
+        "output": np.append(generator.normal(0, 0.2, HIDDEN), 1),
+    }
+    return {name: value.astype(np.float32) for name, value in weights.items()}
+
+
+def fit(examples, epochs, batch=12):
+    """Adam, with a falling rate."""
+    generator = np.random.default_rng(0)
+    weights = first_weights(examples, generator)
+    momentum, scale, step = {}, {}, 0
+    for epoch in range(epochs):
+        loss, order = 0.0, generator.permutation(len(examples))
+        for start in range(0, len(order), batch):
+            losses, parts = zip(
+                *(gradient(weights, examples[k], epoch == 0) for k in order[start : start + batch]),
+                strict=True,
+            )
+            loss, step = loss + sum(losses), step + 1
+            rate = 0.02 * (1 - (epoch + start / len(order)) / epochs)
+            for name in parts[0]:
+                slope = np.mean([part[name] for part in parts], axis=0)
+                slope += PENALTIES.get(name, 0) * weights[name] * (slope != 0)
+                momentum[name] = 0.9 * momentum.get(name, 0) + 0.1 * slope
+                scale[name] = 0.99 * scale.get(name, 0) + 0.01 * slope**2
+                spread = np.sqrt(scale[name] / (1 - 0.99**step)) + 1e-6
+                weights[name] -= rate * momentum[name] / (1 - 0.9**step) / spread
+        print(f"epoch {epoch + 1}: error {loss / len(examples):.4f}", flush=True)
+    return weights
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=600)
+    parser.add_argument("--epochs", type=int, default=25)
+    args = parser.parse_args()
+    logging.getLogger("interlign").setLevel(logging.ERROR)
+    examples = [e for seed in range(args.jobs) for e in record(*scenario(random.Random(seed)))]
+    write_archive(
+        scorer.WEIGHTS_FILE,
+        scorer.WEIGHTS_KIND,
+        scorer.WEIGHTS_VERSION,
+        {},
+        fit(examples, args.epochs),
+    )
+
+
+if __name__ == "__main__":
+    main()

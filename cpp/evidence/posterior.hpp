@@ -1,0 +1,23 @@
+// From the evidence for each candidate pair to the odds that it is in the true matching.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "runtime/context.hpp"
+
+namespace interlign {
+
+struct EdgeList {
+  std::span<const int32_t> rows, cols;
+  int64_t row_count, col_count;
+};
+
+// Belief propagation over matchings in which any document may stay single. `evidence` is each
+// edge's log likelihood ratio. The prior odds of a pair follow from the number of pairs, which is
+// estimated on the way, unless `known_pairs` is not negative.
+std::vector<double> pair_odds(Context& context, const EdgeList& edges,
+                              std::span<const float> evidence, double known_pairs);
+
+}  // namespace interlign

@@ -1,0 +1,156 @@
+"""align() and load(): options, inputs and outputs around the document pipeline."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from interlign.documents import model as document_model
+from interlign.documents.model import Model
+from interlign.documents.pipeline import align_collections
+from interlign.documents.result import Result
+from interlign.documents.runner import LocalRunner
+from interlign.documents.settings import SUPERVISED, Settings
+from interlign.errors import InputError
+from interlign.io.archive import archive_kind
+from interlign.io.dictionaries import dictionary_sources, read_dictionaries
+from interlign.io.documents import open_collection
+from interlign.io.files import StrPath, check_outputs
+from interlign.io.languages import language_code
+from interlign.io.pairs import pair_format
+from interlign.runtime import thread_count
+
+
+def align(
+    source: Any,
+    target: Any,
+    dictionary: Any = None,
+    *,
+    languages: Sequence[str] | None = None,
+    method: str | None = None,
+    min_score: float | None = None,
+    top: int | None = None,
+    capacity: float = 0.6,
+    rank: int = 300,
+    refine: int = 0,
+    vocabulary: int | str | None = None,
+    regularisation: float | None = None,
+    train: Sequence[Any] | None = None,
+    model: Model | StrPath | None = None,
+    output: StrPath | None = None,
+    format: str | None = None,
+    with_text: bool = False,
+    unmatched: StrPath | None = None,
+    save_model: StrPath | None = None,
+    save_dictionary: StrPath | None = None,
+    input_format: str | None = None,
+    id_field: str | None = None,
+    text_field: str | None = None,
+    encoding: str | None = None,
+    on_error: str = "stop",
+    group_by: str | None = None,
+    date_field: str | None = None,
+    window: float | None = None,
+    threads: int | None = None,
+    seed: int = 0,
+) -> Result:
+    """Find which documents of two collections correspond.
+
+    A collection is a path, a list of texts, a mapping {id: text}, or a pandas or Arrow table. A
+    dictionary is a path, pairs or a mapping; give a list for several. The options are those of
+    `interlign align`; `method` is "auto" unless a model brings its own. Raises InputError.
+    """
+    dictionaries = dictionary_sources(dictionary)
+    outputs = [output, unmatched, save_model, save_dictionary]
+    check_outputs(outputs, [source, target, model, *dictionaries, *(train or ())])
+    pair_format(output, format)
+    if model is not None and not isinstance(model, Model):
+        model = document_model.load_model(model)
+    settings = Settings(
+        method=method or (model.method if model else "auto"),
+        languages=_language_codes(languages) or (model.languages if model else None),
+        min_score=min_score,
+        top=top,
+        capacity=capacity,
+        rank=rank,
+        refine=refine,
+        vocabulary=vocabulary,
+        regularisation=regularisation,
+        group_by=group_by,
+        date_field=date_field,
+        window=window,
+        seed=seed,
+    )
+    _check_needs(settings, model, dictionaries, train, save_dictionary)
+
+    def collections(first: Any, second: Any, fields: Sequence[str]) -> Any:
+        opened = partial(
+            open_collection,
+            input_format=input_format,
+            id_field=id_field,
+            text_field=text_field,
+            encoding=encoding,
+            on_error=on_error,
+            fields=fields,
+        )
+        codes = settings.languages or (None, None)
+        return (
+            opened(first, name="source", language=codes[0]),
+            opened(second, name="target", language=codes[1]),
+        )
+
+    result = align_collections(
+        collections(source, target, list(settings.fields.values())),
+        read_dictionaries(dictionaries, languages=settings.languages, encoding=encoding),
+        model,
+        (*collections(train[0], train[1], ()), train[2]) if train else None,
+        settings,
+        LocalRunner(thread_count(threads)),
+    )
+    if output is not None:
+        result.write(output, format=format, with_text=with_text)
+    if unmatched is not None:
+        result.write_unmatched(unmatched)
+    if save_model is not None:
+        result.model.save(save_model)
+    if save_dictionary is not None:
+        result.model.dictionary.write(save_dictionary)
+    return result
+
+
+def load(path: StrPath) -> Any:
+    """Open a model that `align` or `words` saved."""
+    if archive_kind(path) == document_model.KIND:
+        return document_model.load_model(path)
+    from interlign.words.model import load_model
+
+    return load_model(path)
+
+
+def _language_codes(languages: Sequence[str] | None) -> tuple[str, str] | None:
+    if languages is None:
+        return None
+    if isinstance(languages, str) or len(languages) != 2:
+        raise InputError(f"languages must be two codes, such as ('en', 'de'), not {languages!r}")
+    return language_code(languages[0]), language_code(languages[1])
+
+
+def _check_needs(
+    settings: Settings,
+    model: Model | None,
+    dictionaries: list[Any],
+    train: Sequence[Any] | None,
+    save_dictionary: StrPath | None,
+) -> None:
+    method = settings.method
+    if model and (method, settings.languages) != (model.method, model.languages):
+        made = f"{model.method}, from {model.languages[0]} to {model.languages[1]}"
+        raise InputError(f"the model is of the method {made}; leave out method and languages")
+    if method in SUPERVISED and model is None:
+        if train is None or len(train) != 3:
+            raise InputError(f"the method {method} needs train: a source, a target and their pairs")
+    elif train is not None:
+        raise InputError("train applies only to the methods cca and opca, without a model")
+    elif method != "auto" and model is None and not dictionaries:
+        raise InputError(f"the method {method} needs a dictionary; only auto works without")
+    if save_dictionary is not None and method != "auto":
+        raise InputError(f"the method {method} learns no dictionary to save; auto does")

@@ -1,0 +1,1 @@
+"""Which documents of two collections correspond."""

@@ -1,0 +1,68 @@
+"""From pairs of entrants to pairs of documents, which differ where there are duplicates."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from interlign.documents.edges import Edges
+from interlign.documents.roster import Roster
+
+
+def pair_members(pairs: Edges, rosters: tuple[Roster, Roster], fill: bool) -> Edges:
+    """Pair the duplicates of two entrants one to one, best pair first.
+
+    With `fill`, the documents left over are then paired too, at a score of 0.
+    """
+    source, target = (roster.members for roster in rosters)
+    pairs = pairs[np.lexsort((pairs.rows, -pairs.scores))]
+    edge, step = _count_off(np.minimum(source.lengths[pairs.rows], target.lengths[pairs.cols]))
+    pairs = pairs[edge]
+    pairs = Edges.of(
+        source.offsets[pairs.rows] + step, target.offsets[pairs.cols] + step, pairs.scores
+    )
+    if fill:
+        pairs += _leftovers(pairs, rosters)
+    return Edges(source.ids[pairs.rows], target.ids[pairs.cols], pairs.scores)
+
+
+def rank_members(
+    candidates: Edges, rosters: tuple[Roster, Roster], top: int
+) -> tuple[Edges, NDArray[np.int64]]:
+    """The best candidates of each source document with their ranks, the surest document first."""
+    source, target = (roster.members for roster in rosters)
+    edge, step = _count_off(np.minimum(target.lengths[candidates.cols], top))
+    edges = candidates[edge]
+    edges.cols = target.ids[target.offsets[edges.cols] + step]
+    ranks = edges.ranks()
+    edges, ranks = edges[ranks <= top], ranks[ranks <= top]
+
+    best = np.zeros(len(source))
+    best[edges.rows[ranks == 1]] = edges.scores[ranks == 1]
+    edge, step = _count_off(source.lengths[edges.rows])
+    edges, ranks = edges[edge], ranks[edge]
+    members = source.offsets[edges.rows] + step
+    order = np.lexsort((ranks, members, -best[edges.rows]))
+    return Edges(source.ids[members], edges.cols, edges.scores)[order], ranks[order]
+
+
+def _count_off(counts: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
+    """Each index as often as its count, and beside it 0, 1, 2 and so on."""
+    index = np.repeat(np.arange(len(counts)), counts)
+    return index, np.arange(len(index)) - (np.cumsum(counts) - counts)[index]
+
+
+def _leftovers(pairs: Edges, rosters: tuple[Roster, Roster]) -> Edges:
+    """Give each free source member the first free target member within its reach."""
+    source, target = rosters
+    rows, cols = pairs.others(len(source.members.ids), len(target.members.ids))
+    entrants = source.member_entrants[rows]
+    begins, ends = (
+        np.searchsorted(target.member_entrants[cols], bound[entrants]).tolist()
+        for bound in source.reach(target)
+    )
+    takers, taken, free = [], [], 0
+    for taker, (begin, end) in enumerate(zip(begins, ends, strict=True)):
+        if max(free, begin) < end:
+            takers.append(taker)
+            taken.append(max(free, begin))
+            free = taken[-1] + 1
+    return Edges.of(rows[takers], cols[taken], np.zeros(len(taken)))

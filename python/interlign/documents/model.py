@@ -1,0 +1,161 @@
+"""What a run has learned, in a form that serves new documents and can be saved."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from interlign.documents.lexicon import Learned
+from interlign.documents.rounds import Knowledge
+from interlign.documents.scorer import Style
+from interlign.documents.sides import Frequencies
+from interlign.documents.subspace import Projection, Weighting
+from interlign.errors import InputError
+from interlign.io.archive import Archive, read_archive, write_archive
+from interlign.io.dictionaries import Dictionary
+from interlign.io.documents import open_collection
+from interlign.io.files import StrPath
+from interlign.runtime import thread_count
+from interlign.text.terms import Bagger, Terms
+from interlign.text.translations import Links, Matrix
+from interlign.text.words import TOKENISER_VERSION, normalise, split
+
+KIND, FORMAT_VERSION = "document", 1
+SIDES = ("source", "target")
+
+
+@dataclass(repr=False, eq=False)
+class Model:
+    """Embeds documents with transform(), and aligns new batches as `align(..., model=model)`."""
+
+    method: str
+    terms: tuple[Terms, Terms]
+    entries: Links
+    frequencies: tuple[Frequencies, Frequencies]
+    projections: tuple[Projection, Projection]
+    knowledge: Knowledge | None
+    dictionary: Dictionary
+    """The translations that the run's pairs bear out; empty for the paper's methods."""
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        return self.terms[0].language, self.terms[1].language
+
+    def __repr__(self) -> str:
+        return f"<Model {self.method}, {self.languages[0]} to {self.languages[1]}>"
+
+    def transform(
+        self, texts: Any, side: str = "source", *, threads: int | None = None
+    ) -> NDArray[np.float32]:
+        """A row of unit length for each document; zeros for one with no known word.
+
+        `texts` is anything that align() takes as a collection, except that a string is a path.
+        """
+        if side not in SIDES:
+            raise InputError(f"side must be source or target, not {side!r}")
+        terms, project = self.terms[SIDES.index(side)], self.projections[SIDES.index(side)]
+        threads = thread_count(threads)
+        parts = [np.empty((0, project.matrix.shape[1]), np.float32)]
+        if isinstance(texts, Sequence) and not isinstance(texts, str) and not texts:
+            return parts[0]
+        for batch in open_collection(texts, name="texts", language=terms.language).batches():
+            cut = split(batch.texts)
+            words = normalise(cut.strings)
+            bags = Bagger(terms, words, terms.table.find(terms.stems(words)))(cut.texts, threads)
+            vectors = project(bags.counts(), threads)
+            parts.append(vectors if isinstance(vectors, np.ndarray) else vectors.toarray())
+        return np.concatenate(parts)
+
+    def save(self, path: StrPath) -> None:
+        """docs/formats.md describes the file."""
+        meta: dict[str, Any] = {
+            "method": self.method,
+            "tokeniser": TOKENISER_VERSION,
+            "languages": self.languages,
+            "documents": [side.documents for side in self.frequencies],
+            "learned_pairs": self.knowledge and self.knowledge.pairs,
+        }
+        arrays: dict[str, Any] = {}
+        for column in ("source", "target", "weight"):
+            arrays[f"entries.{column}"] = getattr(self.entries, column)
+            arrays[f"dictionary.{column}"] = getattr(self.dictionary, column)
+        for number, side in enumerate(SIDES):
+            projection = self.projections[number]
+            arrays[f"{side}.terms"] = np.frombuffer(self.terms[number].lines(), np.uint8)
+            arrays[f"{side}.frequencies"] = self.frequencies[number].counts
+            arrays[f"{side}.vocabulary"] = projection.weighting.terms
+            arrays[f"{side}.idf"] = projection.weighting.idf
+            arrays |= _stored(f"{side}.projection", projection.matrix)
+            if projection.centre is not None:
+                arrays[f"{side}.centre"] = projection.centre
+            if self.knowledge:
+                arrays |= _stored(f"{side}.seen", self.knowledge.learned[number].counts)
+                arrays[f"{side}.chances"] = self.knowledge.learned[number].totals
+                arrays["style"] = self.knowledge.style.sums
+        write_archive(path, KIND, FORMAT_VERSION, meta, arrays)
+
+
+def load_model(path: StrPath) -> Model:
+    archive = read_archive(path, KIND, FORMAT_VERSION)
+    try:
+        if archive.meta["tokeniser"] != TOKENISER_VERSION:
+            raise InputError(f"{path}: the model splits words as a newer interlign does; upgrade")
+        return _restore(archive)
+    except (KeyError, IndexError, TypeError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(f"{path}: the model is damaged ({error})") from None
+
+
+def _restore(archive: Archive) -> Model:
+    meta, arrays = archive.meta, archive.arrays
+    auto = meta["method"] == "auto"
+    terms, frequencies, projections, learned = [], [], [], []
+    for side, language, documents in zip(SIDES, meta["languages"], meta["documents"], strict=True):
+        terms.append(Terms(language, stemmed=auto))
+        terms[-1].table.add(arrays[f"{side}.terms"].tobytes())
+        frequencies.append(Frequencies(arrays[f"{side}.frequencies"], documents))
+        weighting = Weighting(arrays[f"{side}.vocabulary"], arrays[f"{side}.idf"], auto)
+        matrix = _loaded(f"{side}.projection", arrays)
+        projections.append(Projection(weighting, matrix, arrays.get(f"{side}.centre")))
+        if auto:
+            learned.append(Learned(_loaded(f"{side}.seen", arrays), arrays[f"{side}.chances"]))
+    entries, dictionary = (
+        [arrays[f"{name}.{column}"] for column in ("source", "target", "weight")]
+        for name in ("entries", "dictionary")
+    )
+    knowledge = None
+    if auto:
+        knowledge = Knowledge(
+            (learned[0], learned[1]), Style(arrays["style"]), meta["learned_pairs"]
+        )
+    return Model(
+        meta["method"],
+        (terms[0], terms[1]),
+        Links(*entries),
+        (frequencies[0], frequencies[1]),
+        (projections[0], projections[1]),
+        knowledge,
+        Dictionary(*dictionary),
+    )
+
+
+def _stored(name: str, matrix: "NDArray[np.float32] | Matrix") -> dict[str, Any]:
+    if isinstance(matrix, np.ndarray):
+        return {name: np.ascontiguousarray(matrix)}
+    parts = ("data", "indices", "indptr", "shape")
+    return {f"{name}.{part}": np.asarray(getattr(matrix, part)) for part in parts}
+
+
+def _loaded(name: str, arrays: dict[str, Any]) -> Any:
+    if name in arrays:
+        return arrays[name]
+    data, indices, indptr, shape = (
+        arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr", "shape")
+    )
+    matrix = sparse.csr_array((data, indices, indptr), shape=tuple(shape))
+    matrix.check_format(full_check=True)
+    return matrix

@@ -1,0 +1,109 @@
+"""The stages in order: read, choose the entrants, make features, run the method, name the pairs."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from interlign.documents import methods, paper
+from interlign.documents.copies import find_copies
+from interlign.documents.corpus import Corpus, read_corpus
+from interlign.documents.features import Features, make_features
+from interlign.documents.members import pair_members, rank_members
+from interlign.documents.model import Model
+from interlign.documents.result import Pairs, Result
+from interlign.documents.roster import make_rosters
+from interlign.documents.runner import Runner
+from interlign.documents.settings import Settings
+from interlign.documents.summary import Summary, announce, summarise_side
+from interlign.errors import InputError
+from interlign.io.dictionaries import Dictionary
+from interlign.io.documents import Collection
+from interlign.io.pairs import read_pairs
+from interlign.text.terms import Bagger
+from interlign.text.translations import Matrix
+
+Training = tuple[Collection, Collection, Any]
+
+
+def align_collections(
+    collections: tuple[Collection, Collection],
+    dictionaries: list[Dictionary],
+    model: Model | None,
+    training: Training | None,
+    settings: Settings,
+    runner: Runner,
+) -> Result:
+    auto = settings.method == "auto"
+    corpora = read_corpus(collections[0], runner), read_corpus(collections[1], runner)
+    if not auto:
+        paper.check_size(settings.method, *map(len, corpora))
+    if settings.languages and settings.languages[0] == settings.languages[1]:
+        copies = np.zeros(len(corpora[0]), bool), np.zeros(len(corpora[1]), bool)
+    else:
+        copies = find_copies(*corpora)
+    rosters = make_rosters(corpora, copies, settings)
+    features = make_features(
+        corpora, rosters, dictionaries, settings.languages, model, auto, runner.threads
+    )
+    if auto:
+        outcome = methods.run_auto(features, model, settings, runner)
+    else:
+        counts = partial(_training_counts, training, features, runner)
+        outcome = methods.run_complete(features, model, counts, settings)
+
+    ranks = None
+    if settings.top is None:
+        edges = pair_members(outcome.edges, rosters, fill=auto and settings.threshold < 0)
+    else:
+        edges, ranks = rank_members(outcome.edges, rosters, settings.top)
+    all_scores, written = edges.scores, edges.scores >= settings.threshold
+    edges, ranks = edges[written], None if ranks is None else ranks[written]
+
+    unmatched = edges.others(*map(len, corpora))
+    source, target = (
+        summarise_side(features, side, int(copies[side].sum()), len(unmatched[side]))
+        for side in (0, 1)
+    )
+    threshold = settings.threshold if np.isfinite(settings.threshold) else None
+    summary = Summary(settings.method, threshold, len(edges), source, target)
+    likely = np.count_nonzero(all_scores >= 0.5 if auto else all_scores > 0)
+    announce(summary, int(likely), bool(settings.fields))
+    return Result(
+        Pairs(_ids(corpora[0], edges.rows), _ids(corpora[1], edges.cols), edges.scores, ranks),
+        _ids(corpora[0], unmatched[0]),
+        _ids(corpora[1], unmatched[1]),
+        summary,
+        all_scores,
+        edges,
+        features,
+        outcome.directions,
+        outcome.model,
+    )
+
+
+def _ids(corpus: Corpus, rows: np.typing.NDArray[np.int32]) -> list[Any]:
+    return list(map(corpus.ids.__getitem__, rows.tolist()))
+
+
+def _training_counts(
+    training: Training | None, features: Features, runner: Runner
+) -> tuple[Matrix, Matrix]:
+    """The term counts of the known pairs, a row for each."""
+    assert training is not None
+    gold = read_pairs(training[2])
+    counts = []
+    for collection, keys, terms in zip(
+        training[:2], (gold.source, gold.target), features.terms, strict=True
+    ):
+        corpus = read_corpus(collection, runner)
+        row_of = {str(key): row for row, key in enumerate(corpus.ids)}
+        for key in keys:
+            if key not in row_of:
+                raise InputError(
+                    f"{collection.name}: the training pairs name {key!r}, which is not here"
+                )
+        texts = corpus.texts.select(np.array([row_of[key] for key in keys], int))
+        words = corpus.word_lines()
+        counts.append(Bagger(terms, words, terms.table.find(words))(texts, runner.threads).counts())
+    return counts[0], counts[1]

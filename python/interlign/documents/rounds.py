@@ -1,0 +1,156 @@
+"""The default method: search, compare, settle the sure pairs, learn from them, and go again."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from interlign._core import evidence as core
+from interlign.documents import scorer
+from interlign.documents.candidates import Entrants, Reach, find_candidates
+from interlign.documents.edges import Edges
+from interlign.documents.lexicon import Direction, Learned, learn
+from interlign.documents.runner import Runner
+from interlign.documents.scorer import Round, Style
+from interlign.runtime import parallel_map, stage
+
+ROUNDS = 4
+CANDIDATES = 10
+# A pair this likely takes no part in later rounds, which leaves them few and hard documents.
+_SETTLED = 0.998
+_WORTH_LEARNING = 0.3
+# Bounds on the pairs that one round learns from: their number, and the products of their sizes.
+_MOST_PAIRS, _MOST_WORK = 100_000, 4e8
+_NEGLIGIBLE = 1e-7
+# Once a round has learned, another follows only if it added this share of new pairs.
+_PROGRESS = 0.04
+
+
+@dataclass
+class Knowledge:
+    """What the default method keeps of a run."""
+
+    learned: tuple[Learned, Learned]
+    style: Style
+    pairs: float
+
+
+class Aligner:
+    def __init__(
+        self,
+        priors: tuple[Direction, Direction],
+        reaches: tuple[Reach, Reach],
+        runner: Runner,
+        knowledge: Knowledge | None = None,
+    ) -> None:
+        self._priors, self._reaches, self._runner = priors, reaches, runner
+        self._sides = priors[0].origin, priors[1].origin
+        self._learns = knowledge is None
+        self._style: Style | None = None
+        self.directions, self._knowledge = priors, knowledge
+        if knowledge is not None:
+            forward, backward = (
+                prior.knowing(learned.widened(prior.strengths.shape))
+                for prior, learned in zip(priors, knowledge.learned, strict=True)
+            )
+            self.directions = forward, backward
+
+    def match(self) -> Edges:
+        """The matching with the most right pairs to expect; scores are probabilities."""
+        settled = pairs = Edges.none()
+        expected = 0.0
+        for number in range(1, ROUNDS + 1):
+            pools = settled.others(*map(len, self._sides))
+            if not all(map(len, pools)):
+                break
+            if number > 1 and self._learns:
+                self._knowledge, self.directions = self.learn(pairs)
+            fresh = self._round(pools, CANDIDATES, f"Round {number}")[1]
+            pairs = settled + fresh
+            settled += fresh[fresh.scores >= _SETTLED]
+            before, expected = expected, float(pairs.scores.sum())
+            if expected < 1 or (number > 2 and expected < (1 + _PROGRESS) * before):
+                break
+        return pairs
+
+    def rank(self, count: int) -> Edges:
+        """At least `count` candidates for each source document, with their probabilities."""
+        pools = Edges.none().others(*map(len, self._sides))
+        return self._round(pools, max(count, CANDIDATES), "Ranking")[0]
+
+    def learn(self, pairs: Edges) -> tuple[Knowledge, tuple[Direction, Direction]]:
+        pairs = pairs[pairs.scores > _WORTH_LEARNING]
+        sizes = [np.minimum(side.masses / 4, 128) for side in self._sides]
+        work = float((sizes[0][pairs.rows] * sizes[1][pairs.cols]).sum())
+        pairs = pairs[:: int(max(len(pairs) / _MOST_PAIRS, work / _MOST_WORK)) + 1]
+        priors = (
+            self._priors[0].paired(pairs.rows, pairs.cols, pairs.scores),
+            self._priors[1].paired(pairs.cols, pairs.rows, pairs.scores),
+        )
+        threads = self._runner.threads
+
+        def one_way(prior: Direction) -> tuple[Learned, Direction]:
+            learned = learn(prior, max(threads // 2, 1))
+            return learned, prior.knowing(learned)
+
+        with stage("Learning translations"):
+            forward, backward = parallel_map(one_way, priors, threads)
+        style = self._style or Style(np.zeros(scorer.FEATURES + 3))
+        knowledge = Knowledge((forward[0], backward[0]), style, float(pairs.scores.sum()))
+        return knowledge, (forward[1], backward[1])
+
+    def _round(
+        self, pools: tuple[Entrants, Entrants], count: int, name: str
+    ) -> tuple[Edges, Edges]:
+        """All candidates among the pools, and the matching of them."""
+        graph = find_candidates(self.directions, pools, self._reaches, count, self._runner, name)
+        if not len(graph.rows):
+            return Edges.none(), Edges.none()
+        source, target = (
+            np.searchsorted(pool, ends) - np.searchsorted(pool, begins)
+            for pool, (begins, ends) in zip(pools[::-1], self._reaches, strict=True)
+        )
+        learned_pairs = self._knowledge.pairs if self._knowledge else 0
+        found = Round(graph, self._sides, pools, (source, target), learned_pairs)
+        if self._style is None:
+            earlier = self._knowledge.style.sums if self._knowledge else 0
+            self._style = Style(found.style().sums + earlier)
+        evidence = scorer.weigh(found, self._style, self._runner.threads)
+        return _decide(
+            Edges(graph.rows, graph.cols, evidence.astype(np.float64)), pools, self._runner.threads
+        )
+
+
+def _decide(evidence: Edges, pools: tuple[Entrants, Entrants], threads: int) -> tuple[Edges, Edges]:
+    rows, cols = np.searchsorted(pools[0], evidence.rows), np.searchsorted(pools[1], evidence.cols)
+    odds = core.pair_odds(rows, cols, evidence.scores, len(pools[0]), len(pools[1]), -1)
+    edges = Edges(evidence.rows, evidence.cols, odds / (1 + odds))
+    likely = np.flatnonzero(odds > _NEGLIGIBLE)
+    chosen = likely[edges[likely].matching(0, threads)]
+    doubt, rivals, shares = _swaps(evidence, chosen)
+    # Belief propagation is too sure of the better of two nearly equal ways to pair four documents.
+    edges.scores[chosen] = np.minimum(edges.scores[chosen], 1 / (1 + doubt))
+    edges.scores[rivals] = np.maximum(edges.scores[rivals], shares)
+    return edges, edges[chosen]
+
+
+def _swaps(
+    evidence: Edges, chosen: NDArray[np.intp]
+) -> tuple[NDArray[np.float64], NDArray[np.intp], NDArray[np.float64]]:
+    """The odds that each chosen pair should trade partners with another.
+
+    Also gives the edges that such trades would use, and their probabilities.
+    """
+    rows, cols, scores = evidence.rows, evidence.cols, evidence.scores
+    pair_of_row, pair_of_col = np.full(rows.max() + 1, -1), np.full(cols.max() + 1, -1)
+    pair_of_row[rows[chosen]] = pair_of_col[cols[chosen]] = np.arange(len(chosen))
+    one, other = pair_of_row[rows], pair_of_col[cols]
+    rivals = np.flatnonzero((one >= 0) & (other >= 0) & (one != other))
+    one, other = chosen[one[rivals]], chosen[other[rivals]]
+    keys = rows.astype(np.int64) << 32 | cols
+    wanted = rows[other].astype(np.int64) << 32 | cols[one]
+    mirror = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    gain = scores[rivals] + scores[mirror] - scores[one] - scores[other]
+    odds = np.exp(np.minimum(gain, 0)) * (keys[mirror] == wanted)
+    doubt = np.bincount(pair_of_row[rows[rivals]], odds, len(chosen))
+    return doubt, rivals, odds / (1 + doubt[pair_of_row[rows[rivals]]])

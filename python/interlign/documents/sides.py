@@ -1,0 +1,130 @@
+"""Each language's documents as bags of terms, with the statistics that evidence rests on."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from interlign._core import text as core
+from interlign.documents.corpus import Corpus
+from interlign.text.sounds import SOUND_TERMS, sound_terms
+from interlign.text.terms import Bagger, Bags, Terms
+from interlign.text.words import Lists, line_lengths, word_widths
+
+WORD, NUMBER, SOUND = range(3)  # TermKind in cpp/evidence/prediction.hpp
+
+# The default method's cost for a document is bounded by these.
+_MOST_WORDS = 400
+_SOUNDED_HALF_WORDS = 400
+# Names are rare; commoner words and sounds than these, for each document, only add noise.
+_COMMON_WORD, _COMMON_SOUND = 0.04, 0.1
+
+# With few documents, a term's length says more of its rate than its count does.
+_RATE_BY_LENGTH = np.array([0.5, 0.5, 0.5, 0.25, 0.08, 0.04, 0.02])
+_PRIOR_DOCUMENTS = 5
+
+
+@dataclass
+class Frequencies:
+    """In how many of so many documents each term stands. The last SOUND_TERMS are sounds."""
+
+    counts: NDArray[np.int64]
+    documents: int
+
+
+def make_room(values: NDArray[Any], term_count: int) -> NDArray[Any]:
+    """Values by term, with zeros for the terms that were numbered since: before the sounds."""
+    gap = np.zeros(term_count - len(values), values.dtype)
+    return np.concatenate([values[:-SOUND_TERMS], gap, values[-SOUND_TERMS:]])
+
+
+@dataclass
+class Wording:
+    """How the words of a corpus turn into terms."""
+
+    terms: Terms
+    words: bytes
+    word_terms: NDArray[np.int32]
+    word_counts: NDArray[np.int64]
+
+    def bags(self, corpus: Corpus, rows: NDArray[np.int32], sounded: bool, threads: int) -> Bags:
+        texts = corpus.texts.select(rows)
+        sounds = Lists.of_lengths(np.empty(0, np.int32), np.zeros(len(self.word_terms), np.int64))
+        if sounded:
+            early = np.flatnonzero(texts.heads(2 * _SOUNDED_HALF_WORDS).counts(len(corpus.words)))
+            rare = early[self.word_counts[early] <= _COMMON_WORD * len(rows) + 10]
+            found = sound_terms(corpus.words.select(rare))
+            lengths = sounds.lengths
+            lengths[rare] = found.lengths
+            sounds = Lists.of_lengths(found.ids + np.int32(len(self.terms)), lengths)
+        bagger = Bagger(self.terms, self.words, self.word_terms, sounds, _SOUNDED_HALF_WORDS)
+        return bagger(texts, threads)
+
+
+@dataclass
+class Side:
+    """The core reads the first five; see Side in cpp/evidence/prediction.hpp."""
+
+    bags: Bags
+    kinds: NDArray[np.uint8]
+    rates: NDArray[np.float32]
+    sizes: NDArray[np.float32]
+    masses: NDArray[np.float32]
+    frequencies: Frequencies
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @property
+    def first_sound(self) -> int:
+        return self.bags.term_count - SOUND_TERMS
+
+
+def count_documents(bags: Bags, earlier: Frequencies | None) -> Frequencies:
+    counts, documents = bags.terms.counts(bags.term_count), bags.shape[0]
+    if earlier is None:
+        return Frequencies(counts, documents)
+    return Frequencies(
+        counts + make_room(earlier.counts, len(counts)), documents + earlier.documents
+    )
+
+
+def prune(bags: Bags, own: Frequencies, other: Frequencies, threads: int) -> Bags:
+    """Drop the sounds that cannot tell anything, and the least telling words of long documents."""
+    weights = np.log((own.documents + 1) / (own.counts + 0.5)).astype(np.float32)
+    weights[-SOUND_TERMS:] *= (other.counts[-SOUND_TERMS:] > 0) & (
+        own.counts[-SOUND_TERMS:] <= _COMMON_SOUND * own.documents + 5
+    )
+    first_sound = bags.term_count - SOUND_TERMS
+    return Bags(*core.prune_bags(bags, weights, first_sound, _MOST_WORDS, threads), bags.term_count)
+
+
+def make_side(bags: Bags, terms: Terms, earlier: Frequencies | None) -> Side:
+    frequencies = count_documents(bags, earlier)
+    counts, documents = frequencies.counts, max(frequencies.documents, 1)
+    lines = terms.lines()
+    firsts = np.frombuffer(b"\n" + lines, np.uint8)
+    firsts = firsts[np.flatnonzero(firsts == 10)[:-1] + 1]
+    numeric = (firsts >= ord("0")) & (firsts <= ord("9"))
+    kinds = np.concatenate([numeric, np.full(SOUND_TERMS, SOUND)]).astype(np.uint8)
+
+    lengths = line_lengths(lines) * np.where(word_widths(lines) == 2, 1, 2) + 2 * numeric
+    guesses = np.full(bags.term_count, _RATE_BY_LENGTH[-1])
+    guesses[: len(lengths)] = _RATE_BY_LENGTH[np.minimum(lengths, len(_RATE_BY_LENGTH) - 1)]
+    # The document in hand is among those counted, and says nothing about chance.
+    others = np.maximum(counts - 1, 0) + 0.4 * documents / (documents + 20)
+    rates = (others + _PRIOR_DOCUMENTS * guesses) / (documents - 1 + _PRIOR_DOCUMENTS)
+
+    sizes = np.stack(
+        [
+            (bags.terms.sums(among) + 1) / (counts[among].sum() / documents + 1)
+            for among in (kinds != SOUND, kinds == SOUND)
+        ],
+        axis=1,
+    )
+    masses = bags.terms.sums(-np.log(np.minimum(rates, 1)) * (kinds != SOUND))
+    single = np.float32
+    return Side(
+        bags, kinds, rates.astype(single), sizes.astype(single), masses.astype(single), frequencies
+    )

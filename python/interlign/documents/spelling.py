@@ -1,0 +1,93 @@
+"""From terms back to words that people can read: why a pair holds, and what was learned."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from interlign._core import evidence as core
+from interlign.documents.features import Features
+from interlign.documents.lexicon import Direction
+from interlign.documents.rounds import Knowledge
+from interlign.documents.sides import WORD, Wording
+from interlign.io.dictionaries import Dictionary
+from interlign.text.sounds import sound_terms
+from interlign.text.words import from_lines, to_lines, word_widths
+
+_LEAST_WORTH = 0.25
+_LEAST_SEEN, _LEAST_WEIGHT = 1.4, 0.1
+
+
+class Support(NamedTuple):
+    """Two words or phrases, in lower case, and the evidence in nats that both being there gives."""
+
+    source: str
+    target: str
+    weight: float
+
+
+def explain(
+    features: Features, directions: tuple[Direction, Direction], entrants: tuple[int, int]
+) -> list[Support]:
+    forward = core.find_support(directions[0], *entrants)
+    backward = core.find_support(directions[1], *entrants[::-1])
+    worths = np.concatenate([forward[2], backward[2]])
+    telling = worths >= _LEAST_WORTH
+    spelled = []
+    for side, entrant in enumerate(entrants):
+        terms = np.concatenate([forward[side], backward[1 - side]])[telling]
+        words = features.corpora[side].texts.select(features.rosters[side].rows[[entrant]]).ids
+        spelled.append(_spell(features, side, terms, np.array(list(dict.fromkeys(words.tolist())))))
+    best: dict[tuple[str, str], float] = {}
+    for source, target, worth in sorted(
+        zip(*spelled, worths[telling].tolist(), strict=True), key=lambda row: -row[2]
+    ):
+        if source and target:
+            best.setdefault((source, target), worth)
+    return [Support(source, target, worth) for (source, target), worth in best.items()]
+
+
+def learned_dictionary(features: Features, knowledge: Knowledge) -> Dictionary:
+    """The translations that both directions saw in the pairs, the best attested first."""
+    forward, backward = knowledge.learned
+    seen = forward.counts.multiply(backward.counts.T).sqrt().tocoo()
+    weights = seen.data / np.sqrt((forward.totals[seen.row] + 1) * (backward.totals[seen.col] + 1))
+    kept = (seen.data >= _LEAST_SEEN) & (weights >= _LEAST_WEIGHT)
+    kept &= (features.sides[0].kinds[seen.row] == WORD) & (
+        features.sides[1].kinds[seen.col] == WORD
+    )
+    order = np.flatnonzero(kept)[np.argsort(-(seen.data * weights)[kept], kind="stable")]
+    source, target = (
+        _spell(features, side, terms[order], np.flatnonzero(features.wordings[side].word_counts))
+        for side, terms in enumerate(seen.coords)
+    )
+    return Dictionary(source, target, weights[order].astype(np.float32), "learned dictionary")
+
+
+def _spell(
+    features: Features, side: int, terms: NDArray[np.integer], words: NDArray[np.integer]
+) -> list[str]:
+    """Each term as the first of these words that has it."""
+    wording: Wording = features.wordings[side]
+    lines, first_sound = features.corpora[side].words.select(words), len(wording.terms)
+    spellings = from_lines(lines)
+    spelling_of = dict(zip(wording.word_terms[words].tolist()[::-1], spellings[::-1], strict=True))
+    if (terms >= first_sound).any():
+        sounds = sound_terms(lines)
+        owners = np.repeat(np.arange(len(words)), sounds.lengths)
+        # Sounds come from rare words.
+        for k in np.argsort(wording.word_counts[words][owners], kind="stable")[::-1].tolist():
+            spelling_of[int(sounds.ids[k]) + first_sound] = spellings[owners[k]]
+
+    phrases = np.array(
+        [t for t in set(terms.tolist()) if t < first_sound and t not in spelling_of], int
+    )
+    parts = wording.terms.parts(phrases)
+    for number, phrase in enumerate(phrases.tolist()):
+        ids = parts.ids[parts.offsets[number] : parts.offsets[number + 1]].tolist()
+        pieces = [spelling_of.get(part, "") for part in ids]
+        widths = word_widths(to_lines(pieces))
+        # Characters of a script without spaces join up; their overlapping pairs drop out.
+        joined = "".join(("", p, f" {p} ")[w] for p, w in zip(pieces, widths.tolist(), strict=True))
+        spelling_of[phrase] = " ".join(joined.split())
+    return [spelling_of.get(term, "") for term in terms.tolist()]

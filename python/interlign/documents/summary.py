@@ -1,0 +1,117 @@
+"""What a run found, in numbers and in words."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+
+from interlign.documents.features import Features
+from interlign.documents.sides import NUMBER
+from interlign.text.words import word_widths
+
+_UNKNOWN_WORDS = 50
+_FEW_PAIRS = 0.03
+_POOR_COVERAGE = 0.2
+
+_log = logging.getLogger("interlign")
+
+
+@dataclass
+class SideSummary:
+    language: str
+    documents: int
+    unmatched: int
+    empty: int
+    duplicates: int
+    """Documents beyond the first with the same words."""
+    copies: int
+    """Untranslated copies, which stay unmatched."""
+    skipped: int
+    coverage: float
+    """The share of the running words, numbers aside, that the dictionaries know."""
+    unknown_words: dict[str, int]
+    """The commonest of the others, with their counts."""
+
+
+@dataclass
+class Summary:
+    method: str
+    threshold: float | None
+    pairs: int
+    source: SideSummary
+    target: SideSummary
+
+    def __str__(self) -> str:
+        lines = []
+        for name, side in (("source", self.source), ("target", self.target)):
+            notes = [
+                (side.copies, "untranslated copies"),
+                (side.duplicates, "duplicates"),
+                (side.empty, "empty"),
+                (side.skipped, "bad records skipped"),
+            ]
+            extra = "".join(f", {count:,} {what}" for count, what in notes if count)
+            lines.append(
+                f"{name} ({side.language}): {side.documents:,} documents, {side.unmatched:,} "
+                f"unmatched{extra}; dictionary coverage {side.coverage:.0%}"
+            )
+        limit = f" with a score of at least {self.threshold:g}" if self.threshold else ""
+        return "\n".join(
+            [*lines, f"{self.pairs:,} {'pair' if self.pairs == 1 else 'pairs'}{limit}"]
+        )
+
+
+def summarise_side(features: Features, side: int, copies: int, unmatched: int) -> SideSummary:
+    corpus, roster, wording = (
+        features.corpora[side],
+        features.rosters[side],
+        features.wordings[side],
+    )
+    known = np.zeros(len(wording.terms), bool)
+    known[(features.entries.source, features.entries.target)[side]] = True
+    widths = word_widths(wording.words)
+    weights = (
+        wording.word_counts * widths * (features.sides[side].kinds[wording.word_terms] != NUMBER)
+    )
+    is_known = known[wording.word_terms]
+    if (widths == 1).any():
+        # A character counts as known if it is part of an entry that these documents hold.
+        held = np.flatnonzero(known & (features.sides[side].frequencies.counts[: len(known)] > 0))
+        known[wording.terms.parts(held).ids] = True
+        is_known |= (widths == 1) & known[wording.word_terms]
+    return SideSummary(
+        wording.terms.language,
+        len(corpus),
+        unmatched,
+        int(np.count_nonzero(corpus.texts.lengths == 0)),
+        len(roster.members.ids) - len(roster),
+        copies,
+        corpus.collection.skipped,
+        float(weights[is_known].sum() / max(weights.sum(), 1)),
+        corpus.commonest(wording.word_counts * ((weights > 0) & ~is_known), _UNKNOWN_WORDS),
+    )
+
+
+def announce(summary: Summary, likely_pairs: int, grouped: bool) -> None:
+    """Log the summary and, if hardly a pair was found, the likeliest cause."""
+    _log.info("%s", summary)
+    sides = summary.source, summary.target
+    fewest = min(side.documents for side in sides)
+    if summary.pairs and likely_pairs >= _FEW_PAIRS * fewest:
+        return
+    if any(2 * side.empty > side.documents for side in sides):
+        cause = "most documents of one side have no words; is the text in another field?"
+    elif 2 * sum(side.copies for side in sides) > fewest:
+        cause = "most documents are untranslated copies; are both sides in one language?"
+    elif likely_pairs >= max(_FEW_PAIRS * fewest, 1):
+        cause = "the minimum score is too high"
+    else:
+        cause = "the collections seem to have few or no documents in common"
+        if grouped:
+            cause += " within a group or window"
+        if min(side.coverage for side in sides) < _POOR_COVERAGE:
+            cause += ", or need a dictionary that knows more of their words"
+    count = min(summary.pairs, likely_pairs)
+    _log.warning(
+        "%s: %s", f"only {count:,} likely pair(s) found" if count else "no pairs found", cause
+    )
