@@ -59,12 +59,13 @@ def words(
     two files are parallel by line. Prints a line of 0-based links such as `0-0 1-2` for each line.
     """
     from interlign.io.files import check_outputs
-    from interlign.report.grids import write_grids
 
     inputs = [bitext, target, settings["model"], *(settings["labelled"] or ())]
     check_outputs([output or "-", settings["save_model"], grid], inputs)
     result = interlign.align_words(bitext, target, output=output or "-", **settings)
     if grid is not None:
+        from interlign.report import write_grids
+
         write_grids(result, grid)
 
 

@@ -85,14 +85,14 @@ class Collection:
         if ids:
             yield Batch(ids, texts, self._fields(extras, ids), lines)
 
-    def texts(self, ids: Iterable[Any]) -> dict[Any, str]:
-        """The texts of those of the ids that exist. The id 7 may be asked for as "7"."""
+    def texts(self, ids: Iterable[Any], length: int | None = None) -> dict[Any, str]:
+        """The texts, up to `length`, of the ids that exist. The id 7 may be asked for as "7"."""
         wanted = {str(key): key for key in ids}
         found: dict[Any, str] = {}
         for batch in self.batches() if wanted else ():
             for key, text in zip(map(str, batch.ids), batch.texts, strict=True):
                 if key in wanted:
-                    found[wanted[key]] = text
+                    found[wanted[key]] = text[:length]
             if len(found) == len(wanted):
                 break
         return found

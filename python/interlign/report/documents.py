@@ -1,0 +1,143 @@
+"""The report of a document alignment."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from interlign.io.display import escape, shortened
+from interlign.io.files import StrPath
+from interlign.report.excerpts import Excerpt
+from interlign.report.histogram import histogram
+from interlign.report.page import search_box, write_page
+from interlign.runtime import stage
+
+if TYPE_CHECKING:
+    from interlign.documents.result import Result
+    from interlign.documents.summary import SideSummary
+
+MAX_PAIRS = 500
+MAX_UNMATCHED = 200
+
+_PAIR_CHARACTERS, _UNMATCHED_CHARACTERS = 1200, 300
+_LISTED_WORDS, _MARKED_WORDS = 10, 30
+
+Texts = Sequence[dict[Any, str]]
+
+
+def write_report(result: "Result", path: StrPath) -> None:
+    """Write one HTML page for judging a result. A large result is sampled, and the page says so."""
+    pairs = result.pairs
+    best = np.arange(len(pairs)) if pairs.rank is None else np.flatnonzero(pairs.rank == 1)
+    rising = best[np.argsort(pairs.score[best], kind="stable")].tolist()
+    lowest = MAX_PAIRS // 2
+    rows = rising[:lowest] + _spread(rising[lowest:], MAX_PAIRS - lowest)
+    all_unmatched = result.unmatched_source, result.unmatched_target
+    unmatched = [_spread(ids, MAX_UNMATCHED) for ids in all_unmatched]
+
+    with stage("Writing the report"):
+        texts = [
+            collection.texts([*(ids[row] for row in rows), *alone], length=_PAIR_CHARACTERS + 1)
+            for collection, ids, alone in zip(
+                result.collections, (pairs.source, pairs.target), unmatched, strict=True
+            )
+        ]
+        shown = "Least certain first."
+        if len(rows) < len(best):
+            shown = (
+                f"A sample of {len(rows):,} of the {len(best):,} pairs, least certain first: the "
+                f"lowest {lowest:,}, then an even spread of the rest. Search covers only the sample."
+            )
+        if pairs.rank is not None:
+            shown += " Only each document's best candidate is shown."
+        lists = (
+            _unmatched(side, ids, len(everything), found)
+            for side, ids, everything, found in zip(
+                ("Source", "Target"), unmatched, all_unmatched, texts, strict=True
+            )
+        )
+        parts = [
+            _overview(result),
+            "<div>",
+            search_box("Search ids and texts"),
+            '<h2 id="pairs">Pairs</h2>',
+            f'<p class="note">{shown} Long texts are cut short. Point at a marked word to see its '
+            "partner.</p>"
+            if rows
+            else "<p>No pair was found.</p>",
+            *(_pair(result, row, texts) for row in rows),
+            '<h2 id="unmatched">Unmatched documents</h2>',
+            f'<div class="columns">{"".join(lists)}</div></div>',
+        ]
+        write_page(path, "Document alignment", "\n".join(parts))
+
+
+def _spread(items: list[Any], count: int) -> list[Any]:
+    """At most `count` items, evenly spaced from the first to the last."""
+    places = np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int)
+    return [items[place] for place in places]
+
+
+def _overview(result: "Result") -> str:
+    summary = result.summary
+    sides = summary.source, summary.target
+    names = [f"<bdi>{escape(collection.name)}</bdi>" for collection in result.collections]
+    figures = [
+        (summary.pairs, "#pairs", "pairs" if result.pairs.rank is None else "candidates"),
+        (sides[0].unmatched, "#unmatched", f"unmatched of {sides[0].documents:,} source documents"),
+        (sides[1].unmatched, "#unmatched", f"unmatched of {sides[1].documents:,} target documents"),
+    ]
+    meaning = "the probability that a pair is right" if summary.method == "auto" else "a cosine"
+    turned_away = len(result.all_scores) - summary.pairs
+    below = f" In grey: {turned_away:,} below the threshold, left out." if turned_away else ""
+    return f"""<p class="note">{names[0]} and {names[1]}, by the method {escape(summary.method)}.</p>
+<div class="figures">{"".join(f'<a href="{to}"><b>{n:,}</b>{what}</a>' for n, to, what in figures)}
+</div>
+<h2>Scores</h2>
+<p class="note">A score is {meaning}.{below} Heights are on a square-root scale.</p>
+{histogram(result.all_scores, summary.threshold)}
+<h2>Dictionary coverage</h2>
+<p class="note">The share of the running words that the dictionary knows, and the commonest unknown
+words with their counts.</p>
+<div class="columns">{_coverage("Source", sides[0])}{_coverage("Target", sides[1])}</div>"""
+
+
+def _coverage(name: str, side: "SideSummary") -> str:
+    words = " ".join(
+        f'<span class="word"><bdi>{escape(word)}</bdi> <small>{count:,}</small></span>'
+        for word, count in side.unknown_words.items()
+    )
+    return (
+        f"<div><h3>{name} ({escape(side.language)}): {side.coverage:.0%}</h3>"
+        f'<div class="meter"><div style="width:{side.coverage:.1%}"></div></div>{words}</div>'
+    )
+
+
+def _pair(result: "Result", row: int, texts: Texts) -> str:
+    ids = result.pairs.source[row], result.pairs.target[row]
+    support = result.explain(*ids)
+    source, target = (Excerpt(texts[side][ids[side]], _PAIR_CHARACTERS) for side in (0, 1))
+    visible = ((a, b) for a, b, _ in support if source.find(a) and target.find(b))
+    marks = list(islice(visible, _MARKED_WORDS))
+    words = " ".join(
+        f'<span class="word"><bdi>{escape(a)}</bdi> ↔ <bdi>{escape(b)}</bdi></span>'
+        for a, b, _ in support[:_LISTED_WORDS]
+    )
+    sides = _document(ids[0], source.html(marks)), _document(ids[1], target.html(m[::-1] for m in marks))
+    return (
+        f'<section class="item pair"><b class="score">{result.pairs.score[row]:.3f}</b> {words}\n'
+        f'<div class="columns"><div>{sides[0]}</div><div>{sides[1]}</div></div></section>'
+    )
+
+
+def _unmatched(side: str, ids: list[Any], total: int, texts: dict[Any, str]) -> str:
+    count = f"{total:,}" if len(ids) == total else f"a sample of {len(ids):,} of {total:,}"
+    excerpts = (escape(shortened(texts[key], _UNMATCHED_CHARACTERS)) for key in ids)
+    items = (f'<section class="item">{html}</section>' for html in map(_document, ids, excerpts))
+    return f"<div><h3>{side}: {count}</h3>{''.join(items)}</div>"
+
+
+def _document(key: object, html: str) -> str:
+    text = html if html.strip() else "<i>empty</i>"
+    return f'<h3><bdi>{escape(key)}</bdi></h3>\n<p class="text" dir="auto">{text}</p>\n'
