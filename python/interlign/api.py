@@ -40,6 +40,7 @@ def align(
     format: str | None = None,
     with_text: bool = False,
     unmatched: StrPath | None = None,
+    report: StrPath | None = None,
     save_model: StrPath | None = None,
     save_dictionary: StrPath | None = None,
     input_format: str | None = None,
@@ -60,7 +61,7 @@ def align(
     `interlign align`; `method` is "auto" unless a model brings its own. Raises InputError.
     """
     dictionaries = dictionary_sources(dictionary)
-    outputs = [output, unmatched, save_model, save_dictionary]
+    outputs = [output, unmatched, report, save_model, save_dictionary]
     check_outputs(outputs, [source, target, model, *dictionaries, *(train or ())])
     pair_format(output, format)
     if model is not None and not isinstance(model, Model):
@@ -114,6 +115,10 @@ def align(
         result.model.save(save_model)
     if save_dictionary is not None:
         result.model.dictionary.write(save_dictionary)
+    if report is not None:
+        from interlign.report import write_report
+
+        write_report(result, report)
     return result
 
 

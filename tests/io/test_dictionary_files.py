@@ -202,3 +202,10 @@ def test_public_dictionaries(data):
     ]:
         dictionary = read_dictionary(data / "dictionaries" / name)
         assert (len(dictionary), next(iter(dictionary))) == (size, entry)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
+def test_the_encoding_of_the_documents_does_not_garble_a_utf8_dictionary(tmp_path, encoding):
+    for actual in (encoding, "utf-8"):
+        (tmp_path / "d").write_text("dog perro\nyear año\n", actual)
+        assert list(read_dictionary(tmp_path / "d", encoding=encoding)) == PLAIN

@@ -49,6 +49,7 @@ def _vocabulary(value: str) -> int | str:
     ),
     click.option("--with-text", is_flag=True, help="Add the two texts to each pair."),
     click.option("--unmatched", metavar="PATH", help="List the documents left without a partner."),
+    click.option("--report", metavar="PATH", help="Write an HTML page for judging the result."),
     click.option(
         "--save-dictionary", metavar="PATH", help="Write the translations that were learned."
     ),

@@ -15,6 +15,7 @@ from interlign.documents.model import Model
 from interlign.documents.spelling import Support, explain
 from interlign.documents.summary import Summary
 from interlign.errors import InputError
+from interlign.io import display
 from interlign.io.documents import Collection
 from interlign.io.files import StrPath
 from interlign.io.pairs import pair_format, write_pairs, write_unmatched
@@ -77,6 +78,10 @@ class Pairs:
             f"Pairs({len(self):,} rows: {', '.join(map(str, self[:3]))}{', ...' * (len(self) > 3)})"
         )
 
+    def _repr_html_(self) -> str:
+        rows = display.table(list(self.columns), self[: display.ROWS])
+        return rows + display.caption(display.ROWS, len(self), "pairs")
+
 
 @dataclass(repr=False, eq=False)
 class Result:
@@ -94,6 +99,9 @@ class Result:
     def __repr__(self) -> str:
         unmatched = f"{len(self.unmatched_source):,} and {len(self.unmatched_target):,} unmatched"
         return f"<Result of {len(self.pairs):,} pairs, {unmatched}>"
+
+    def _repr_html_(self) -> str:
+        return self.pairs._repr_html_() + f"<pre>{display.escape(self.summary)}</pre>"
 
     @property
     def collections(self) -> tuple[Collection, Collection]:

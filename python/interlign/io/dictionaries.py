@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from interlign.errors import InputError
 from interlign.io import display
-from interlign.io.delimited import as_cells
+from interlign.io.delimited import MAX_TABLE_BYTES, as_cells
 from interlign.io.dictionary_files import read_entries
 from interlign.io.entries import Entries
 from interlign.io.files import InputFile, StrPath, atomic_output, is_path
@@ -67,6 +67,9 @@ def read_dictionary(
         dictionary = source
     elif is_path(source):
         file = InputFile(source, encoding)
+        # One option names the encoding of the documents too, and most dictionaries are UTF-8.
+        if encoding and _is_utf8(file):
+            file.encoding = "utf-8"
         dictionary = _from_entries(read_entries(file, codes), file.name)
         if not dictionary:
             raise InputError(f"{file.name}: the dictionary has no entries")
@@ -97,6 +100,11 @@ def dictionary_sources(sources: Any) -> list[Any]:
     if isinstance(sources, list | tuple) and not (sources and _is_entry(sources[0])):
         return list(sources)
     return [sources]
+
+
+def _is_utf8(file: InputFile) -> bool:
+    content = file.read_bytes(MAX_TABLE_BYTES)
+    return 0 not in content and content.decode(errors="ignore").encode() == content
 
 
 def _is_entry(value: object) -> bool:

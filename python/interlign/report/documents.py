@@ -21,7 +21,7 @@ MAX_PAIRS = 500
 MAX_UNMATCHED = 200
 
 _PAIR_CHARACTERS, _UNMATCHED_CHARACTERS = 1200, 300
-_LISTED_WORDS, _MARKED_WORDS = 10, 30
+_LISTED_WORDS, _MARKED_WORDS = 10, 15
 
 Texts = Sequence[dict[Any, str]]
 
@@ -47,7 +47,7 @@ def write_report(result: "Result", path: StrPath) -> None:
         if len(rows) < len(best):
             shown = (
                 f"A sample of {len(rows):,} of the {len(best):,} pairs, least certain first: the "
-                f"lowest {lowest:,}, then an even spread of the rest. Search covers only the sample."
+                f"lowest {lowest:,}, then an even spread of the rest. Only these are searched."
             )
         if pairs.rank is not None:
             shown += " Only each document's best candidate is shown."
@@ -91,7 +91,7 @@ def _overview(result: "Result") -> str:
     meaning = "the probability that a pair is right" if summary.method == "auto" else "a cosine"
     turned_away = len(result.all_scores) - summary.pairs
     below = f" In grey: {turned_away:,} below the threshold, left out." if turned_away else ""
-    return f"""<p class="note">{names[0]} and {names[1]}, by the method {escape(summary.method)}.</p>
+    return f"""<p class="note">{" and ".join(names)}, by the method {escape(summary.method)}.</p>
 <div class="figures">{"".join(f'<a href="{to}"><b>{n:,}</b>{what}</a>' for n, to, what in figures)}
 </div>
 <h2>Scores</h2>
@@ -124,7 +124,10 @@ def _pair(result: "Result", row: int, texts: Texts) -> str:
         f'<span class="word"><bdi>{escape(a)}</bdi> ↔ <bdi>{escape(b)}</bdi></span>'
         for a, b, _ in support[:_LISTED_WORDS]
     )
-    sides = _document(ids[0], source.html(marks)), _document(ids[1], target.html(m[::-1] for m in marks))
+    sides = (
+        _document(ids[0], source.html(marks)),
+        _document(ids[1], target.html(m[::-1] for m in marks)),
+    )
     return (
         f'<section class="item pair"><b class="score">{result.pairs.score[row]:.3f}</b> {words}\n'
         f'<div class="columns"><div>{sides[0]}</div><div>{sides[1]}</div></div></section>'

@@ -38,7 +38,9 @@ def histogram(scores: NDArray[np.float64], threshold: float | None) -> str:
         middle = min(max(x(threshold), 40), _WIDTH - 40)
         parts.append(_text(middle, -5, f"threshold {threshold:g}", "threshold"))
     box = f"-12 -20 {_WIDTH + 24} {_HEIGHT + 44}"
-    return f'<svg viewBox="{box}" role="img" aria-label="Histogram of scores">{"".join(parts)}</svg>'
+    return (
+        f'<svg viewBox="{box}" role="img" aria-label="Histogram of scores">{"".join(parts)}</svg>'
+    )
 
 
 def _text(x: float, y: float, text: str, kind: str = "tick") -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.errors import InputError
+from interlign.io import display
 from interlign.io.beads import Bead, format_bead
 from interlign.io.delimited import as_cells
 from interlign.io.files import StrPath, atomic_output, format_suffix
@@ -128,6 +129,10 @@ class SentenceAlignment:
         return (
             f"<SentenceAlignment of {len(self):,} pairs from {len(self.modes):,} document pair(s)>"
         )
+
+    def _repr_html_(self) -> str:
+        rows = display.table(SentencePair._fields[:5], (pair[:5] for pair in self))
+        return rows + display.caption(display.ROWS, len(self), "sentence pairs")
 
     def __iter__(self) -> Iterator[SentencePair]:
         for block in self._blocks():
