@@ -6,6 +6,7 @@ Needs lap, lapjv, ortools, scikit-learn, a C++ compiler and LEMON's headers (lib
 """
 
 import argparse
+import multiprocessing
 import statistics
 import subprocess
 import tempfile
@@ -38,9 +39,9 @@ FAMILIES = {
 
 
 def timed(call):
-    """The best of as many calls as fit in half a second, and the result."""
+    """The best of as many calls as fit in 0.3 s, and the result."""
     first, result = best_time(call, 1)
-    repeats = min(200, int(0.5 / first))
+    repeats = min(200, int(0.3 / first))
     return min(first, best_time(call, repeats)[0]) if repeats else first, result
 
 
@@ -59,13 +60,29 @@ def assignment_peers(costs):
     return peers | {"lapjv": with_lapjv} if square else peers
 
 
+def timed_within(call, limit):
+    """timed() in a process of its own, or None if the call outlasts the limit."""
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    child = multiprocessing.get_context("fork").Process(target=lambda: sender.send(timed(call)))
+    child.start()
+    sender.close()
+    outcome = receiver.recv() if receiver.poll(limit) else None
+    child.kill()
+    child.join()
+    return outcome
+
+
 def assignment_row(name, costs):
+    """Peers go in the order of a small trial, and one that can no longer win is stopped."""
     ours, pairs = timed(partial(linear_assignment, costs))
     optimum = costs[pairs].sum(dtype=float)
-    seconds = {}
-    for peer, call in assignment_peers(costs).items():
-        seconds[peer], pairs = timed(call)
-        assert optimum <= costs[pairs].sum(dtype=float) * (1 + 1e-12), (name, peer)
+    trial = assignment_peers(costs[: len(costs) // 8, : costs.shape[1] // 8].copy())
+    peers, seconds = assignment_peers(costs), {}
+    for peer in sorted(peers, key=lambda peer: best_time(trial[peer], 1)[0]):
+        limit = min(seconds.values()) + 1 if seconds else None
+        if outcome := timed_within(peers[peer], limit):
+            seconds[peer], pairs = outcome
+            assert optimum <= costs[pairs].sum(dtype=float) * (1 + 1e-12), (name, peer)
     best = min(seconds, key=seconds.get)
     shape = "{:,} x {:,}".format(*costs.shape)
     return name, shape, costs.dtype, 1000 * ours, best, 1000 * seconds[best], seconds[best] / ours

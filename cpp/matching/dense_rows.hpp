@@ -26,6 +26,13 @@ struct DenseFrontier {
   double* from;  // The row by which each column was reached.
 };
 
+struct RowVisit {
+  int32_t row;
+  bool first;  // The first row of a search sets the distances anew.
+  double offset;
+  double radius;  // Nothing is nearer than this, so a free column at it ends the search.
+};
+
 struct Nearest {
   double distance;
   int32_t col;
@@ -47,10 +54,9 @@ struct DenseRows {
   static Selection select(DenseRow<T> row, const double* prices, uint32_t salt, int32_t* cols,
                           double* scratch);
 
-  // Shortens each column's distance to its value plus `offset`. Gives the nearest column, and of
-  // several a free one. The `first` row of a search sets the distances anew.
-  static Nearest relax(DenseRow<T> row, int32_t index, bool first, double offset,
-                       DenseFrontier frontier);
+  // Shortens each column's distance to its value plus the offset. Gives the nearest column, and of
+  // several a free one.
+  static Nearest relax(DenseRow<T> row, const RowVisit& visit, const DenseFrontier& frontier);
 };
 
 }  // namespace interlign::matching

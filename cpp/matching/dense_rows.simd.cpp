@@ -18,10 +18,8 @@ constexpr unsigned kAllLanes = (1u << kWidth) - 1;
 constexpr int kGroups = 32, kRank = 16;
 
 // The last vector overlaps the one before it, so a step must be harmless to repeat.
-template <class Step>
-inline void for_each_pack(int32_t size, Step&& step) {
-  for (int32_t j = 0; j < size - kWidth; j += kWidth) step(j);
-  step(size - kWidth);
+constexpr int32_t pack_start(int32_t next, int32_t size) {
+  return next < size - kWidth ? next : size - kWidth;
 }
 
 double ranked(const double* minima) {
@@ -41,11 +39,12 @@ double ranked(const double* minima) {
 template <Isa isa, class T>
 bool DenseRows<isa, T>::lower_minima(DenseRow<T> row, double* minima) {
   unsigned valid = kAllLanes;
-  for_each_pack(row.size, [&](int32_t j) {
+  for (int32_t next = 0; next < row.size; next += kWidth) {
+    const int32_t j = pack_start(next, row.size);
     const Doubles cost = row.scale * load_doubles(row.values + j);
     valid &= lanes_at_most(broadcast(kLowest), cost);
     store(minima + j, lesser(cost, load(minima + j)));
-  });
+  }
   return valid == kAllLanes;
 }
 
@@ -114,25 +113,30 @@ Selection DenseRows<isa, T>::select(DenseRow<T> row, const double* prices, uint3
 }
 
 template <Isa isa, class T>
-Nearest DenseRows<isa, T>::relax(DenseRow<T> row, int32_t index, bool first, double offset,
-                                 DenseFrontier frontier) {
+Nearest DenseRows<isa, T>::relax(DenseRow<T> row, const RowVisit& visit,
+                                 const DenseFrontier& frontier) {
   const auto [prices, taken, distances, from] = frontier;
+  const auto [index, first, offset, radius] = visit;
   const Doubles indices = broadcast<double>(index);
   Doubles nearest = broadcast(kInf), nearest_free = nearest;
-  for_each_pack(row.size, [&](int32_t j) {
+  for (int32_t next = 0; next < row.size; next += kWidth) {
+    const int32_t j = pack_start(next, row.size);
     const Doubles known = first ? broadcast(kInf) : load(distances + j);
     const Doubles offered = (row.scale * load_doubles(row.values + j) + load(prices + j)) + offset;
-    const Doubles distance = lesser(offered, known);
-    store(from + j, offered < known ? indices : load(from + j));
+    const Doubles distance = lesser(offered, known), if_free = distance + load(taken + j);
+    store(from + j, first ? indices : offered < known ? indices : load(from + j));
     store(distances + j, distance);
+    if (const unsigned hits = lanes_at_most(if_free, broadcast(radius))) {
+      return {radius, j + lowest_bit(hits)};
+    }
     nearest = lesser(distance, nearest);
-    nearest_free = lesser(distance + load(taken + j), nearest_free);
-  });
+    nearest_free = lesser(if_free, nearest_free);
+  }
   const double least = least_lane(nearest);
   const Doubles target = broadcast(least);
   const bool is_free = lanes_at_most(nearest_free, target) != 0;
   for (int32_t next = 0;; next += kWidth) {
-    const int32_t j = next < row.size - kWidth ? next : row.size - kWidth;
+    const int32_t j = pack_start(next, row.size);
     const Doubles distance = is_free ? load(distances + j) + load(taken + j) : load(distances + j);
     if (const unsigned hits = lanes_at_most(distance, target)) return {least, j + lowest_bit(hits)};
   }

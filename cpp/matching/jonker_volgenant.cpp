@@ -23,10 +23,12 @@ std::vector<int32_t> jonker_volgenant(DenseCosts<T> costs, Context& context) {
   std::vector<Settled> settled;
   settled.reserve(costs.rows());
 
+  // Once the columns are reduced, no value is below zero.
+  const double least_value = costs.rows() == costs.cols() ? 0 : -kInfinity;
   int64_t cells = 0;
   for (int32_t source = 0; source < costs.rows(); ++source) {
     settled.clear();
-    Nearest nearest = relax(costs.row(source), source, true, 0, frontier);
+    Nearest nearest = relax(costs.row(source), {source, true, 0, least_value}, frontier);
     while (nearest.distance < kInfinity && row_of[nearest.col] != kNone) {
       const auto [distance, col] = nearest;
       const int32_t row = row_of[col];
@@ -34,7 +36,7 @@ std::vector<int32_t> jonker_volgenant(DenseCosts<T> costs, Context& context) {
       settled.push_back({col, price, distance});
       frontier.distances[col] = kInfinity;
       const double value = costs.scale * costs.matrix(row, col) + price;
-      nearest = relax(costs.row(row), row, false, distance - value, frontier);
+      nearest = relax(costs.row(row), {row, false, distance - value, distance}, frontier);
     }
     if (nearest.distance == kInfinity) throw Infeasible();
 

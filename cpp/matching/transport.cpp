@@ -14,7 +14,7 @@ namespace interlign::matching {
 namespace {
 
 // Up to here, reading a whole row costs little more than keeping its candidates.
-constexpr int64_t kMostSmallRows = 400;
+constexpr int64_t kMostSmallRows = 700;
 
 template <class T>
 Csr<T> as_sparse(MatrixView<const T> matrix) {

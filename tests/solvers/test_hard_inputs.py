@@ -20,7 +20,7 @@ from interlign.solvers.products import matmul
 
 SOLVERS = [linear_assignment, capacitated_flow]
 # Each size takes another way through the core.
-SIDES = [3, 70, 450]
+SIDES = [3, 70, 750]
 
 
 @pytest.fixture
@@ -85,7 +85,7 @@ def test_more_than_2_to_the_31_cells():
     assert linear_assignment(costs, unmatched_cost=-0.5) == ([rows - 1], [cols - 1])
 
 
-@pytest.mark.parametrize("shape", [(4, 9), (90, 50), (420, 600)])
+@pytest.mark.parametrize("shape", [(4, 9), (90, 50), (720, 900)])
 @pytest.mark.parametrize("maximize", [False, True])
 def test_rectangular_negative_costs_with_infinities(rng, shape, maximize):
     costs = -1 - rng.random(shape)

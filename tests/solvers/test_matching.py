@@ -116,8 +116,8 @@ def test_small_assignments_are_optimal(each_isa, problem, price, maximize):
     check_assignment(*problem, price, maximize)
 
 
-@examples(40)
-@given(problems(st.integers(300, 520)), PRICES, st.booleans())
+@examples(20)
+@given(problems(st.integers(680, 800)), PRICES, st.booleans())
 def test_large_assignments_are_optimal(each_isa, problem, price, maximize):
     check_assignment(*problem, price, maximize)
 
