@@ -65,7 +65,6 @@ def berg():
         "- cognates": patch.object(lexicon, "_LEAST_LIKENESS", 2),
         "- agreement of endings": patch.object(model, "_ending_weights", zeros(24, 24)),
         "- punctuation in merges": patch.object(model, "_join_weights", zeros(24)),
-        "- shapes in gaps": patch.object(model, "_SKIP_WEIGHTS", np.zeros(24)),
         "- lengths": patch.object(model, "_length_model", lambda *_: (0, 2)),
         "- merges": patch.object(model, "_size_weights", lambda _: one_to_one),
     }
@@ -135,7 +134,7 @@ def comparable():
     def cells(language, name):
         dictionary = name and read_dictionary(DATA / "dictionaries" / name)
         for size, documents in shapes:
-            runs = range(100, 100 + max(seeds, 10_000 // (size * documents)))
+            runs = range(100, 100 + max(seeds, 5000 // (size * documents)))
             judged = [
                 p for s in runs for p in hidden_pairs(language, size, documents, dictionary, s)
             ]
@@ -224,14 +223,14 @@ def speed():
     dictionary, known = read_dictionary(SMALL_DICTIONARY), set(europarl("es"))
 
     def rows():
-        for size, gap in ((300, 30), (3000, 300), (10_000, 1000), (50_000, 5000)):
+        for size, gap in ((300, 30), (3000, 300), (7000, 700), (50_000, 5000)):
             sides = long_document(size, gap)
             seconds, result = best_time(
                 lambda sides=sides: interlign.align_sentences(*sides, dictionary, presplit=True)
             )
             right = sum((row.source_text, row.target_text) in known for row in result)
             row = [f"{size:,}", seconds, right / (size - gap), "", "", ""]
-            if size <= 10_000:
+            if size <= 7000:
                 row[3], beads = best_time(lambda sides=sides: gale_church(*sides), 1)
                 texts = (
                     tuple(" ".join(s[i] for i in part) for s, part in zip(sides, b, strict=True))

@@ -30,7 +30,7 @@ class Borrowed {
   }
   Language language(const py::handle& side) {
     return {matrices_.emplace_back(side.attr("links")).view(), span<float>(side, "miss"),
-            span<float>(side, "frequency"), span<float>(side, "join"), span<float>(side, "skip")};
+            span<float>(side, "frequency"), span<float>(side, "join")};
   }
   Model model(const py::handle& model) {
     const auto number = [&](const char* name) { return model.attr(name).cast<float>(); };

@@ -14,8 +14,8 @@ constexpr int64_t kSentencesForAllThreads = 2000;
 constexpr double kLeastAnchored = 0.15, kLeastAligned = 0.5;
 constexpr int32_t kTooFewToAnchor = 12;
 // If the model expects less of the terms to be translated, a lack of anchors says nothing.
-constexpr double kLeastKnown = 0.2;
-constexpr float kRelatedRate = 0.5f;      // Of the terms that a translation would share.
+constexpr double kLeastKnown = 0.3;
+constexpr float kRelatedRate = 0.5f;  // Of the terms that a translation would share.
 constexpr float kSizeWeight = 0.5f;       // Merges are how a path makes related text fit.
 constexpr double kLeastTranslated = 0.6;  // Of a path's beads.
 constexpr double kBenefitOfDoubt = 5;     // A path pays for its gaps, and unordered pairs do not.

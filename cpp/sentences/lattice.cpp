@@ -138,9 +138,8 @@ void Lattice::each_bead(const Band& band, Node end, Visit&& visit) const {
   }
 }
 
-float Lattice::gap_weight(int side, int32_t sentence, int state_before) const {
-  if (state_before == kInSourceGap + side) return kGapExtension;
-  return kGapOpening + model_.sides[side].skip[pair_[side].shapes[sentence]];
+float Lattice::gap_weight(int side, int state_before) {
+  return state_before == kInSourceGap + side ? kGapExtension : kGapOpening;
 }
 
 void Lattice::sum_forward(Context& context, const Band& band) {
@@ -165,7 +164,7 @@ void Lattice::sum_forward(Context& context, const Band& band) {
         LogSum gaps;
         const int64_t start = cell(band, {i - 1 + side, j - side});
         for (int state = 0; state < 3 && start >= 0; ++state)
-          gaps.add(forward_[start][state] + gap_weight(side, (side ? j : i) - 1, state));
+          gaps.add(forward_[start][state] + gap_weight(side, state));
         total.add(forward_[here][kInSourceGap + side] = gaps.value());
       }
       totals_[here] = total.value();
@@ -221,7 +220,7 @@ Path Lattice::decode(Context& context, const Band& band) {
         if (mass <= kLeastMass || start < 0) continue;
         for (int state = 0; state < 3; ++state) {
           const double share = forward_[start][state] - forward_[here][kInSourceGap + side] +
-                               gap_weight(side, (side ? j : i) - 1, state);
+                               gap_weight(side, state);
           backs[start].mass[state] += mass * static_cast<float>(std::exp(share));
         }
         offer(backs[start], back.worth, {1 - side, side}, mass);

@@ -57,7 +57,7 @@ class Lattice {
   Path decode(Context& context, const Band& band);
   template <class Visit>
   void each_bead(const Band& band, Node end, Visit&& visit) const;
-  float gap_weight(int side, int32_t sentence, int state_before) const;
+  static float gap_weight(int side, int state_before);
   int64_t cell(const Band& band, Node node) const;
 
   const Pair& pair_;

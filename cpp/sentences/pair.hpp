@@ -35,7 +35,6 @@ struct Language {
   std::span<const float> miss;  // For each term, the chance that nothing translates it.
   std::span<const float> frequency;  // Each term's share of all occurrences.
   std::span<const float> join;  // For each shape, the log weight of merging with the next sentence.
-  std::span<const float> skip;  // For each shape, the log weight of having no partner.
 };
 
 // What a run learns. All weights are logarithms of probabilities or of their ratios.

@@ -20,7 +20,7 @@ from interlign.text.translations import (
 )
 
 # The chance that a term's translation is one that each source of knowledge names.
-_BY_DICTIONARY, _BY_SPELLING, _BY_SOUND = 0.5, 0.8, 0.6
+_BY_DICTIONARY, _BY_SPELLING, _BY_SOUND = 0.5, 0.8, 0.8
 _UNSEEN = 0.05  # The count of a translation that the text lacks.
 
 _LEAST_LIKENESS = 0.2
@@ -49,7 +49,7 @@ def prior_translations(
 def _combine(kinds: list[Matrix], other_counts: NDArray[np.float64]) -> Matrix:
     """A term is missed if every kind of link misses. Commoner translations are likelier."""
     listed, spelled, likeness = (_row_maxima(links) for links in kinds)
-    hits = [_BY_DICTIONARY * (listed > 0), _BY_SPELLING * spelled, _BY_SOUND * likeness]
+    hits = [_BY_DICTIONARY * (listed > 0), _BY_SPELLING * spelled, _BY_SOUND * likeness**2]
     likelihood = (other_counts + _UNSEEN) ** 0.75
     parts = [
         _with_row_sums(links * likelihood, -np.log1p(-hit))

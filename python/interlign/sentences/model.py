@@ -14,7 +14,7 @@ from scipy import sparse
 
 from interlign._core import sentences as core
 from interlign.sentences.features import Side, Texts
-from interlign.sentences.splitting import CONTINUED, ENDINGS, OPEN, SHAPES, SHORT
+from interlign.sentences.splitting import CONTINUED, ENDINGS, SHAPES
 from interlign.text.translations import Matrix
 from interlign.text.words import Lists
 
@@ -30,8 +30,6 @@ _SPREAD_KNOWN, _SPREAD_UNKNOWN = 0.1, 0.25
 
 _SHAPE = np.arange(SHAPES)
 _ENDING = _SHAPE % ENDINGS
-# Captions, page numbers and other lines without a partner tend to be short or to lack a stop.
-_SKIP_WEIGHTS = 1.0 * (_SHAPE >= SHORT) + (_ENDING == OPEN)
 
 
 class Beads(NamedTuple):
@@ -54,7 +52,6 @@ class Language:
     miss: NDArray[np.float32]  # For each term, the chance that nothing translates it.
     frequency: NDArray[np.float32]
     join: NDArray[np.float64]  # For each shape: merging with the next sentence.
-    skip: NDArray[np.float64]  # For each shape: starting a gap.
 
 
 @dataclass
@@ -81,7 +78,8 @@ def train(
     beads = Beads(
         nothing[0], nothing.astype(np.int64), nothing, np.zeros(0, np.float32), np.zeros(0, bool)
     )
-    model = _estimate(sample, beads, priors, frequencies, threads)
+    # Until the priors are checked against the text, a missing translation must not cost much.
+    model = _estimate(sample, beads, [prior / 2 for prior in priors], frequencies, threads)
     for _ in range(_ROUNDS):
         beads = model.align(sample, threads)
         model = _estimate(sample, beads, priors, frequencies, threads)
@@ -109,7 +107,6 @@ def _estimate(
             1 - translations[side].sum(axis=1),
             frequencies[side],
             _join_weights(sample[side], in_order.starts[side], in_order.sizes[side]),
-            _SKIP_WEIGHTS,
         )
         for side in (0, 1)
     ]
