@@ -15,10 +15,11 @@ constexpr double kLeastAnchored = 0.15, kLeastAligned = 0.5;
 constexpr int32_t kTooFewToAnchor = 12;
 // If the model expects less of the terms to be translated, a lack of anchors says nothing.
 constexpr double kLeastKnown = 0.3;
-constexpr float kRelatedRate = 0.5f;  // Of the terms that a translation would share.
+constexpr float kRelatedRate = 0.5f;      // Of the terms that a translation would share.
 constexpr float kSizeWeight = 0.5f;       // Merges are how a path makes related text fit.
 constexpr double kLeastTranslated = 0.6;  // Of a path's beads.
-constexpr double kBenefitOfDoubt = 5;     // A path pays for its gaps, and unordered pairs do not.
+constexpr double kMostOutOfOrder = 1.2;   // Convincing pairs in any order, for each on the path.
+constexpr double kBenefitOfDoubt = 5;  // A path pays to open its gaps, and unordered pairs do not.
 
 double share_known(const Document& document) {
   double known = 0;
@@ -57,21 +58,38 @@ double discount_related(std::vector<Bead>& beads, const Pair& pair, const Model&
   return share;
 }
 
-// The path must cover much of one document, and explain the text better than unordered pairs do.
+// Whether most pairs follow on the one before, as where a part of a document is translated.
+template <class Paired>
+bool is_dense(const std::vector<Paired>& pairs) {
+  size_t close = 0;
+  for (size_t k = 1; k < pairs.size(); ++k) {
+    close +=
+        pairs[k].source - pairs[k - 1].source <= 2 && pairs[k].target - pairs[k - 1].target <= 2;
+  }
+  return close >= kTooFewToAnchor && 4 * close >= 3 * pairs.size();
+}
+
+// The path must be dense or cover much of one document, and explain the text better than unordered
+// pairs do.
 bool is_translation(const Path& path, const std::vector<Candidate>& candidates, const Pair& pair) {
   double sources = 0, targets = 0;
   for (const Bead& bead : path.beads) {
     sources += bead.score * bead.source_size;
     targets += bead.score * bead.target_size;
   }
-  if (sources < kLeastAligned * pair[0].size() && targets < kLeastAligned * pair[1].size())
+  if (sources < kLeastAligned * pair[0].size() && targets < kLeastAligned * pair[1].size() &&
+      !is_dense(path.beads))
     return false;
 
   const double chance = std::log(std::max(pair[0].size(), pair[1].size()));
-  double evidence = 0;
-  for (const Candidate& candidate : one_to_one(candidates, pair))
+  double evidence = 0, convincing = 0;
+  for (const Candidate& candidate : one_to_one(candidates, pair)) {
     evidence += std::max(kEachDirectionInPath / kEachDirection * candidate.evidence - chance, 0.0);
-  return path.evidence + kBenefitOfDoubt > evidence;
+    convincing += candidate.evidence > chance;
+  }
+  if (convincing > kMostOutOfOrder * std::max(sources, targets) + kTooFewToAnchor) return false;
+  const double unaligned = pair[0].size() + pair[1].size() - sources - targets;
+  return path.evidence + kBenefitOfDoubt > evidence + kGapExtension * unaligned;
 }
 
 Alignment align_pair(Context& context, const Pair& pair, const Model& model) {
@@ -80,7 +98,7 @@ Alignment align_pair(Context& context, const Pair& pair, const Model& model) {
   const auto candidates = find_candidates(context, pair, model);
   const auto anchors = chain_anchors(candidates, pair);
   if (fewer <= kTooFewToAnchor || static_cast<double>(anchors.size()) >= kLeastAnchored * fewer ||
-      std::min(share_known(pair[0]), share_known(pair[1])) < kLeastKnown) {
+      is_dense(anchors) || std::min(share_known(pair[0]), share_known(pair[1])) < kLeastKnown) {
     Path path = align_monotone(context, pair, model, anchors);
     if (discount_related(path.beads, pair, model) > kLeastTranslated &&
         is_translation(path, candidates, pair))

@@ -1,8 +1,9 @@
 #include "sentences/candidates.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
-#include <tuple>
+#include <utility>
 
 #include "runtime/rows.hpp"
 
@@ -10,10 +11,10 @@ namespace interlign::sentences {
 namespace {
 
 constexpr int64_t kSentencesPerTile = 512;
-constexpr int64_t kPostingsPerSentence = 1500;
-constexpr int64_t kPostingsPerTerm = 250;
+constexpr int64_t kPostingsPerSentence = 600;
+constexpr int64_t kPostingsPerTerm = 150;
 constexpr size_t kCandidatesPerSentence = 5;
-constexpr float kLeastLift = 2;         // A term that gets no likelier than this is not looked up.
+constexpr float kLeastLift = 3;         // A term that gets no likelier than this is not looked up.
 constexpr float kDiagonalPull = 1e-3f;  // Decides between copies of a sentence.
 
 // For each of `keys` keys, the positions that have it.
@@ -42,30 +43,35 @@ class Searcher {
   // Appends the best targets of a source sentence, with the evidence of their terms.
   void search(int32_t source, std::span<const float> unexplained, Csr<float>& out) {
     prediction_.set(source, source + 1);
-    const auto targets = static_cast<float>(pair_[1].size());
+    const float pull = kDiagonalPull / static_cast<float>(pair_[1].size());
     const auto diagonal = static_cast<int32_t>(int64_t{source} * pair_[1].size() / pair_[0].size());
-    walk_postings(diagonal);
+    const auto reached = walk_postings(diagonal);
 
     const Length& length = pair_[0].lengths[source][0];
-    for (auto& [rank, target] : reached_) {
-      rank = kDiagonalPull * static_cast<float>(std::abs(target - diagonal)) / targets -
-             sums_[target] - unexplained[target] -
-             length_evidence(length, pair_[1].lengths[target][0]);
-      sums_[target] = 0;
+    // A short list of the best, kept in order.
+    std::array<std::pair<float, int32_t>, kCandidatesPerSentence> best;
+    best.fill({-std::numeric_limits<float>::infinity(), -1});
+    for (const int32_t target : reached) {
+      const float rank = std::exchange(sums_[target], 0.f) + unexplained[target] +
+                         length_evidence(length, pair_[1].lengths[target][0]) -
+                         pull * static_cast<float>(std::abs(target - diagonal));
+      if (rank <= best.back().first) continue;
+      best.back() = {rank, target};
+      for (size_t k = best.size() - 1; k > 0 && best[k].first > best[k - 1].first; --k)
+        std::swap(best[k], best[k - 1]);
     }
-    const size_t count = std::min(kCandidatesPerSentence, reached_.size());
-    std::partial_sort(reached_.begin(), reached_.begin() + count, reached_.end());
-    for (size_t k = 0; k < count; ++k) {
-      out.indices.push_back(reached_[k].second);
-      out.values.push_back(prediction_.evidence(reached_[k].second));
+    for (const auto& [rank, target] : best) {
+      if (target < 0) break;
+      out.indices.push_back(target);
+      out.values.push_back(prediction_.evidence(target));
     }
   }
 
  private:
   // The most telling terms go first. Of a long list, only the part near the diagonal is read.
-  void walk_postings(int32_t diagonal) {
+  std::span<const int32_t> walk_postings(int32_t diagonal) {
     walks_.clear();
-    reached_.clear();
+    size_t count = 0;
     int64_t wanted = 0, budget = kPostingsPerSentence;
     for (const int32_t term : prediction_.terms()) {
       const float lift = prediction_.lift(term);
@@ -84,18 +90,21 @@ class Searcher {
       }
       const float weight = std::log(lift);
       for (const int32_t target : list) {
-        if (sums_[target] == 0) reached_.emplace_back(0.f, target);
+        reached_[count] = target;
+        count += sums_[target] == 0;
         sums_[target] += weight;
       }
       if ((budget -= std::ssize(list)) < 0) break;
     }
+    return std::span(reached_).first(count);
   }
 
   const Pair& pair_;
   const Groups& postings_;
   Prediction prediction_;
   std::vector<float> sums_;
-  std::vector<std::pair<float, int32_t>> walks_, reached_;
+  std::vector<std::pair<float, int32_t>> walks_;
+  std::array<int32_t, kPostingsPerSentence + kPostingsPerTerm + 1> reached_;
 };
 
 }  // namespace

@@ -5,8 +5,6 @@
 namespace interlign::sentences {
 namespace {
 
-// A long gap costs little more than a short one, so a missing chapter does not bend the path.
-constexpr float kGapOpening = -4, kGapExtension = -0.05f;
 constexpr float kLeastUseful = 0.2f;  // A less probable bead is worth less than a gap.
 
 constexpr double kImpossible = -1e30;

@@ -8,6 +8,9 @@
 
 namespace interlign::sentences {
 
+// A long gap costs little more than a short one, so a missing chapter does not bend the path.
+constexpr float kGapOpening = -4, kGapExtension = -0.05f;
+
 // Node (i, j) stands between sentences: i source and j target sentences lie before it.
 struct Node {
   int32_t source, target;

@@ -8,8 +8,8 @@ namespace interlign::sentences {
 namespace {
 
 constexpr int64_t kTermsPerTile = 256;
-constexpr int64_t kBeadsPerTerm = 200;
-constexpr int kRounds = 5;
+constexpr int64_t kBeadsPerTerm = 100;
+constexpr int kRounds = 4;
 constexpr float kFirstGuess = 0.3f;
 constexpr float kLeastProbability = 0.01f;
 constexpr float kMostExplained = 0.97f;

@@ -20,6 +20,8 @@ from interlign.text.words import Lists
 
 _ROUNDS = 3
 _CONFIDENT = 0.6
+# With this much of a large sample aligned, another round has little left to find.
+_ENOUGH_SHARE, _ENOUGH_BEADS = 0.85, 1000
 # How many beads each prior counts as, beside those of the run.
 _TERM_PRIOR, _SIZE_PRIOR, _SHAPE_PRIOR, _LENGTH_PRIOR = 4.0, 50, 20, 10
 _LONGEST_MERGE = 5  # As in the kernel.
@@ -80,9 +82,13 @@ def train(
     )
     # Until the priors are checked against the text, a missing translation must not cost much.
     model = _estimate(sample, beads, [prior / 2 for prior in priors], frequencies, threads)
+    most = np.minimum(*(np.diff(texts.documents) for texts in sample)).sum()
     for _ in range(_ROUNDS):
         beads = model.align(sample, threads)
         model = _estimate(sample, beads, priors, frequencies, threads)
+        found = np.sum(beads.scores >= _CONFIDENT)
+        if found == 0 or found >= max(_ENOUGH_SHARE * most, _ENOUGH_BEADS):
+            break
     return model
 
 

@@ -185,7 +185,7 @@ class SentenceAlignment:
         yield "\t".join(SentencePair._fields[:5]) + "\n"
         for block in self._blocks():
             ids = (block.for_each_span(as_cells(block.ids(side))) for side in (0, 1))
-            texts = (as_cells(_on_one_line(block.texts(side))) for side in (0, 1))
+            texts = (_text_cells(block.texts(side)) for side in (0, 1))
             rows = zip(*ids, _score_cells(block), *texts, strict=True)
             yield "\n".join([*map("\t".join, rows), ""])
 
@@ -208,6 +208,11 @@ _BREAKS = "\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 def _score_cells(block: _Block) -> list[str]:
     thousandths = np.rint(block.spans["score"] * 1000).astype(int)
     return list(map(_SCORE_CELLS.__getitem__, thousandths.tolist()))
+
+
+def _text_cells(texts: list[str]) -> list[str]:
+    # Trimmed text on one line needs quoting only if it starts with a quote.
+    return [as_cells([text])[0] if text[0] == '"' else text for text in _on_one_line(texts)]
 
 
 def _columns(block: _Block) -> list[list[Any]]:

@@ -1,5 +1,6 @@
 """Where sentences end, and the shape of each ending."""
 
+from collections.abc import Callable
 from operator import itemgetter
 
 import numpy as np
@@ -28,6 +29,13 @@ for _ending, _marks in _MARKS.items():
 _CLOSERS = " \"'»«”“’›‹)]）」』"
 _SHORT_BYTES = 30
 
+_STOP = r"(?:(?<=\p{L}\p{Ll}{4} ?[.!?]|[।؟۔]) +(?=\p{Lu}|\p{Lo})|(?<=[。！？])(?=\p{L}))"
+_PLAIN_STOP = regex.compile(_STOP)
+_LONG_SENTENCE = 300
+# The splitter's time can grow with the square of a paragraph, so it gets stretches of long ones.
+_LONGEST_PARAGRAPH = 2000
+_STRETCH = regex.compile(rf".{{1,2000}}(?:$|{_STOP})|.{{1,2000}}\s|.{{1,2000}}")
+
 _WRAP_WIDTHS = range(50, 133)
 _BREAK_IN_SENTENCE = regex.compile(r"\n(?<=[\p{L},] ?\n) *\p{Ll}")
 # Thai and Lao end a sentence with a space, and put none between words.
@@ -43,29 +51,38 @@ def split_sentences(text: str, language: str) -> list[str]:
     """A line break ends a sentence, unless the text is wrapped at a fixed width."""
     from sentencex import segment
 
-    text = _unwrapped(text.splitlines())
+    lines = _unwrapped(text.splitlines())
     if language in ("th", "lo"):
-        text = _SPACE_AS_STOP.sub("\n", text)
-    sentences: list[str] = segment(language, text.replace("\n", "\n\n"))
-    return list(filter(None, map(str.strip, sentences)))
+        lines = _SPACE_AS_STOP.sub("\n", "\n".join(lines)).split("\n")
+    lines = _cut(lines, _LONGEST_PARAGRAPH, _STRETCH.findall)
+    sentences = list(filter(None, map(str.strip, segment(language, "\n\n".join(lines)))))
+    # The splitter keeps a quotation whole, even one that a stray mark seems to open.
+    return _cut(sentences, _LONG_SENTENCE, _PLAIN_STOP.split)
 
 
-def _unwrapped(lines: list[str]) -> str:
-    text = "\n".join(lines)
+def _cut(texts: list[str], limit: int, into_pieces: Callable[[str], list[str]]) -> list[str]:
+    if max(map(len, texts), default=0) <= limit:
+        return texts
+    return [
+        piece for text in texts for piece in (into_pieces(text) if len(text) > limit else [text])
+    ]
+
+
+def _unwrapped(lines: list[str]) -> list[str]:
     # A few overlong lines, such as addresses, stay whole in wrapped text too.
     width = sorted(map(len, lines))[len(lines) * 19 // 20] if lines else 0
     if width not in _WRAP_WIDTHS:
-        return text
+        return lines
     full = [len(line) > 0.7 * width for line in lines]
-    if 3 * len(_BREAK_IN_SENTENCE.findall(text)) < sum(full):
-        return text
+    if 3 * len(_BREAK_IN_SENTENCE.findall("\n".join(lines))) < sum(full):
+        return lines
     # A line was wrapped if the next word would not have fitted on it.
     pieces = []
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         word = following.split(maxsplit=1)[:1]
         wrapped = word and line.strip() and len(line) + len(word[0]) >= 0.85 * width
         pieces.append(line.strip() + (" " if wrapped else "\n"))
-    return "".join(pieces)
+    return "".join(pieces).split("\n")
 
 
 def shapes_of(sentences: list[str], sizes: NDArray[np.int64]) -> NDArray[np.uint8]:
