@@ -30,6 +30,7 @@ from interlign.solvers import capacitated_flow, linear_assignment, randomized_sv
 
 # The flow peers take only integers.
 COST_UNITS = 10**9
+PEER_SECONDS = 4.0
 RANK = 300
 FAMILIES = {
     "document distances": problems.document_distances,
@@ -73,19 +74,17 @@ def timed_within(call, limit):
 
 
 def assignment_row(name, costs):
-    """Peers go in the order of a small trial, and one that can no longer win is stopped."""
+    """A peer is stopped once it cannot win, or at PEER_SECONDS; the ratio is then a lower bound."""
     ours, pairs = timed(partial(linear_assignment, costs))
     optimum = costs[pairs].sum(dtype=float)
-    trial = assignment_peers(costs[: len(costs) // 8, : costs.shape[1] // 8].copy())
-    peers, seconds = assignment_peers(costs), {}
-    for peer in sorted(peers, key=lambda peer: best_time(trial[peer], 1)[0]):
-        limit = min(seconds.values()) + 1 if seconds else None
-        if outcome := timed_within(peers[peer], limit):
-            seconds[peer], pairs = outcome
+    fastest, theirs = "all stopped", PEER_SECONDS
+    for peer, call in reversed(assignment_peers(costs).items()):
+        if outcome := timed_within(call, min(PEER_SECONDS, theirs + 0.7)):
+            seconds, pairs = outcome
             assert optimum <= costs[pairs].sum(dtype=float) * (1 + 1e-12), (name, peer)
-    best = min(seconds, key=seconds.get)
+            theirs, fastest = min((theirs, fastest), (seconds, peer))
     shape = "{:,} x {:,}".format(*costs.shape)
-    return name, shape, costs.dtype, 1000 * ours, best, 1000 * seconds[best], seconds[best] / ours
+    return name, shape, costs.dtype, 1000 * ours, fastest, 1000 * theirs, theirs / ours
 
 
 def assignment_table(title, rows):

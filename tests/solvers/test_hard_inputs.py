@@ -1,6 +1,7 @@
 """Inputs of the kinds that have broken other solvers, bad arguments, and Ctrl-C."""
 
 import _thread
+import signal
 import subprocess
 import sys
 import threading
@@ -219,6 +220,8 @@ def _slow_product(rng):
 @pytest.mark.parametrize("prepare", [_slow_assignment, _slow_flow, _slow_svd, _slow_product])
 def test_ctrl_c_stops_a_long_call(rng, prepare):
     call = prepare(rng)
+    # A background job starts with Ctrl-C ignored.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer can only fire on time if the core has released the GIL.
     timer = threading.Timer(0.1, _thread.interrupt_main)
     start = time.perf_counter()
@@ -228,6 +231,7 @@ def test_ctrl_c_stops_a_long_call(rng, prepare):
             call()
     finally:
         timer.cancel()
+        signal.signal(signal.SIGINT, handler)
     assert time.perf_counter() - start < 2
 
 
