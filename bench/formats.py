@@ -144,8 +144,11 @@ def html_rows(_, options):
         random.Random(code).shuffle(texts)
         return [path for path, _ in texts], [text for _, text in texts]
 
-    def recall(source, target, dictionary, gold):
-        result = interlign.align(source, target, dictionary, min_score=0)
+    def is_translated(text, original):
+        copied = set(original.split("\n"))
+        return sum(len(line) for line in text.split("\n") if line not in copied) > len(text) / 10
+
+    def recall(result, gold):
         return interlign.evaluate("documents", result, gold).recall
 
     english_paths, english = pages("en-US")
@@ -154,18 +157,24 @@ def html_rows(_, options):
             paths, texts = pages(name)
             places = {path: place for place, path in enumerate(paths)}
             gold = [(i, places[path]) for i, path in enumerate(english_paths) if path in places]
+            translated = [(i, j) for i, j in gold if is_translated(texts[j], english[i])]
             office = DATA / f"documents/office-en-{code}"
             sides = office / "en.jsonl.xz", office / f"{code}.jsonl.xz"
             muse = DATA / f"dictionaries/muse.en-{code}.txt"
-            raw = recall(english, texts, muse, gold)
-            yield [f"en-{code}", len(gold), raw, recall(*sides, muse, office / "gold.tsv")]
+            raw = interlign.align(english, texts, muse, min_score=0)
+            cleaned = recall(interlign.align(*sides, muse, min_score=0), office / "gold.tsv")
+            yield [f"en-{code}", recall(raw, gold), recall(raw, translated), cleaned]
 
 
 TABLES = {
     "documents": (f"Reading {DOCUMENTS:,} documents", HEADER, document_rows),
     "dictionaries": ("Reading dictionaries", HEADER, dictionary_rows),
     "pairs": (f"{PAIRS:,} pairs", HEADER, pair_rows),
-    "html": ("Recall on LibreOffice's help", ["Pair", "Pages", "Raw HTML", "Cleaned"], html_rows),
+    "html": (
+        "Recall on LibreOffice's help",
+        ["Pair", "Raw HTML, all pages", "Raw HTML, pages over a tenth translated", "Cleaned"],
+        html_rows,
+    ),
 }
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from interlign.io.display import escape, shortened
 from interlign.text.words import from_lines, normalise, split, word_widths
 
-_SPACED = 2  # the width of a word that stands between spaces
+# The widths of a character in a script without spaces, and of a word between spaces.
+_CHARACTER, _SPACED = 1, 2
 
 
 class Excerpt:
@@ -17,6 +18,9 @@ class Excerpt:
         pieces = split([self._text])
         written, spelled = from_lines(pieces.strings), from_lines(normalise(pieces.strings))
         widths = word_widths(pieces.strings).tolist()
+        self._unspaced = {
+            s for s, width in zip(written, widths, strict=True) if width == _CHARACTER
+        }
         self._words: list[str] = []
         self._spans: list[tuple[int, int]] = []
         self._places: defaultdict[str, list[int]] = defaultdict(list)
@@ -35,10 +39,13 @@ class Excerpt:
             count = len(words)
             places = (i for i in self._places[words[0]] if self._words[i : i + count] == words)
             return [(self._spans[i][0], self._spans[i + count - 1][1]) for i in places]
-        if phrase not in self._text or word_widths(f"{words[0]}\n".encode())[0] == _SPACED:
-            return []
-        starts = (i for i in range(len(self._text)) if self._text.startswith(phrase, i))
-        return [(start, start + len(phrase)) for start in starts]
+        spans = []
+        if phrase[:1] in self._unspaced:  # In such scripts a word may start anywhere.
+            end = 0
+            while (start := self._text.find(phrase, end)) >= 0:
+                end = start + len(phrase)
+                spans.append((start, end))
+        return spans
 
     def html(self, marks: Iterable[tuple[str, str]]) -> str:
         """The text with each (phrase, tooltip) marked; of two that overlap, the longer."""
