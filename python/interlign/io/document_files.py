@@ -22,7 +22,7 @@ from interlign.io.delimited import (
     split_rows,
 )
 from interlign.io.document_values import ROWS_AT_ONCE, RecordFields, arrow_records, reader_for
-from interlign.io.files import COMPRESSED_SUFFIXES, InputFile, undecodable
+from interlign.io.files import COMPRESSED_SUFFIXES, MIB, InputFile, undecodable
 from interlign.io.languages import language_code
 from interlign.io.parquet import is_parquet, parquet_file
 from interlign.io.records import ID_FIELDS, Record, Request, pick
@@ -81,9 +81,11 @@ def _is_base64(head: str) -> bool:
     return text.count("\ufffd") <= len(text) // 20
 
 
-def _byte_lines(file: InputFile, blank: bool = False) -> Iterator[tuple[int, bytes]]:
+def _byte_lines(
+    file: InputFile, blank: bool = False, chunk_size: int = MIB
+) -> Iterator[tuple[int, bytes]]:
     """Lines with their line feeds, undecoded, so that one bad line can be skipped."""
-    blocks = (block for block in file.blocks() if blank or not block[1].isspace())
+    blocks = (block for block in file.blocks(chunk_size) if blank or not block[1].isspace())
     return chain.from_iterable(enumerate(io.BytesIO(block), first) for first, block in blocks)
 
 
@@ -105,7 +107,7 @@ def _json_lines(file: InputFile, request: Request) -> Iterator[Record]:
     loads, row_number = orjson.loads, 0
     id_name = text_name = None
     extra_names: list[Any] = []
-    for number, line in _byte_lines(file):
+    for number, line in _byte_lines(file, chunk_size=1 << 16):  # stays in the cache
         try:
             row = loads(line)
             key = row_number + 1 if id_name is None else row[id_name]

@@ -139,12 +139,12 @@ class InputFile:
         start = next(self.chunks(1 << 16), b"").decode(self.encoding, "replace")
         return start.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
-    def blocks(self) -> Iterator[tuple[int, bytes]]:
+    def blocks(self, chunk_size: int = MIB) -> Iterator[tuple[int, bytes]]:
         """Runs of whole lines as unchecked UTF-8 with line feeds, and their first line's number.
 
         A lone carriage return ends a line only in a file that starts without line feeds.
         """
-        chunks = self.chunks() if self.encoding == "utf-8" else self._recoded()
+        chunks = self.chunks(chunk_size) if self.encoding == "utf-8" else self._recoded()
         first = next(chunks, b"").removeprefix(codecs.BOM_UTF8)
         if self.encoding == "utf-8" and first[:64].count(0) > len(first[:64]) // 4:
             raise InputError.at(self.name, 1, undecodable(self.encoding))
