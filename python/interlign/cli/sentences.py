@@ -5,43 +5,50 @@ from typing import Any
 import click
 
 from interlign.cli import options
+from interlign.cli.sections import SectionedCommand, section
 
 
-@click.command()
+@click.command(cls=SectionedCommand)
 @click.argument("source")
 @click.argument("target")
-@click.option(
-    "--pairs",
-    metavar="PATH",
-    help="Document pairs from `interlign align`. Without it, each file is one document.",
+@section(
+    "Options",
+    click.option(
+        "--pairs",
+        metavar="PATH",
+        help="Document pairs from `interlign align`. Without it, each file is one document.",
+    ),
+    click.option("-d", "--dictionary", metavar="PATH", multiple=True, help="May be repeated."),
+    options.output,
+    click.option(
+        "--format",
+        type=click.Choice(["tsv", "tmx", "bitext", "beads"]),
+        help="Default: the output's extension, or else tsv.",
+    ),
+    click.option("--presplit", is_flag=True, help="The text has a sentence a line."),
+    click.option("--languages", nargs=2, metavar="SRC TGT", help="Detected when omitted."),
+    click.option(
+        "--min-score",
+        type=float,
+        metavar="P",
+        help="Keep pairs at least this likely. Default: 0 in translations, 0.5 in comparable text.",
+    ),
+    options.threads,
+    options.seed,
 )
-@click.option("-d", "--dictionary", metavar="PATH", multiple=True, help="May be repeated.")
-@options.output
-@click.option(
-    "--format",
-    type=click.Choice(["tsv", "tmx", "bitext", "beads"]),
-    help="Default: the output's extension, or else tsv.",
+@section(
+    "Input",
+    click.option("--input-format", metavar="F", help="Default: by extension or content."),
+    click.option("--id-field", metavar="NAME", help="The field or column of a document's id."),
+    click.option("--text-field", metavar="NAME", help="The field or column of a document's text."),
+    click.option("--encoding", metavar="E", help="The documents' encoding. Default: UTF-8."),
+    click.option(
+        "--on-error",
+        type=click.Choice(["stop", "skip"]),
+        default="stop",
+        help="What to do with a bad record, or a pair whose document is missing. Default: stop.",
+    ),
 )
-@click.option("--presplit", is_flag=True, help="The text has a sentence a line.")
-@click.option("--languages", nargs=2, metavar="SRC TGT", help="Detected when omitted.")
-@click.option(
-    "--min-score",
-    type=float,
-    metavar="P",
-    help="Keep pairs at least this likely. Default: 0 in translations, 0.5 in comparable text.",
-)
-@click.option("--input-format", metavar="F", help="Default: by extension or content.")
-@click.option("--id-field", metavar="NAME", help="The field or column of a document's id.")
-@click.option("--text-field", metavar="NAME", help="The field or column of a document's text.")
-@click.option("--encoding", metavar="E", help="The documents' encoding. Default: UTF-8.")
-@click.option(
-    "--on-error",
-    type=click.Choice(["stop", "skip"]),
-    default="stop",
-    help="What to do with a bad record, or a pair whose document is missing. Default: stop.",
-)
-@options.threads
-@options.seed
 def sentences(output: str | None, **arguments: Any) -> None:
     """Find the sentences that translate each other in paired documents.
 

@@ -35,7 +35,8 @@ class Side:
         # In Latin letters, a translation is about as long as its original in any script.
         latin = np.frombuffer(transliterate(self.words), np.uint8)
         letters = np.diff(np.flatnonzero(latin == ord("\n")), prepend=-1)
-        self._word_lengths = letters * (word_widths(self.words) > 0)
+        widths = word_widths(self.words)
+        self._word_lengths = np.where(widths > 0, letters - (widths == 1), 0)  # With any space.
         self._bagger: Bagger | None = None
 
     def texts(self, documents: NDArray[np.int64]) -> Texts:

@@ -194,4 +194,9 @@ def _length_model(sample: Sequence[Texts], beads: Beads) -> tuple[float, float]:
     ratios = np.log(lengths[1] / lengths[0])
     trust = len(ratios) / (len(ratios) + _LENGTH_PRIOR)
     ratio = trust * float(np.median(ratios)) if len(ratios) else 0.0
+    fewer, more = sorted(len(texts.lengths) for texts in sample)
+    if fewer > 0.85 * more:  # Then the two sides' sentences are about as long, whatever the script.
+        source, target = (np.log(texts.lengths + 1).mean() for texts in sample)
+        if abs(target - source) > _SPREAD_UNKNOWN:
+            ratio += (1 - trust) * fewer / (fewer + _LENGTH_PRIOR) * float(target - source)
     return ratio, trust * _SPREAD_KNOWN + (1 - trust) * _SPREAD_UNKNOWN

@@ -62,7 +62,7 @@ def align_sentences(
         raise InputError(f"languages must be two codes, such as ('de', 'fr'), not {languages!r}")
     sources = dictionary_sources(dictionary)
     check_outputs([output], [source, target, pairs, *sources])
-    dictionaries = read_dictionaries(sources, languages=languages, encoding=None)
+    dictionaries = read_dictionaries(sources, languages=languages)
 
     named = [(source, "source"), (target, "target")]
     if pairs is None:

@@ -36,6 +36,9 @@ _LONG_SENTENCE = 300
 _LONGEST_PARAGRAPH = 2000
 _STRETCH = regex.compile(rf".{{1,2000}}(?:$|{_STOP})|.{{1,2000}}\s|.{{1,2000}}")
 
+# The splitter's own rules for these compile a pattern for each sentence, a thousand times slower.
+_RULES_OF = {"ca": "es", "da": "nb"}
+
 _WRAP_WIDTHS = range(50, 133)
 _BREAK_IN_SENTENCE = regex.compile(r"\n(?<=[\p{L},] ?\n) *\p{Ll}")
 # Thai and Lao end a sentence with a space, and put none between words.
@@ -55,7 +58,9 @@ def split_sentences(text: str, language: str) -> list[str]:
     if language in ("th", "lo"):
         lines = _SPACE_AS_STOP.sub("\n", "\n".join(lines)).split("\n")
     lines = _cut(lines, _LONGEST_PARAGRAPH, _STRETCH.findall)
-    sentences = list(filter(None, map(str.strip, segment(language, "\n\n".join(lines)))))
+    sentences = list(
+        filter(None, map(str.strip, segment(_RULES_OF.get(language, language), "\n\n".join(lines))))
+    )
     # The splitter keeps a quotation whole, even one that a stray mark seems to open.
     return _cut(sentences, _LONG_SENTENCE, _PLAIN_STOP.split)
 

@@ -12,9 +12,10 @@ from interlign.text.words import MARK, SEPARATOR, UNSPACED, character_kinds, cod
 
 _SPACE, _LINE_END = 6, 7
 # Unspaced characters join into words in rounds, each of which may double a word's length.
-_ROUNDS = 3
+# A round has a least strength. Letters, as in Thai, go together more loosely than ideographs.
+_STRENGTHS_OF_IDEOGRAPHS, _STRENGTHS_OF_LETTERS = (0.2, 0.35), (0.03, 0.1, 0.35)
+_FIRST_IDEOGRAPH = 0x2E80
 _LEAST_COUNT = 3
-_LEAST_ASSOCIATION = 0.35
 
 _log = logging.getLogger("interlign")
 
@@ -52,6 +53,7 @@ class Tokeniser:
     """
 
     def __init__(self) -> None:
+        self._strengths: tuple[float, ...] = ()
         self._joins: list[tuple[NDArray[np.uint64], NDArray[np.float64]]] = []
 
     def __call__(self, sentences: list[str]) -> list[str]:
@@ -81,11 +83,14 @@ class Tokeniser:
         firsts = np.flatnonzero(starts[places])
         pieces = np.add.reduceat(_hash(points[places].astype(np.uint64)), firsts)
         places = places[firsts]
-        for number in range(_ROUNDS):
+        if not self._joins:
+            letters = np.median(points[places]) < _FIRST_IDEOGRAPH
+            self._strengths = _STRENGTHS_OF_LETTERS if letters else _STRENGTHS_OF_IDEOGRAPHS
+        for number, least in enumerate(self._strengths):
             touching = kinds[places[1:] - 1] == UNSPACED
             pairs = _hash(pieces[:-1]) + pieces[1:]
             if number == len(self._joins):
-                self._joins.append(_associations(pieces, pairs, touching))
+                self._joins.append(_associations(pieces, pairs, touching, least))
             known, strengths = self._joins[number]
             found = np.searchsorted(known, pairs)
             strength = np.pad(strengths[found] * (touching & (known[found] == pairs)), 1)
@@ -102,12 +107,12 @@ def _hash(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
 
 
 def _associations(
-    pieces: NDArray[np.uint64], pairs: NDArray[np.uint64], touching: NDArray[np.bool_]
+    pieces: NDArray[np.uint64], pairs: NDArray[np.uint64], touching: NDArray[np.bool_], least: float
 ) -> tuple[NDArray[np.uint64], NDArray[np.float64]]:
     """The pairs worth joining, sorted and closed by a sentinel, with the strength of each."""
     _, piece, piece_counts = np.unique(pieces, return_inverse=True, return_counts=True)
     keys, first, counts = np.unique(pairs[touching], return_index=True, return_counts=True)
     left = np.flatnonzero(touching)[first]
     strength = counts / np.sqrt(piece_counts[piece[left]] * piece_counts[piece[left + 1]])
-    strong = (counts >= _LEAST_COUNT) & (strength >= _LEAST_ASSOCIATION)
+    strong = (counts >= _LEAST_COUNT) & (strength >= least)
     return np.append(keys[strong], ~np.uint64(0)), np.append(strength[strong], 0)
