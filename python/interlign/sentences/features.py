@@ -11,6 +11,8 @@ from interlign.text.sounds import transliterate
 from interlign.text.terms import Bagger, Terms
 from interlign.text.words import Lists, word_widths
 
+_FIRST_BYTE_OF_SYLLABLES = 0xE2  # In UTF-8, of Han, kana and Hangul.
+
 
 @dataclass
 class Texts:
@@ -35,8 +37,10 @@ class Side:
         # In Latin letters, a translation is about as long as its original in any script.
         latin = np.frombuffer(transliterate(self.words), np.uint8)
         letters = np.diff(np.flatnonzero(latin == ord("\n")), prepend=-1)
-        widths = word_widths(self.words)
-        self._word_lengths = np.where(widths > 0, letters - (widths == 1), 0)  # With any space.
+        # That counts a space after each word, which a Thai or Khmer letter does not stand for.
+        widths, utf8 = word_widths(self.words), np.frombuffer(b"\n" + self.words, np.uint8)
+        lone_letter = (widths == 1) & (utf8[1:][utf8[:-1] == ord("\n")] < _FIRST_BYTE_OF_SYLLABLES)
+        self._word_lengths = np.where(widths > 0, letters - lone_letter, 0)
         self._bagger: Bagger | None = None
 
     def texts(self, documents: NDArray[np.int64]) -> Texts:

@@ -81,7 +81,8 @@ def train(
         nothing[0], nothing.astype(np.int64), nothing, np.zeros(0, np.float32), np.zeros(0, bool)
     )
     # Until the priors are checked against the text, a missing translation must not cost much.
-    model = _estimate(sample, beads, [prior / 2 for prior in priors], frequencies, threads)
+    halved = [prior * np.float32(0.5) for prior in priors]
+    model = _estimate(sample, beads, halved, frequencies, threads)
     most = np.minimum(*(np.diff(texts.documents) for texts in sample)).sum()
     for _ in range(_ROUNDS):
         beads = model.align(sample, threads)
