@@ -19,6 +19,7 @@ constexpr float kLargestGain = 20;  // One rare name must not carry a sentence.
 constexpr float kTermsWeight = 2.0f, kLengthWeight = 0.65f, kEndingWeight = 1.5f;
 constexpr float kRivalWeight = -0.5f, kLogSizeWeight = -0.25f, kBias = -1.9f;
 constexpr float kStrongestRival = 15;
+constexpr int32_t kSmallestSize = 500;  // Shorter documents have recall to spare.
 constexpr double kUsualShare = 0.05;
 
 // The evidence of pair.hpp, with each gain weighted by where the two terms stand.
@@ -85,7 +86,8 @@ std::vector<Candidate> with_log_odds(Context& context, std::vector<Candidate> ca
     of_target[j].add(evidence);
   }
   PlacedEvidence forward(source, target), backward(target, source);
-  const auto log_size = static_cast<float>(std::log(std::max(source.size(), target.size())));
+  const auto log_size =
+      static_cast<float>(std::log(std::max({source.size(), target.size(), kSmallestSize})));
   for (int64_t k = 0; k < std::ssize(candidates); ++k) {
     if (k % kCandidatesBetweenPolls == 0) context.poll();
     auto& [i, j, evidence] = candidates[k];
