@@ -24,8 +24,8 @@ from interlign.words.scorer import DEFAULT_WEIGHTS, Scorer
 from interlign.words.statistics import learn_statistics
 from interlign.words.unsupervised import SCHEDULE
 
-STAGES = [(32, 32), (64, 32)]
-DESCENT = Descent(steps=8000, rate=0.004, decay=0.02)
+STAGES = [(32,), (64,)]
+DESCENT = Descent(steps=8000, rate=0.004, decay=0.05)
 HANSARDS_WEIGHT = 4
 
 
@@ -59,7 +59,7 @@ def model_labelled(folder):
 
 def hansards():
     """With three amounts of unlabelled text, none of them the test pairs."""
-    for name, size in [("hansards", 2000), ("hansards", None), ("hansards-large", 150_000)]:
+    for name, size in [("hansards", 2000), ("hansards", None), ("hansards-large", None)]:
         data = words_data.load(name)
         lines, sentences = data.labelled
         links = supervised.gold_links(Bitext(lines), sentences, name)

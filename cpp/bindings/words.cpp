@@ -40,7 +40,7 @@ Bitext bitext_of(const BothSides<py::object>& sides) {
 
 CsrView<float> table_of(const py::handle& table) {
   return {span_of(field<int64_t>(table, "offsets")), span_of(field<int32_t>(table, "columns")),
-          span_of(field<float>(table, "values"))};
+          span_of(field<float>(table, "values")), table.attr("width").cast<int64_t>()};
 }
 
 EdgeView edges_of(const py::handle& edges) {
@@ -63,6 +63,11 @@ std::vector<Network> networks_of(const py::sequence& stages) {
     networks.push_back(std::move(network));
   }
   return networks;
+}
+
+py::tuple table_arrays(Csr<float>&& table) {
+  const int64_t width = table.cols;
+  return to_arrays(std::move(table)) + py::make_tuple(width);
 }
 
 py::tuple edge_arrays(Edges&& edges) {
@@ -89,16 +94,14 @@ Lexicon make_lexicon(const std::array<py::object, kViews>& links,
                      int threads) {
   Lexicon lexicon;
   for (int side = 0; side < 2; ++side) {
-    const auto each_view = [&](const char* name) {
-      const auto arrays = sides[side].attr(name).cast<std::array<Array<float>, kViews>>();
-      std::array<std::vector<float>, kViews> vectors;
-      std::ranges::transform(arrays, vectors.begin(), copy_of<float>);
-      return vectors;
-    };
-    lexicon.sides[side] = {each_view("trust"),
-                           each_view("scale"),
-                           each_view("share"),
-                           copy_of(field<float>(sides[side], "null")),
+    const auto views = sides[side].attr("terms").cast<std::array<Array<float>, kViews>>();
+    std::array<std::vector<Term>, kViews> terms;
+    for (int view = 0; view < kViews; ++view) {
+      const auto rows = matrix_of(views[view]);
+      for (int64_t k = 0; k < rows.rows; ++k)
+        terms[view].push_back({rows(k, 0), rows(k, 1), rows(k, 2)});
+    }
+    lexicon.sides[side] = {std::move(terms), copy_of(field<float>(sides[side], "null")),
                            copy_of(field<float>(sides[side], "jumps_from")),
                            copy_of(field<float>(sides[side], "jumps_into"))};
   }
@@ -133,7 +136,7 @@ void register_training(py::module_& module) {
            })
       .def("links",
            [](const Expectation& sums) {
-             return to_arrays(run(1, [&](Context&) { return sums.links(); }));
+             return table_arrays(run(1, [&](Context&) { return sums.links(); }));
            })
       .def("diagonals", [](const Expectation& sums) { return counts_of(sums.diagonals); })
       .def("side", [](const Expectation& sums, int side) {
@@ -141,10 +144,23 @@ void register_training(py::module_& module) {
         return py::make_tuple(counts_of(counts.habits), counts_of(counts.jumps_from),
                               counts_of(counts.jumps_into));
       });
+  py::class_<PairCounter>(module, "PairCounter")
+      .def(py::init())
+      .def("add",
+           [](PairCounter& counter, const Array<int32_t>& rows, const Array<int32_t>& columns,
+              const Array<float>& counts) {
+             PairCounter::Batch batch;
+             for (py::ssize_t k = 0; k < counts.size(); ++k)
+               batch.add(rows.at(k), columns.at(k), counts.at(k));
+             counter.add(batch);
+           })
+      .def("table", [](const PairCounter& counter, int64_t rows, int64_t columns) {
+        return table_arrays(counter.matrix(rows, columns));
+      });
   module.def("dice", [](const BothSides<py::object>& sides, int view,
                         BothSides<int64_t> term_counts, float least, int threads) {
     const Bitext bitext = bitext_of(sides);
-    return to_arrays(run(threads, [&](Context& context) {
+    return table_arrays(run(threads, [&](Context& context) {
       return dice_coefficients(bitext, view, term_counts, least, context);
     }));
   });
@@ -152,7 +168,7 @@ void register_training(py::module_& module) {
                            BothSides<int64_t> group_counts) {
     const auto matrix = table_of(table);
     const BothSides<std::span<const int32_t>> spans{span_of(groups[0]), span_of(groups[1])};
-    return to_arrays(run(1, [&](Context&) { return regroup(matrix, spans, group_counts); }));
+    return table_arrays(run(1, [&](Context&) { return regroup(matrix, spans, group_counts); }));
   });
 }
 

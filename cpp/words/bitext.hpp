@@ -23,10 +23,11 @@ struct Form {
   int32_t terms[kViews];
   uint32_t exact;      // Hashes: of the token as written,
   uint32_t vowelless;  // and of its consonants.
+  uint8_t bigram_count;
   uint8_t length;
-  uint8_t is_punctuation;
-  uint8_t has_digit;
-  uint8_t is_capitalised;
+  bool is_punctuation : 1;
+  bool has_digit : 1;
+  bool is_capitalised : 1;
   char spelling[kSpellingBytes];  // In lower-case ASCII, cut or padded with zeros.
 };
 

@@ -26,15 +26,21 @@ class Expectation::Worker {
     }
   }
 
-  void count(const SentencePair& pair) {
+  void count(const Bitext& bitext, int64_t index) {
+    const SentencePair pair = bitext[index];
+    if (has_empty_side(pair)) return;
+    posteriors_.prefetch_after(bitext, index);
     posteriors_.read(pair);
-    posteriors_.associate();
     if (sums_.model_ == Model::ibm1) posteriors_.model1(directions_);
     if (sums_.model_ == Model::ibm2) posteriors_.model2(directions_);
     if (sums_.model_ == Model::hmm) posteriors_.hmm(directions_, true);
     for (int side = 0; side < 2; ++side) {
       first_token_[side] = tokens_[side].size();
-      for (int k = 0; k < pair[side].size(); ++k) tokens_[side].push_back({pair[side].word(k), {}});
+      tokens_[side].resize(first_token_[side] + pair[side].size());
+      for (int k = 0; k < pair[side].size(); ++k) {
+        tokens_[side][first_token_[side] + k].word = pair[side].word(k);
+        prefetch(&sums_.sides[side].habits[static_cast<size_t>(pair[side].word(k)) * kHabits]);
+      }
     }
     for (int side = 0; side < 2; ++side) {
       count_links(side, pair);
@@ -74,16 +80,16 @@ class Expectation::Worker {
     const Grid &own = directions_.emitting[side], &other = directions_.emitting[1 - side];
     Token* emitted = &tokens_[side][first_token_[side]];
     Token* given = &tokens_[1 - side][first_token_[1 - side]];
-    likely_.resize(own.columns() + 1);
+    likely_.resize(own.stride() + kLanes);
     for (int a = 0; a < own.rows(); ++a) {
       const float* row = own.row(a);
-      int count = 0;
-      for (int b = 0; b < own.columns(); ++b) {
-        likely_[count] = b;
-        count += row[b] > kLeastPosterior;
-      }
+      const int count = dispatch([&](auto isa) {
+        return places_above<isa()>(own.whole_row(a), own.stride(), kLeastPosterior, likely_.data());
+      });
       auto& habits = emitted[a].habits;
-      for (const int b : std::span(likely_).first(count)) {
+      habits[kSeen] = 1;
+      for (const int place : std::span(likely_).first(count)) {
+        const int b = place - 1;
         const float p = row[b], agreed = p * other(b, a);
         habits[kLinked] += agreed;
         habits[kEmitted] += p;
@@ -106,10 +112,12 @@ class Expectation::Worker {
   void count_jumps(int side, const Sentence& sentence) {
     for (int position = 0; position < sentence.size(); ++position) {
       const int first = jump_class(sentence.word(position)) * kJumps;
-      for (int jump = 0; jump < kJumps; ++jump) {
-        jumps_from_[side][first + jump] += to_units(posteriors_.jumps_from(side, position, jump));
-        jumps_into_[side][first + jump] += to_units(posteriors_.jumps_into(side, position, jump));
-      }
+      const float *from = posteriors_.jumps_from(side, position),
+                  *into = posteriors_.jumps_into(side, position);
+      for (int jump = 0; jump < kJumps; ++jump)
+        jumps_from_[side][first + jump] += to_units(from[jump]);
+      for (int jump = 0; jump < kJumps; ++jump)
+        jumps_into_[side][first + jump] += to_units(into[jump]);
     }
   }
 
@@ -140,7 +148,7 @@ void Expectation::add(const Bitext& bitext, Context& context) {
     if (!worker) worker = std::make_unique<Worker>(*this);
     for (int64_t sentence = begin; sentence < end; ++sentence) {
       context.poll();
-      if (!has_empty_side(bitext[sentence])) worker->count(bitext[sentence]);
+      worker->count(bitext, sentence);
     }
     worker->finish_tile();
   });

@@ -10,6 +10,7 @@ enum class Model { ibm1, ibm2, hmm };
 
 // What is counted for each word. Patterns are those that it forms with its neighbour.
 enum Habit {
+  kSeen,
   kLinked,     // links that both directions agree on
   kEmitted,    // links by the direction that emits the word
   kFertility,  // links by the other direction

@@ -50,12 +50,19 @@ int common_prefix(const Form& a, const Form& b) {
 
 }  // namespace
 
-void Features::read(const SentencePair& pair, bool every_link) {
-  pair_ = pair;
+void Features::read(const Bitext& bitext, int64_t index, bool every_link) {
+  const SentencePair pair = pair_ = bitext[index];
+  posteriors_.prefetch_after(bitext, index);
+  for (int side = 0; side < 2; ++side) {
+    for (int k = 0; k < pair[side].size(); ++k) {
+      statistics_.dice.prefetch_offset(side, pair[side].word(k));
+      prefetch(&statistics_.profiles[side][static_cast<size_t>(pair[side].word(k)) * kProfile]);
+    }
+  }
   posteriors_.read(pair);
-  posteriors_.associate();
   posteriors_.model2(model2_);
   posteriors_.hmm(hmm_);
+  statistics_.dice.read(pair, 0, dice_);
   pick_candidates(every_link);
 
   describe_tokens(0);
@@ -128,21 +135,16 @@ void Features::describe(Link link, float* values) const {
   const auto& [source, target] = pair_;
   const Form &a = source[i], &b = target[j];
   const int n = source.size(), m = target.size();
-  const auto dice_at = [&](int step) {
-    const int k = i + step, l = j + step;
-    if (k < 0 || l < 0 || k == n || l == m) return 0.0f;
-    return statistics_.dice(pair_[0].word(k), pair_[1].word(l));
-  };
   const auto log_rank = [](const Form& form) {
     return rough_log(static_cast<float>(form.terms[0] + 1));
   };
   Writer write{values};
 
-  const float dice = dice_at(0);
+  const float dice = dice_(i, j);
   const float distance = std::abs(relative_position(i, n) - relative_position(j, m));
   const float longer = std::max<uint8_t>({a.length, b.length, 1});
   const float forward2 = model2_.source(i, j), backward2 = model2_.target(i, j);
-  write(dice, dice_at(1), distance, distance * distance, std::sqrt(distance),
+  write(dice, dice_(i + 1, j + 1), distance, distance * distance, std::sqrt(distance),
         dice * (1 - distance));
   write(a.exact == b.exact, std::memcmp(a.spelling, b.spelling, kSpellingBytes) == 0,
         a.vowelless == b.vowelless, static_cast<float>(common_subsequence(a, b)) / longer,
@@ -155,8 +157,8 @@ void Features::describe(Link link, float* values) const {
   const auto& sides = statistics_.lexicon->sides;
   for (int view = 0; view < kViews; ++view) {
     const float count = posteriors_.links(view)(i, j);
-    const float of_source = count * sides[0].share[view][a.terms[view]];
-    const float of_target = count * sides[1].share[view][b.terms[view]];
+    const float of_source = count * sides[0].terms[view][a.terms[view]].share;
+    const float of_target = count * sides[1].terms[view][b.terms[view]].share;
     write(std::sqrt(of_source), std::sqrt(of_target), count / (count + 2),
           log_probability(of_source * of_target));
   }

@@ -35,7 +35,7 @@ class Features {
 
   // Picks the candidates, in row-major order, and describes them. Their surroundings come from the
   // HMM.
-  void read(const SentencePair& pair, bool every_link);
+  void read(const Bitext& bitext, int64_t index, bool every_link);
 
   // Describes the surroundings again, from a probability for each candidate.
   void surround(std::span<const float> probabilities);
@@ -66,7 +66,7 @@ class Features {
   Posteriors posteriors_;
   SentencePair pair_;
   Directions hmm_, model2_;
-  Grid map_;
+  Grid dice_, map_;
   std::vector<Link> candidates_;
   std::vector<float> values_, probabilities_;
   BothSides<std::vector<float>> tokens_, linked_;

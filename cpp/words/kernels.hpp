@@ -34,23 +34,38 @@ struct Trellis {
 template <Isa>
 void forward_backward(const Trellis& trellis);
 
-// A row of a PairTable: a column is in one of two slots.
-struct Slot {
-  int32_t column;
-  float value;
-};
-struct SlotRow {
-  const Slot* slots;
-  uint32_t mask;
-};
-
-// Writes row[columns[k]], or 0. `hashes` holds second_hash() of each column.
+// Writes the Dice coefficient of the 128-bit set `bits` with each of `others`, whose sizes are
+// given.
 template <Isa>
-void look_up(SlotRow row, const int32_t* columns, const uint32_t* hashes, int count, float* values);
+void shared_bits(const uint64_t* bits, const uint64_t* others, const float* sizes, int count,
+                 float* dice);
 
-// Writes the Dice coefficient of the 128-bit set `bits` with each of `others`.
+// The kernels below work on whole rows of grids (grid.hpp): `count` is a multiple of kLanes.
+
+// Writes how much likelier than chance two unknown tokens are to be linked, from their likeness.
 template <Isa>
-void shared_bits(const uint64_t* bits, const uint64_t* others, int count, float* dice);
+void associate_spellings(const float* likeness, int count, float* association);
+
+// Blends one source term's expected links into the association that it backs off to.
+struct Evidence {
+  const float* links;
+  float trust, scale;            // The source term's; see Term.
+  const float *trusts, *scales;  // The target terms'.
+};
+template <Isa>
+void associate_links(const Evidence& evidence, int count, float* association);
+
+// Divides the values by their sum plus `more`.
+template <Isa>
+void normalise_row(float* values, int count, float more);
+
+// Lists the places of the values above `least`, and gives their number.
+template <Isa>
+int places_above(const float* values, int count, float least, int* places);
+
+// `rows` and `columns` are multiples of kLanes, and the strides of `to` and `from`.
+template <Isa>
+void transpose(const float* from, int rows, int columns, float* to);
 
 // output = input x weights + output, cut off below at zero if `rectify`. `rows` is a multiple of
 // kRowBlock and `width` of kColumnBlock.

@@ -13,6 +13,14 @@
 namespace interlign::words {
 namespace {
 
+constexpr int kRegister = Eigen::internal::packet_traits<float>::size;
+
+// Association rises with the square of the likeness of two spellings beyond what chance gives.
+constexpr float kChanceLikeness = 0.3f;
+constexpr float kCognate = 1500;
+// A count this small may be only the pair's own earlier guess, so it is halved.
+constexpr float kDiscount = 0.15f;
+
 using Lanes = Eigen::Array<float, kLanes, 1>;
 
 Eigen::Map<const Lanes> load(const float* values) { return Eigen::Map<const Lanes>(values); }
@@ -128,38 +136,79 @@ void forward_backward<Isa::INTERLIGN_ISA>(const Trellis& t) {
 }
 
 template <>
-void look_up<Isa::INTERLIGN_ISA>(SlotRow row, const int32_t* columns, const uint32_t* hashes,
-                                 int count, float* values) {
-  // Masks instead of branches, which the processor could not predict.
-  const auto bits_if_found = [&](uint32_t hash, int32_t column) {
-    const Slot& slot = row.slots[hash & row.mask];
-    uint32_t bits;
-    std::memcpy(&bits, &slot.value, sizeof bits);
-    return bits & (0u - static_cast<uint32_t>(slot.column == column));
-  };
+void shared_bits<Isa::INTERLIGN_ISA>(const uint64_t* bits, const uint64_t* others,
+                                     const float* sizes, int count, float* dice) {
+  const auto own = static_cast<float>(count_bits(bits[0]) + count_bits(bits[1]));
   for (int k = 0; k < count; ++k) {
-    const uint32_t bits = bits_if_found(static_cast<uint32_t>(columns[k]), columns[k]) |
-                          bits_if_found(hashes[k], columns[k]);
-    std::memcpy(values + k, &bits, sizeof bits);
+    const int shared =
+        count_bits(bits[0] & others[2 * k]) + count_bits(bits[1] & others[2 * k + 1]);
+    dice[k] = static_cast<float>(2 * shared) / (own + sizes[k]);
   }
 }
 
 template <>
-void shared_bits<Isa::INTERLIGN_ISA>(const uint64_t* bits, const uint64_t* others, int count,
-                                     float* dice) {
-  const int own = count_bits(bits[0]) + count_bits(bits[1]);
+void associate_spellings<Isa::INTERLIGN_ISA>(const float* likeness, int count, float* association) {
+  for (int k = 0; k < count; k += kLanes) {
+    at(association + k) = 1 + kCognate * (load(likeness + k) - kChanceLikeness).max(0.0f).square();
+  }
+}
+
+template <>
+void associate_links<Isa::INTERLIGN_ISA>(const Evidence& e, int count, float* association) {
+  for (int k = 0; k < count; k += kLanes) {
+    const Lanes links = load(e.links + k).square() / (load(e.links + k) + kDiscount);
+    const Lanes doubt = 1 - e.trust * load(e.trusts + k);
+    at(association + k) = links * e.scale * load(e.scales + k) + doubt * load(association + k);
+  }
+}
+
+template <>
+void normalise_row<Isa::INTERLIGN_ISA>(float* values, int count, float more) {
+  Lanes total = Lanes::Zero();
+  for (int k = 0; k < count; k += kLanes) total += load(values + k);
+  const float scale = 1 / (total.sum() + more);
+  for (int k = 0; k < count; k += kLanes) at(values + k) *= scale;
+}
+
+template <>
+int places_above<Isa::INTERLIGN_ISA>(const float* values, int count, float least, int* places) {
+  int found = 0;
+#ifdef __AVX512F__
+  __m512i place = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  for (int k = 0; k < count; k += kLanes) {
+    const __mmask16 above =
+        _mm512_cmp_ps_mask(_mm512_loadu_ps(values + k), _mm512_set1_ps(least), _CMP_GT_OQ);
+    _mm512_storeu_si512(places + found, _mm512_maskz_compress_epi32(above, place));
+    found += count_bits(above);
+    place = _mm512_add_epi32(place, _mm512_set1_epi32(kLanes));
+  }
+#else
   for (int k = 0; k < count; ++k) {
-    const uint64_t* other = others + 2 * k;
-    const int shared = count_bits(bits[0] & other[0]) + count_bits(bits[1] & other[1]);
-    dice[k] = static_cast<float>(2 * shared) /
-              static_cast<float>(own + count_bits(other[0]) + count_bits(other[1]));
+    places[found] = k;
+    found += values[k] > least;
+  }
+#endif
+  return found;
+}
+
+template <>
+void transpose<Isa::INTERLIGN_ISA>(const float* from, int rows, int columns, float* to) {
+  // Eigen transposes a fixed square of its vector width in registers.
+  using Square = Eigen::Matrix<float, kRegister, kRegister>;
+  using Stride = Eigen::OuterStride<>;
+  for (int i = 0; i < rows; i += kRegister) {
+    for (int j = 0; j < columns; j += kRegister) {
+      Square square = Eigen::Map<const Square, 0, Stride>(from + i * columns + j, Stride(columns));
+      square.transposeInPlace();
+      Eigen::Map<Square, 0, Stride>(to + j * rows + i, Stride(rows)) = square;
+    }
   }
 }
 
 template <>
 void multiply<Isa::INTERLIGN_ISA>(const Product& p) {
   // Two registers for each of kRowBlock rows fit every instruction set.
-  constexpr int kWidth = 2 * Eigen::internal::packet_traits<float>::size;
+  constexpr int kWidth = 2 * kRegister;
   using Block = Eigen::Array<float, kWidth, 1>;
   for (int row = 0; row < p.rows; row += kRowBlock) {
     const float* input = p.input + static_cast<int64_t>(row) * p.depth;

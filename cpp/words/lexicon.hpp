@@ -21,16 +21,18 @@ inline int diagonal(float source_position, float target_position) {
   return static_cast<int>(std::abs(source_position - target_position) * kDiagonals);
 }
 
-// The parameters for one language. Directions are named by the side that they emit.
+struct Term {
+  float trust;  // The weight of its own counts against the coarser views' estimate.
+  float scale;  // Links times both terms' scales is their association times both trusts.
+  float share;  // One over its frequency.
+};
+
+// The parameters for one language.
 struct SideParameters {
-  // For each view and term, the weight of its own counts against the coarser views' estimate,
-  // and that weight over its count.
-  std::array<std::vector<float>, kViews> trust;
-  std::array<std::vector<float>, kViews> scale;
-  std::array<std::vector<float>, kViews> share;  // One over its count.
-  std::vector<float> null;                       // [word]: the odds that it has no link
-  std::vector<float> jumps_from;                 // [class][jump]: when the other side is emitted
-  std::vector<float> jumps_into;                 // [class][jump]: when this side is emitted
+  std::array<std::vector<Term>, kViews> terms;
+  std::vector<float> null;        // [word]: the odds that it has no link
+  std::vector<float> jumps_from;  // [class][jump]: when the other side is emitted
+  std::vector<float> jumps_into;  // [class][jump]: when this side is emitted
 };
 
 // Both directions share one table of expected links for each view, as they are trained to agree.

@@ -1,25 +1,10 @@
 #include "words/pair_table.hpp"
 
-#include <bit>
 #include <numeric>
+#include <tuple>
 
 namespace interlign::words {
 namespace {
-
-constexpr Slot kEmpty{-1, 0.0f};
-constexpr int kMaxEvictions = 64;
-
-bool insert(std::span<Slot> slots, Slot entry) {
-  const auto mask = static_cast<uint32_t>(slots.size() - 1);
-  uint32_t place = entry.column & mask;
-  for (int evictions = 0; evictions < kMaxEvictions; ++evictions) {
-    std::swap(entry, slots[place]);
-    if (entry.column == kEmpty.column) return true;
-    const uint32_t first = entry.column & mask;
-    place = place == first ? second_hash(entry.column) & mask : first;
-  }
-  return false;
-}
 
 // For each key, the items that have it, in their order. `each` calls its argument with (key, item).
 template <class Item, class Each>
@@ -79,28 +64,97 @@ struct TermSets {
 
 }  // namespace
 
-PairTable::PairTable(const CsrView<float>& matrix) : offsets_{0} {
-  slots_.reserve(3 * matrix.indices.size() + matrix.rows());
-  for (int64_t row = 0; row < matrix.rows(); ++row) {
-    const int64_t begin = matrix.offsets[row], end = matrix.offsets[row + 1];
-    // Ends at the latest when every column has a slot of its own.
-    for (size_t size = std::bit_ceil(static_cast<size_t>(2 * (end - begin)));; size *= 2) {
-      slots_.resize(offsets_.back());
-      slots_.resize(offsets_.back() + size, kEmpty);
-      const auto slots = std::span(slots_).last(size);
-      int64_t k = begin;
-      while (k < end && insert(slots, {matrix.indices[k], matrix.values[k]})) ++k;
-      if (k == end) break;
+PairTable::PairTable(const CsrView<float>& matrix) {
+  const BothSides<int64_t> terms{matrix.rows(), matrix.cols};
+  for (int side = 0; side < 2; ++side) {
+    const auto [offsets, slots] = group_by_key<Slot>(terms[side], [&](const auto& take) {
+      for (int32_t row = 0; row < matrix.rows(); ++row) {
+        for (int64_t k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k) {
+          const int32_t column = matrix.indices[k];
+          if (side == 0 && row >= column) take(row, Slot{column, matrix.values[k]});
+          if (side == 1 && row < column) take(column, Slot{row, matrix.values[k]});
+        }
+      }
+    });
+    Run padding;
+    padding.fill({static_cast<int32_t>(terms[1 - side]), 0.0f});
+    offsets_[side].push_back(0);
+    for (int64_t term = 0; term < terms[side]; ++term) {
+      for (int64_t k = offsets[term]; k < offsets[term + 1]; k += kRun) {
+        runs_[side].push_back(padding);
+        std::copy_n(&slots[k], std::min<int64_t>(kRun, offsets[term + 1] - k),
+                    runs_[side].back().begin());
+      }
+      offsets_[side].push_back(static_cast<uint32_t>(runs_[side].size()));
     }
-    offsets_.push_back(std::ssize(slots_));
   }
 }
 
-float PairTable::operator()(int32_t term, int32_t column) const {
-  const uint32_t hash = second_hash(column);
-  float value;
-  look_up<Isa::baseline>(row(term), &column, &hash, 1, &value);
-  return value;
+namespace {
+
+// Scratch space that outlives a call, because it is as long as the vocabulary.
+struct Reading {
+  // For each term of the sentence, how far into the grid its last row or column starts. Absent
+  // terms have 0, which sends their values to the start mark without a branch.
+  std::vector<uint32_t> places;
+  std::vector<int32_t> terms;
+  std::vector<std::pair<uint32_t, uint32_t>> jobs;  // A run, and its term's place.
+};
+
+}  // namespace
+
+void PairTable::read(const SentencePair& pair, int view, Grid& values) const {
+  thread_local BothSides<Reading> scratch;
+  Reading* const sides = scratch.data();
+  values.reset(pair[0].size(), pair[1].size());
+  const BothSides<uint32_t> steps{static_cast<uint32_t>(values.stride()), 1};
+
+  // Lists differ in length, so they are first joined into one loop that the processor can predict.
+  BothSides<size_t> job_counts{};
+  for (int side = 0; side < 2; ++side) {
+    auto& [places, terms, jobs] = sides[side];
+    if (places.size() < offsets_[side].size()) places.resize(offsets_[side].size());
+    terms.resize(pair[side].size());
+    size_t count = 0;
+    for (int k = 0; k < pair[side].size(); ++k) {
+      const int32_t term = terms[k] = pair[side][k].terms[view];
+      const uint32_t first = offsets_[side][term], runs = offsets_[side][term + 1] - first;
+      const uint32_t place = (k + 1) * steps[side];
+      if (jobs.size() < count + runs + 4) jobs.resize(2 * (count + runs + 4));
+      prefetch(runs_[side].data() + first);
+      for (uint32_t run = 0; run < 4; ++run) jobs[count + run] = {first + run, place};
+      for (uint32_t run = 4; run < runs; ++run) jobs[count + run] = {first + run, place};
+      count += runs;
+    }
+    job_counts[side] = count;
+  }
+  for (int side = 0; side < 2; ++side) {
+    for (int k = 0; k < pair[side].size(); ++k)
+      sides[side].places[sides[side].terms[k]] = (k + 1) * steps[side];
+  }
+  for (int side = 0; side < 2; ++side) {
+    const uint32_t* others = sides[1 - side].places.data();
+    for (const auto& [run, place] : std::span(sides[side].jobs).first(job_counts[side])) {
+      float* line = values.data() + place;
+      for (const Slot& slot : runs_[side][run]) line[others[slot.partner]] = slot.value;
+    }
+  }
+  // Only the last position of a partner got its value; the others take it from there.
+  for (int side = 0; side < 2; ++side) {
+    auto& [places, terms, jobs] = sides[side];
+    for (int k = 0; k < pair[side].size(); ++k) {
+      const uint32_t place = (k + 1) * steps[side], last = places[terms[k]];
+      if (place == last) {
+        places[terms[k]] = 0;
+        continue;
+      }
+      float* cells = values.data();
+      for (int other = 0; other < pair[1 - side].size(); ++other) {
+        cells += steps[1 - side];
+        cells[place] = cells[last];
+      }
+    }
+  }
 }
 
 void PairCounter::Shard::add(const Entry& entry) {
@@ -152,7 +206,7 @@ Csr<float> PairCounter::matrix(int64_t rows, int64_t columns) const {
   });
   Csr<float> result{std::move(offsets), {}, {}, columns};
   for (const Slot& slot : slots) {
-    result.indices.push_back(slot.column);
+    result.indices.push_back(slot.partner);
     result.values.push_back(slot.value);
   }
   return result;
@@ -215,7 +269,7 @@ Csr<float> dice_coefficients(const Bitext& bitext, int view, const BothSides<int
   Csr<float> result{{0}, {}, {}, term_counts[1]};
   for (auto& row : rows) {
     for (const Slot& slot : std::exchange(row, {})) {
-      result.indices.push_back(slot.column);
+      result.indices.push_back(slot.partner);
       result.values.push_back(slot.value);
     }
     result.offsets.push_back(std::ssize(result.indices));

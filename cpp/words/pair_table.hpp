@@ -8,35 +8,40 @@
 
 #include "runtime/context.hpp"
 #include "words/bitext.hpp"
-#include "words/kernels.hpp"
+#include "words/grid.hpp"
 
 namespace interlign::words {
 
-inline uint32_t second_hash(int32_t column) {
-  return static_cast<uint32_t>((static_cast<uint64_t>(column) + 1) * 0x9E3779B97F4A7C15u >> 37);
-}
+struct Slot {
+  int32_t partner;
+  float value;
+};
 
-// A sparse matrix with a cuckoo hash table for each row, so that a look-up is two loads. The first
-// hash is the column itself, which keeps the commonest terms on a few cache lines.
+// A sparse matrix, made to be read a sentence pair at a time. A pair of terms is listed under the
+// rarer one, which has the higher number. Every list is then short, so walking each token's list
+// costs less than looking up each pair of tokens.
 class PairTable {
  public:
   PairTable() = default;
   explicit PairTable(const CsrView<float>& matrix);
 
-  SlotRow row(int32_t term) const {
-    return {slots_.data() + offsets_[term],
-            static_cast<uint32_t>(offsets_[term + 1] - offsets_[term] - 1)};
-  }
-  float operator()(int32_t term, int32_t column) const;
+  // Writes the value of each pair of tokens. The start marks get meaningless ones.
+  void read(const SentencePair& pair, int view, Grid& values) const;
+
+  void prefetch_offset(int side, int32_t term) const { prefetch(&offsets_[side][term]); }
 
  private:
-  std::vector<int64_t> offsets_;
-  std::vector<Slot> slots_;
+  // Lists are padded to whole runs, with a partner that no sentence has.
+  static constexpr int kRun = 4;
+  using Run = std::array<Slot, kRun>;
+
+  BothSides<std::vector<uint32_t>> offsets_;
+  BothSides<std::vector<Run>> runs_;
 };
 
 // Expected counts are summed as integers, which makes the sums independent of their order.
 inline constexpr float kCountUnit = 1.0f / 65536;
-inline int64_t to_units(float count) { return static_cast<int64_t>(count / kCountUnit + 0.5f); }
+inline int32_t to_units(float count) { return static_cast<int32_t>(count / kCountUnit + 0.5f); }
 
 // Sums counts for pairs of terms, from any number of threads.
 class PairCounter {

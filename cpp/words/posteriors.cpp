@@ -1,107 +1,116 @@
 #include "words/posteriors.hpp"
 
+#include <cstring>
+
 namespace interlign::words {
 namespace {
 
-// The association of two tokens about which nothing is known, and its rise with their likeness.
-constexpr float kUnrelated = 1.0f;
-constexpr float kChanceLikeness = 0.3f;
-constexpr float kCognate = 1500.0f;
+// No link is ruled out, so that position can speak for it and a later pass find it again.
 constexpr float kLeastAssociation = 0.02f;
-// A count this small may be the pair's own earlier guess, so it is halved.
-constexpr float kDiscount = 0.15f;
 
 }  // namespace
 
+void Posteriors::prefetch_after(const Bitext& bitext, int64_t index) const {
+  if (index + 2 >= bitext.size()) return;
+  for (int side = 0; side < 2; ++side) {
+    const Sentence next = bitext.sides[side][index + 1], later = bitext.sides[side][index + 2];
+    for (int k = 0; k < later.size(); ++k) {
+      prefetch(&later[k]);
+      prefetch(&later[k].spelling[kSpellingBytes - 1]);
+    }
+    for (int k = 0; k < next.size(); ++k) {
+      prefetch(&lexicon_.sides[side].null[next.word(k)]);
+      for (int view = 0; view < kViews; ++view) {
+        prefetch(&lexicon_.sides[side].terms[view][next[k].terms[view]]);
+        lexicon_.links[view].prefetch_offset(side, next[k].terms[view]);
+      }
+    }
+  }
+}
+
 void Posteriors::read(const SentencePair& pair) {
   pair_ = pair;
-  const auto& [source, target] = pair;
-  const int n = source.size(), m = target.size();
-  columns_.resize(m);
-  hashes_.resize(m);
+  const int n = pair[0].size(), m = pair[1].size();
   bigrams_.resize(2 * m);
-  for (int j = 0; j < m; ++j) std::copy_n(target[j].bigrams, 2, &bigrams_[2 * j]);
-  likeness_.reset(n, m);
+  bigram_counts_.resize(m);
+  for (int j = 0; j < m; ++j) {
+    std::copy_n(pair[1][j].bigrams, 2, &bigrams_[2 * j]);
+    bigram_counts_[j] = pair[1][j].bigram_count;
+  }
+  likeness_.resize(n, m);
   dispatch([&](auto isa) {
-    for (int view = 0; view < kViews; ++view) {
-      for (int j = 0; j < m; ++j) {
-        columns_[j] = target[j].terms[view];
-        hashes_[j] = second_hash(columns_[j]);
-      }
-      links_[view].reset(n, m);
-      for (int i = 0; i < n; ++i) {
-        look_up<isa()>(lexicon_.links[view].row(source[i].terms[view]), columns_.data(),
-                       hashes_.data(), m, links_[view].row(i));
-      }
-    }
     for (int i = 0; i < n; ++i) {
-      shared_bits<isa()>(source[i].bigrams, bigrams_.data(), m, likeness_.row(i));
+      shared_bits<isa()>(pair_[0][i].bigrams, bigrams_.data(), bigram_counts_.data(), m,
+                         likeness_.row(i));
     }
   });
+  for (int view = 0; view < kViews; ++view) lexicon_.links[view].read(pair, view, links_[view]);
+  associate();
 }
 
-void Posteriors::associate(int finest, int coarsest) {
-  const auto& [source, target] = pair_;
-  const int n = source.size(), m = target.size();
+// Each view backs off to the next, and the last to the spelling.
+void Posteriors::associate() {
+  const int n = pair_[0].size(), m = pair_[1].size(), stride = Grid::padded(m);
   association_.reset(n, m);
-  association_.link_marks();
-  for (int i = 0; i < n; ++i) {
-    float* row = association_.row(i);
-    const float* likeness = likeness_.row(i);
-    for (int j = 0; j < m; ++j) {
-      const float above = likeness[j] - kChanceLikeness;
-      const float excess = (above + std::abs(above)) / 2;
-      row[j] = kUnrelated + kCognate * excess * excess;
-    }
-  }
-  trust_.resize(m);
-  scale_.resize(m);
-  for (int view = coarsest; view >= finest; --view) {
-    for (int j = 0; j < m; ++j) {
-      trust_[j] = lexicon_.sides[1].trust[view][target[j].terms[view]];
-      scale_[j] = lexicon_.sides[1].scale[view][target[j].terms[view]];
-    }
-    const float least = view == finest ? kLeastAssociation : 0.0f;
-    for (int i = 0; i < n; ++i) {
-      const float trust = lexicon_.sides[0].trust[view][source[i].terms[view]];
-      const float scale = lexicon_.sides[0].scale[view][source[i].terms[view]];
-      float* row = association_.row(i);
-      const float* links = links_[view].row(i);
+  trusts_.resize(stride);
+  scales_.resize(stride);
+  dispatch([&](auto isa) {
+    associate_spellings<isa()>(likeness_.whole_row(0), n * stride, association_.whole_row(0));
+    for (int view = kViews - 1; view >= 0; --view) {
       for (int j = 0; j < m; ++j) {
-        const float count = links[j] * links[j] / (links[j] + kDiscount);
-        row[j] = count * scale * scale_[j] + (1 - trust * trust_[j]) * row[j] + least;
+        const Term& term = lexicon_.sides[1].terms[view][pair_[1][j].terms[view]];
+        trusts_[j + 1] = term.trust;
+        scales_[j + 1] = term.scale;
+      }
+      for (int i = 0; i < n; ++i) {
+        const Term& term = lexicon_.sides[0].terms[view][pair_[0][i].terms[view]];
+        const Evidence evidence{links_[view].whole_row(i), term.trust, term.scale, trusts_.data(),
+                                scales_.data()};
+        associate_links<isa()>(evidence, stride, association_.whole_row(i));
       }
     }
+  });
+  // The marks' and the padding's columns go back to zero.
+  is_token_.assign(stride, 0.0f);
+  std::fill_n(&is_token_[1], m, 1.0f);
+  for (int i = 0; i < n; ++i) {
+    float* row = association_.whole_row(i);
+    for (int k = 0; k < stride; ++k) row[k] = (row[k] + kLeastAssociation) * is_token_[k];
   }
+  association_.link_marks();
 }
 
-void Posteriors::normalise(const Grid& weights, Directions& result) const {
-  result.emitting[0] = weights;
-  result.emitting[1].transpose(weights);
-  for (int side = 0; side < 2; ++side) {
-    Grid& grid = result.emitting[side];
-    const int count = grid.columns();
-    for (int token = 0; token < grid.rows(); ++token) {
-      float* row = grid.row(token);
-      float total = lexicon_.sides[side].null[pair_[side].word(token)] * static_cast<float>(count);
-      for (int k = 0; k < count; ++k) total += row[k];
-      const float scale = 1 / total;
-      for (int k = 0; k < count; ++k) row[k] *= scale;
+void Posteriors::model1(Directions& result) const {
+  result.emitting[0].copy(association_);
+  normalise(result);
+}
+
+// Turns the weights in result.emitting[0] into both directions' probabilities.
+void Posteriors::normalise(Directions& result) const {
+  result.emitting[1].transpose(result.emitting[0]);
+  dispatch([&](auto isa) {
+    for (int side = 0; side < 2; ++side) {
+      Grid& grid = result.emitting[side];
+      for (int token = 0; token < grid.rows(); ++token) {
+        const float null = lexicon_.sides[side].null[pair_[side].word(token)];
+        normalise_row<isa()>(grid.whole_row(token), grid.stride(),
+                             null * static_cast<float>(grid.columns()));
+      }
     }
-  }
+  });
 }
 
 void Posteriors::model2(Directions& result) {
   const int n = pair_[0].size(), m = pair_[1].size();
   positions_.resize(m);
   for (int j = 0; j < m; ++j) positions_[j] = relative_position(j, m);
-  spare_ = association_;
+  result.emitting[0].copy(association_);
   for (int i = 0; i < n; ++i) {
     const float position = relative_position(i, n);
-    float* row = spare_.row(i);
+    float* row = result.emitting[0].row(i);
     for (int j = 0; j < m; ++j) row[j] *= lexicon_.diagonals[diagonal(position, positions_[j])];
   }
-  normalise(spare_, result);
+  normalise(result);
 }
 
 void Posteriors::hmm(Directions& result, bool count_jumps) {
@@ -124,17 +133,21 @@ void Posteriors::run_hmm(int side, const Grid& emission, Grid& posterior, bool c
   for (int position = 0; position <= emitted.size(); ++position) {
     if (position < emitted.size())
       null_[position + 1] = lexicon_.sides[side].null[emitted.word(position)];
-    std::copy_n(weights(lexicon_.sides[side].jumps_into, emitted, position), kJumps,
-                &jumps_into_[(position + 1) * kJumps]);
+    std::memcpy(&jumps_into_[(position + 1) * kJumps],
+                weights(lexicon_.sides[side].jumps_into, emitted, position),
+                kJumps * sizeof(float));
   }
-  jumps_from_.assign(kJumps * stride + 2 * kLanes, 0.0f);
-  float* jumps_from = jumps_from_.data() + kLanes;
+  by_state_.resize(stride * kJumps);
   for (int position = -1; position < given.size(); ++position) {
-    const float* own = weights(lexicon_.sides[1 - side].jumps_from, given, position);
-    for (int jump = 0; jump < kJumps; ++jump) jumps_from[jump * stride + position + 1] = own[jump];
+    std::memcpy(&by_state_[(position + 1) * kJumps],
+                weights(lexicon_.sides[1 - side].jumps_from, given, position),
+                kJumps * sizeof(float));
   }
+  std::fill(by_state_.begin() + (states - 1) * kJumps, by_state_.end(), 0.0f);
+  jumps_from_.resize(kJumps * stride + 2 * kLanes);
+  float* jumps_from = jumps_from_.data() + kLanes;
   scratch_.resize(static_cast<size_t>(steps + 3) * stride + steps + 4 * kLanes);
-  posterior.reset(emitted.size(), given.size());
+  posterior.resize(emitted.size(), given.size());
 
   Trellis trellis{steps,
                   states,
@@ -148,12 +161,17 @@ void Posteriors::run_hmm(int side, const Grid& emission, Grid& posterior, bool c
                   nullptr,
                   nullptr};
   if (count_jumps) {
-    counts_from_[1 - side].reset(kJumps, given.size());
+    counts_from_[1 - side].resize(stride * kJumps);
     counts_into_[side].resize(steps * kJumps);
-    trellis.counts_from = counts_from_[1 - side].data();
+    trellis.counts_from = by_state_.data();
     trellis.counts_into = counts_into_[side].data();
   }
-  dispatch([&](auto isa) { forward_backward<isa()>(trellis); });
+  dispatch([&](auto isa) {
+    transpose<isa()>(by_state_.data(), stride, kJumps, jumps_from);
+    forward_backward<isa()>(trellis);
+    if (count_jumps)
+      transpose<isa()>(by_state_.data(), kJumps, stride, counts_from_[1 - side].data());
+  });
 }
 
 }  // namespace interlign::words

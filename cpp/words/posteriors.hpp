@@ -20,43 +20,42 @@ class Posteriors {
  public:
   explicit Posteriors(const Lexicon& lexicon) : lexicon_(lexicon) {}
 
+  // Rare words miss the cache, so their numbers are asked for a pair or two ahead.
+  void prefetch_after(const Bitext& bitext, int64_t index) const;
+
   // Looks up the pair's counts and spellings. The other calls are about this pair.
   void read(const SentencePair& pair);
 
-  // Sets association(): how much likelier two tokens are to be linked than chance has it. Each of
-  // the views from `finest` to `coarsest` backs off to the next, and the last to the spelling.
-  void associate(int finest = 0, int coarsest = kViews - 1);
-
-  void model1(Directions& result) const { normalise(association_, result); }
+  void model1(Directions& result) const;
   void model2(Directions& result);
   void hmm(Directions& result, bool count_jumps = false);
 
   const Grid& links(int view) const { return links_[view]; }
   const Grid& likeness() const { return likeness_; }
+  // How much likelier than chance two tokens are to be linked.
   const Grid& association() const { return association_; }
 
   // Expected jumps in the last hmm() that counted them, for a token of `side`.
-  float jumps_from(int side, int position, int jump) const {
-    return counts_from_[side](jump - 1, position);
+  const float* jumps_from(int side, int position) const {
+    return &counts_from_[side][(position + 1) * kJumps];
   }
-  float jumps_into(int side, int position, int jump) const {
-    return counts_into_[side][(position + 1) * kJumps + jump];
+  const float* jumps_into(int side, int position) const {
+    return &counts_into_[side][(position + 1) * kJumps];
   }
 
  private:
-  void normalise(const Grid& weights, Directions& result) const;
+  void associate();
+  void normalise(Directions& result) const;
   void run_hmm(int side, const Grid& emission, Grid& posterior, bool count_jumps);
 
   const Lexicon& lexicon_;
   SentencePair pair_;
   std::array<Grid, kViews> links_;
   Grid likeness_, association_, spare_;
-  BothSides<Grid> counts_from_;
-  BothSides<std::vector<float>> counts_into_;
-  std::vector<int32_t> columns_;
-  std::vector<uint32_t> hashes_;
+  BothSides<std::vector<float>> counts_from_, counts_into_;
   std::vector<uint64_t> bigrams_;
-  std::vector<float> trust_, scale_, positions_, null_, jumps_from_, jumps_into_, scratch_;
+  std::vector<float> bigram_counts_, trusts_, scales_, is_token_, positions_;
+  std::vector<float> null_, by_state_, jumps_from_, jumps_into_, scratch_;
 };
 
 }  // namespace interlign::words

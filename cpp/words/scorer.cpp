@@ -91,7 +91,7 @@ Edges for_each_pair(const Statistics& statistics, bool every_link, const Bitext&
     for (int64_t sentence = begin; sentence < end; ++sentence) {
       context.poll();
       if (const SentencePair pair = bitext[sentence]; !has_empty_side(pair)) {
-        worker->features.read(pair, every_link);
+        worker->features.read(bitext, sentence, every_link);
         collect(*worker, pair, edges);
       }
       edges.offsets.push_back(std::ssize(edges.sources));

@@ -1,6 +1,7 @@
 // Fills in the parts of a Form that follow from its spelling.
 #pragma once
 
+#include <bit>
 #include <string_view>
 
 #include "text/string_table.hpp"
@@ -33,6 +34,8 @@ inline void spell(Form& form, std::string_view token, std::string_view spelling)
     if (is_digit || (sound != previous && (letter != 'h' || previous == 0))) add_bigram(sound);
   }
   add_bigram(0);
+  form.bigram_count =
+      static_cast<uint8_t>(std::popcount(form.bigrams[0]) + std::popcount(form.bigrams[1]));
   form.vowelless = consonants ? static_cast<uint32_t>(consonants) : form.exact;
 }
 

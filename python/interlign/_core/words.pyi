@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 _Floats = NDArray[np.float32]
 _Integers = NDArray[np.int32]
-_Table = tuple[_Floats, _Integers, NDArray[np.int64]]
+_Table = tuple[_Floats, _Integers, NDArray[np.int64], int]
 _Edges = tuple[NDArray[np.int64], _Integers, _Integers, _Floats]
 _Texts = Sequence[tuple[NDArray[np.int64], _Integers, NDArray[np.uint8]]]
 _Named = tuple[Any, ...]
@@ -35,6 +35,10 @@ class Expectation:
     def links(self) -> _Table: ...
     def diagonals(self) -> _Floats: ...
     def side(self, side: int, /) -> tuple[_Floats, _Floats, _Floats]: ...
+
+class PairCounter:
+    def add(self, rows: _Integers, columns: _Integers, counts: _Floats, /) -> None: ...
+    def table(self, rows: int, columns: int, /) -> _Table: ...
 
 class Statistics:
     def __init__(self, lexicon: Lexicon, dice: _Table, profiles: Sequence[_Floats], /) -> None: ...

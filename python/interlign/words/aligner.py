@@ -17,7 +17,7 @@ from interlign.words.model import WordModel, load_model
 from interlign.words.result import WordAlignment
 from interlign.words.scorer import MAX_LINEAR_TOKENS, Scorer, default_scorer
 from interlign.words.statistics import learn_statistics
-from interlign.words.unsupervised import SCHEDULE
+from interlign.words.unsupervised import SCHEDULE, WITHOUT_HMM
 
 VARIANTS = ("m", "mf", "mq", "mfq")
 DECODERS = ("search", "lp")
@@ -87,8 +87,9 @@ def align_words(
     if model:
         statistics, forms = model.statistics, model.statistics.forms(text)
     else:
-        schedule = ["ibm2" if scorer == "paper" and step == "hmm" else step for step in SCHEDULE]
-        statistics, forms = learn_statistics(text, known, schedule, threads)
+        schedule = WITHOUT_HMM if scorer == "paper" else SCHEDULE
+        teacher = weights.stages if known and not is_paper else None
+        statistics, forms = learn_statistics(text, known, schedule, threads, teacher)
     if known:
         gold = supervised.make_gold(statistics, known, forms, links)
         weights = _fit(gold, scorer, terms, decoder, seed, threads)

@@ -32,12 +32,14 @@ class Table(NamedTuple):
     values: Floats
     columns: Integers
     offsets: Offsets
+    width: int
 
     def rows(self) -> Integers:
         return owners(self.offsets)
 
     def select(self, keep: Flags) -> "Table":
-        return Table(self.values[keep], self.columns[keep], offsets_of(keep)[self.offsets])
+        offsets = offsets_of(keep)[self.offsets]
+        return Table(self.values[keep], self.columns[keep], offsets, self.width)
 
 
 class Edges(NamedTuple):
@@ -58,6 +60,10 @@ class Edges(NamedTuple):
         return texts[0].offsets[sentences] + self.sources, texts[1].offsets[
             sentences
         ] + self.targets
+
+    def words(self, texts: list[Text]) -> tuple[Integers, Integers]:
+        source, target = self.tokens(texts)
+        return words_of(texts[0])[source], words_of(texts[1])[target]
 
 
 def owners(offsets: Offsets) -> Integers:

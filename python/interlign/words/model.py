@@ -10,7 +10,7 @@ from interlign.errors import InputError
 from interlign.io.archive import read_archive, write_archive
 from interlign.io.bitext import Bitext
 from interlign.io.files import StrPath
-from interlign.words.arrays import Edges, Table, Text, checked, texts_of
+from interlign.words.arrays import Edges, Floats, Table, Text, checked, texts_of
 from interlign.words.assignment import (
     MAX_FERTILITY,
     Variant,
@@ -34,9 +34,9 @@ class WordModel:
 
     def __init__(self, statistics: Statistics, scorer: Scorer, variant: Variant) -> None:
         self.statistics, self.scorer, self.variant = statistics, scorer, variant
-        self._terms = word_terms(scorer.structure, statistics.word_features, variant)
+        self.terms = word_terms(scorer.structure, statistics.word_features, variant)
         slope, bias = scorer.edge.tolist()
-        self._floor = (lowest_useful_score(self._terms) - bias) / slope if slope > 0 else -np.inf
+        self._floor = (lowest_useful_score(self.terms) - bias) / slope if slope > 0 else -np.inf
 
     def __repr__(self) -> str:
         source, target = (len(vocabulary.words) for vocabulary in self.statistics.vocabularies)
@@ -49,13 +49,17 @@ class WordModel:
         links = self.links(texts_of(block, self.statistics.forms(bitext)), "search", 1)
         return next(aligned_pairs(bitext, block, links, range(1)))
 
+    def candidates(self, texts: list[Text], threads: int) -> tuple[Edges, Floats]:
+        """The links that could be chosen, scored for the assignment, and their log-odds."""
+        edges = self.statistics.score(texts, self.scorer.stages, self._floor, threads)
+        slope, bias = self.scorer.edge
+        return edges._replace(values=edges.values * slope + bias), edges.values
+
     def links(self, texts: list[Text], decoder: str, threads: int) -> Edges:
         """The chosen links of a block, with their probabilities."""
-        edges = self.statistics.score(texts, self.scorer.stages, self._floor, threads)
-        scores = edges.values * self.scorer.edge[0] + self.scorer.edge[1]
-        chosen = decode(texts, edges._replace(values=scores), self._terms, decoder, threads)
-        links = edges.select(chosen)
-        return links._replace(values=sigmoid(links.values))
+        edges, log_odds = self.candidates(texts, threads)
+        chosen = decode(texts, edges, self.terms, decoder, threads)
+        return edges._replace(values=sigmoid(log_odds)).select(chosen)
 
     def save(self, path: StrPath) -> None:
         counts = self.statistics.counts
@@ -69,7 +73,12 @@ class WordModel:
         ):
             known = {key: getattr(vocabulary, key) for key in ("words", "spellings", "frequency")}
             parts[name] = known | own._asdict()
-        arrays |= {f"{part}.{key}": value for part in parts for key, value in parts[part].items()}
+        arrays |= {
+            f"{part}.{key}": value
+            for part in parts
+            for key, value in parts[part].items()
+            if key != "width"
+        }
         write_archive(path, KIND, VERSION, self.variant._asdict(), arrays)
 
 
@@ -103,7 +112,7 @@ def _table(arrays: dict[str, Any], name: str, vocabularies: Sequence[Vocabulary]
     rows, width = (vocabulary.sizes[0] for vocabulary in vocabularies)
     columns = np.ascontiguousarray(arrays[f"{name}.columns"], np.int32).ravel()
     offsets = np.ascontiguousarray(arrays[f"{name}.offsets"], np.int64).reshape(rows + 1)
-    table = Table(checked(arrays[f"{name}.values"], len(columns)), columns, offsets)
+    table = Table(checked(arrays[f"{name}.values"], len(columns)), columns, offsets, width)
     if offsets[0] != 0 or offsets[-1] != len(columns) or ((columns < 0) | (columns >= width)).any():
         raise ValueError(name)
     if (np.diff(offsets) < 0).any():

@@ -11,7 +11,7 @@ from interlign import _core
 from interlign.words.arrays import Flags, owners
 from interlign.words.assignment import Graph, WordTerms
 
-# Sentences are independent; solving a few together shares SciPy's overhead.
+# Sentences are independent; relaxing a few together shares SciPy's overhead.
 EDGES_AT_ONCE = 500
 
 
@@ -61,7 +61,7 @@ def relax(graph: Graph, terms: list[WordTerms], integral: bool = False) -> NDArr
     """Each edge's share in the optimum. `integral` solves the integer program instead."""
     whole, variable_sentences, constraint_sentences = program(graph, terms)
     offsets = graph.edges.offsets
-    groups = offsets[:-1] // EDGES_AT_ONCE
+    groups = offsets[:-1] // (1 if integral else EDGES_AT_ONCE)
     variable_groups, constraint_groups = groups[variable_sentences], groups[constraint_sentences]
     solution = np.zeros(len(whole.worth))
     for group in np.unique(variable_groups[: offsets[-1]]):

@@ -1,6 +1,6 @@
 """All that is learned from a bitext without labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -10,12 +10,16 @@ import numpy as np
 from interlign import _core
 from interlign.errors import InputError
 from interlign.io.bitext import Bitext, Block
+from interlign.runtime import stage
 from interlign.words import unsupervised
-from interlign.words.arrays import Edges, Forms, Table, Text
+from interlign.words.arrays import Edges, Forms, Table, Text, texts_of
 from interlign.words.assignment import WordFeatures, word_features
-from interlign.words.network import Network
-from interlign.words.unsupervised import Counts
+from interlign.words.network import Network, sigmoid
+from interlign.words.unsupervised import Counts, Schedule
 from interlign.words.vocabulary import Vocabulary
+
+# A link counts as its probability to this power, so that a doubtful one does not confirm itself.
+SURENESS = 6
 
 
 class Statistics:
@@ -48,11 +52,32 @@ class Statistics:
         edges = Edges(*self._features.describe(texts, stages, every_link, threads))
         return edges._replace(values=edges.values.reshape(-1, _core.words.FEATURES))
 
+    def recounted(
+        self, blocks: Iterable[Block], forms: list[Forms], stages: list[Network], threads: int
+    ) -> "Statistics":
+        """With the links that `stages` are sure of in place of those that the HMMs expect."""
+        counter = _core.words.PairCounter()
+        with stage("Recounting"):
+            for block in blocks:
+                texts = texts_of(block, forms)
+                edges = self.score(texts, stages, 0, threads)
+                counter.add(*edges.words(texts), sigmoid(edges.values) ** SURENESS)
+        links = Table(*counter.table(*(vocabulary.sizes[0] for vocabulary in self.vocabularies)))
+        return Statistics(self.vocabularies, self.counts._replace(links=links), self.dice)
+
 
 def learn_statistics(
-    bitext: Bitext, extra: Bitext | None, schedule: Sequence[str], threads: int
+    bitext: Bitext,
+    extra: Bitext | None,
+    schedule: Schedule,
+    threads: int,
+    teacher: list[Network] | None = None,
 ) -> tuple[Statistics, list[Forms]]:
-    """Train on `bitext`, and on the pairs that only `extra` has. The two share their strings."""
+    """Train on `bitext`, and on the pairs that only `extra` has. The two share their strings.
+
+    A `teacher` then aligns it all, and its links are counted instead. That takes half as long
+    again, and pays only for weights that are fitted afterwards.
+    """
     if not any(block.has_both_sides().any() for block in bitext.blocks):
         raise InputError(f"{bitext.name}: there is no pair of sentences to learn from")
     extras = list(_absent_from(bitext, extra)) if extra else []
@@ -70,7 +95,10 @@ def learn_statistics(
         vocabularies.append(Vocabulary.of(strings, frequency))
         forms.append(vocabularies[side].forms(strings))
     counts, dice = unsupervised.train(blocks, vocabularies, forms, schedule, threads)
-    return Statistics(vocabularies, counts, dice), forms
+    statistics = Statistics(vocabularies, counts, dice)
+    if teacher:
+        statistics = statistics.recounted(blocks(), forms, teacher, threads)
+    return statistics, forms
 
 
 def _absent_from(bitext: Bitext, extra: Bitext) -> Iterator[Block]:

@@ -9,7 +9,7 @@ from interlign import _core
 from interlign.errors import InputError
 from interlign.io.bitext import Bitext, join_blocks
 from interlign.io.links import Links
-from interlign.words.arrays import Edges, Floats, Forms, Text, owners, texts_of, words_of
+from interlign.words.arrays import Edges, Floats, Forms, Text, owners, texts_of
 from interlign.words.assignment import Structure, Variant
 from interlign.words.margin import Labelled, Margin, fit_margin
 from interlign.words.network import (
@@ -28,8 +28,8 @@ SURE, POSSIBLE = 1.0, 0.5
 # The error rate hardly minds whether a merely possible link is given, so neither does training.
 POSSIBLE_WEIGHT = 0.1
 
-FOLDS = 4
-OWN_WORDS, OWN_PAIRS = 100, 64
+FOLDS = 8
+OWN_WORDS, OWN_PAIRS = 50, 128
 NETWORK_MARGIN = Margin(steps=60, rate=0.15, miss_cost=1.2, regularisation=1e-4)
 
 COMMONEST = 5
@@ -55,11 +55,7 @@ class Gold(NamedTuple):
         is_possible = truth == POSSIBLE
         weight = np.where(is_possible, np.float32(POSSIBLE_WEIGHT), np.float32(1))
         truth[is_possible] = SURE
-        return Examples(edges.values, *self.words(edges), truth, weight), edges
-
-    def words(self, edges: Edges) -> tuple[Any, Any]:
-        source, target = edges.tokens(self.texts)
-        return words_of(self.texts[0])[source], words_of(self.texts[1])[target]
+        return Examples(edges.values, *edges.words(self.texts), truth, weight), edges
 
     def labelled(self, edges: Edges, features: Floats) -> Labelled:
         described = edges._replace(values=np.ascontiguousarray(features, np.float32))
@@ -114,7 +110,7 @@ def fit_network(
     pairs = len(edges.offsets) - 1
     if not len(examples.truth):
         return start
-    descent = Descent(min(100 + 2 * pairs, 4000), 0.002, 3, 0.02, 1, dropout=0.1)
+    descent = Descent(min(100 + 2 * pairs, 4000), 0.002, 3, 0.05, 3, dropout=0.25)
     last = with_word_tables(last, OWN_WORDS, OWN_PAIRS)
     random = np.random.default_rng(seed)
     folds = owners(edges.offsets) % FOLDS
@@ -151,7 +147,7 @@ def fit_paper(
 ) -> Scorer:
     """The paper's linear model, on these features and the pairs of the commonest words."""
     edges = gold.statistics.describe(gold.texts, [], threads, every_link=True)
-    source, target = gold.words(edges)
+    source, target = edges.words(gold.texts)
     cells = np.where(np.maximum(source, target) < COMMONEST, source * COMMONEST + target, -1)
     features = np.column_stack(
         [edges.values[:, columns], cells[:, None] == np.arange(COMMONEST**2)]

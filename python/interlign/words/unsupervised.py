@@ -3,7 +3,7 @@
 The core does each E-step (cpp/words/expectation.hpp); the M-step is here.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,15 +11,27 @@ import numpy as np
 from interlign import _core
 from interlign.io.bitext import Block, join_blocks
 from interlign.runtime import stage
-from interlign.words.arrays import Floats, Forms, Table, texts_of
+from interlign.words.arrays import Flags, Floats, Forms, Table, Text, texts_of, words_of
 from interlign.words.vocabulary import Vocabulary
 
 core = _core.words
-SCHEDULE = ("ibm1", "ibm1", "ibm2", "hmm", "hmm")
 
-# Co-occurrence, which only starts training and gives a feature, is counted on a sample this large.
-DICE_TOKENS = 16_000_000
+
+class Schedule(NamedTuple):
+    """The passes of training. Co-occurrence and the first passes need only a sample."""
+
+    sample_tokens: int
+    sampled: tuple[str, ...]
+    whole: tuple[str, ...]
+
+
+SCHEDULE = Schedule(1_500_000, ("ibm1", "ibm1", "ibm2"), ("hmm", "hmm"))
+# The paper's own features have no HMM behind them.
+WITHOUT_HMM = Schedule(16_000_000, ("ibm1", "ibm1", "ibm2"), ("ibm2", "ibm2"))
+
 LEAST_DICE = 0.02
+
+LEAST_LINKS, LEAST_SHARE = 0.01, 2e-4
 
 # Pseudo-counts that draw each estimate towards a more general one.
 LINK_PRIOR = 3
@@ -28,8 +40,10 @@ JUMP_PRIOR = 100
 HABIT_PRIOR = 2
 
 # The columns of SideCounts.habits, as in cpp/words/expectation.hpp.
-HABITS = 8
-LINKED, EMITTED, FERTILITY, MULTI_LINK, MONOTONE, INVERTED, JOINS_NEXT, JOINS_PREVIOUS = range(8)
+HABITS = 9
+SEEN, LINKED, EMITTED, FERTILITY, MULTI_LINK, MONOTONE, INVERTED, JOINS_NEXT, JOINS_PREVIOUS = (
+    range(HABITS)
+)
 
 
 class SideCounts(NamedTuple):
@@ -46,10 +60,8 @@ class Counts(NamedTuple):
     sides: list[SideCounts]
 
 
-class _SideParameters(NamedTuple):
-    trust: list[Floats]
-    scale: list[Floats]
-    share: list[Floats]
+class SideParameters(NamedTuple):
+    terms: list[Floats]  # For each view, rows of Term (cpp/words/lexicon.hpp).
     null: Floats
     jumps_from: Floats
     jumps_into: Floats
@@ -59,19 +71,23 @@ def train(
     blocks: Callable[[], Iterable[Block]],
     vocabularies: list[Vocabulary],
     forms: list[Forms],
-    schedule: Sequence[str],
+    schedule: Schedule,
     threads: int,
 ) -> tuple[Counts, Table]:
     """The counts of the last pass, and the words' Dice coefficients."""
-    tokens = sum(float(vocabulary.frequency.sum()) for vocabulary in vocabularies)
-    with stage("Training", tokens * len(schedule)) as advance:
-        dice, links = _cooccurrences(blocks(), tokens, vocabularies, forms, threads)
-        counts = _nothing_counted(links[0], vocabularies)
-        for index, model in enumerate(schedule):
+    tokens = sum(float(vocabulary.frequency.sum(dtype=float)) for vocabulary in vocabularies)
+    share = min(1, schedule.sample_tokens / tokens)
+    sample = join_blocks([block.select(_spread(block.size, share)) for block in blocks()])
+    with stage(
+        "Training", tokens * (share * len(schedule.sampled) + len(schedule.whole))
+    ) as advance:
+        dice, links = _cooccurrences(texts_of(sample, forms), vocabularies, threads)
+        counts = _nothing_counted(links[0], texts_of(sample, forms), vocabularies)
+        for index, model in enumerate(schedule.sampled + schedule.whole):
             parameters = lexicon(counts, vocabularies, threads, None if index else links)
             links.clear()
             sums = core.Expectation(parameters, getattr(core.Model, model))
-            for block in blocks():
+            for block in [sample] if index < len(schedule.sampled) else blocks():
                 sums.add(texts_of(block, forms), threads)
                 advance(len(block.source_tokens) + len(block.target_tokens))
             sides = [_side_counts(*sums.side(side)) for side in (0, 1)]
@@ -80,34 +96,38 @@ def train(
     return counts, dice
 
 
+def _spread(size: int, share: float) -> Flags:
+    """A share of the places, evenly but with no period that the text could have too."""
+    return np.arange(size) * 0.6180339887498949 % 1 < share
+
+
 def _side_counts(habits: Floats, jumps_from: Floats, jumps_into: Floats) -> SideCounts:
     jumps = jumps_from.reshape(-1, core.JUMPS), jumps_into.reshape(-1, core.JUMPS)
     return SideCounts(habits.reshape(-1, HABITS), *jumps)
 
 
-def _nothing_counted(links: Table, vocabularies: list[Vocabulary]) -> Counts:
+def _nothing_counted(links: Table, texts: list[Text], vocabularies: list[Vocabulary]) -> Counts:
     sides = []
-    for vocabulary in vocabularies:
-        habits = np.repeat(vocabulary.frequency * np.float32(0.9), HABITS)
+    for text, vocabulary in zip(texts, vocabularies, strict=True):
+        rates = np.where(np.arange(HABITS) == SEEN, 1, 0.9)
+        habits = np.outer(np.bincount(words_of(text), minlength=vocabulary.sizes[0]), rates)
         jumps = np.zeros(core.JUMP_CLASSES * core.JUMPS, np.float32)
-        sides.append(_side_counts(habits, jumps, jumps))
+        sides.append(_side_counts(_floats(habits), jumps, jumps))
     return Counts(links, np.zeros(core.DIAGONALS, np.float32), sides)
 
 
 def _cooccurrences(
-    blocks: Iterable[Block],
-    tokens: float,
-    vocabularies: list[Vocabulary],
-    forms: list[Forms],
-    threads: int,
+    texts: list[Text], vocabularies: list[Vocabulary], threads: int
 ) -> tuple[Table, list[Table]]:
     """The words' Dice coefficients, and a first guess of the links in each view."""
-    step = int(tokens // DICE_TOKENS) + 1
-    sample = join_blocks([block.select(np.arange(block.size) % step == 0) for block in blocks])
     guesses = []
+    seen = [
+        np.bincount(words_of(t), minlength=v.sizes[0])
+        for t, v in zip(texts, vocabularies, strict=True)
+    ]
     for view, sizes in enumerate(zip(*(v.sizes for v in vocabularies), strict=True)):
-        dice = Table(*core.dice(texts_of(sample, forms), view, sizes, LEAST_DICE, threads))
-        source, target = (np.bincount(v.groups[view], v.frequency) for v in vocabularies)
+        dice = Table(*core.dice(texts, view, sizes, LEAST_DICE, threads))
+        source, target = (np.bincount(vocabularies[s].groups[view], seen[s]) for s in (0, 1))
         rows = dice.rows()
         # Each term shares out its occurrences among its partners, favouring the strong ones.
         weight = dice.values**1.3
@@ -131,33 +151,41 @@ def lexicon(
             groups = source.groups[view], target.groups[view]
             sizes = source.sizes[view], target.sizes[view]
             links.append(Table(*core.regroup(counts.links, groups, sizes)))
+    seen = [
+        [np.bincount(groups, own.habits[:, SEEN]) for groups in vocabulary.groups]
+        for vocabulary, own in zip(vocabularies, counts.sides, strict=True)
+    ]
+    links = list(map(_without_traces, links, *seen))
     sides = []
     for side, vocabulary in enumerate(vocabularies):
-        trust, scale, share = [], [], []
+        terms = []
         for view, table in enumerate(links):
-            terms = table.columns if side else table.rows()
-            linked = np.bincount(terms, table.values, vocabulary.sizes[view])
-            seen = np.bincount(vocabulary.groups[view], vocabulary.frequency)
-            trust.append(_floats(linked / (linked + LINK_PRIOR)))
-            scale.append(_floats(np.sqrt(linked.sum()) / (linked + LINK_PRIOR)))
-            share.append(_floats(1 / (seen + 1)))
+            own_terms = table.columns if side else table.rows()
+            linked = np.bincount(own_terms, table.values, vocabulary.sizes[view])
+            trust = linked / (linked + LINK_PRIOR)
+            scale = np.sqrt(linked.sum()) / (linked + LINK_PRIOR)
+            terms.append(_floats(np.column_stack([trust, scale, 1 / (seen[side][view] + 1)])))
         own = counts.sides[side]
         jumps_from, _ = _jumps(own.jumps_from)
         jumps_into, usual = _jumps(own.jumps_into)
-        null = _null_odds(own.habits, vocabulary.frequency)
-        sides.append(
-            _SideParameters(trust, scale, share, null, jumps_from, _floats(jumps_into / usual))
-        )
+        null = _null_odds(own.habits)
+        sides.append(SideParameters(terms, null, jumps_from, _floats(jumps_into / usual)))
     return core.Lexicon(links, sides, _diagonals(counts.diagonals), threads)
+
+
+def _without_traces(links: Table, source_frequency: Any, target_frequency: Any) -> Table:
+    """Pairs that matter to neither term would only lengthen the core's lists."""
+    rarer = np.minimum(source_frequency[links.rows()], target_frequency[links.columns])
+    return links.select(links.values > LEAST_LINKS + LEAST_SHARE * rarer)
 
 
 def _floats(values: Any) -> Floats:
     return np.ascontiguousarray(values, np.float32)
 
 
-def _null_odds(habits: Floats, frequency: Floats) -> Floats:
+def _null_odds(habits: Floats) -> Floats:
     linked = (habits[:, LINKED] + habits[:, EMITTED]) / 2
-    rate = (linked + NULL_PRIOR * 0.8) / (frequency + NULL_PRIOR)
+    rate = (linked + NULL_PRIOR * 0.8) / (habits[:, SEEN] + NULL_PRIOR)
     return _floats(0.5 * np.clip((1 - rate) / rate, 0.01, 10))
 
 
@@ -193,4 +221,4 @@ def profiles(rates: Floats, vocabulary: Vocabulary) -> Floats:
     """Each word's features: how common it is, its habits, and how well it is known."""
     frequency = vocabulary.frequency
     commonness = np.log1p(2000 * frequency / (frequency.sum() + 2000)) / 4
-    return _floats(np.column_stack([commonness, rates, 1 / np.sqrt(frequency + 1)]))
+    return _floats(np.column_stack([commonness, rates[:, LINKED:], 1 / np.sqrt(frequency + 1)]))

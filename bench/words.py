@@ -1,0 +1,149 @@
+"""Word alignment: error rates, speed, the decoders, and the paper's ablation.
+
+python bench/words.py [accuracy] [speed] [speed-large] [decoders] [ablation] [--no-peer]
+
+The peer is eflomal (pip install eflomal).
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import words_data
+import words_peers
+from common import INTERLIGN, best_time, print_table, run_process
+
+import interlign
+from interlign.io.bitext import Bitext
+from interlign.words import supervised
+from interlign.words.aligner import PAPER_SCORERS, PAPER_VARIANT
+from interlign.words.arrays import owners, texts_of
+from interlign.words.assignment import Graph, Variant, decode
+from interlign.words.model import WordModel
+from interlign.words.relaxation import relax
+from interlign.words.statistics import learn_statistics
+from interlign.words.unsupervised import SCHEDULE, WITHOUT_HMM
+
+WITH_PEER = "--no-peer" not in sys.argv
+
+
+def written(data, folder):
+    path = Path(folder, "bitext.txt")
+    path.write_text("\n".join(data.text) + "\n", "utf-8")
+    return path
+
+
+def calibration_error(pairs, gold):
+    """The mean gap between probability and precision, in tenths; merely possible links left out."""
+    rows = [
+        (p, link in links.sure)
+        for pair, links in zip(pairs, gold, strict=True)
+        for link, p in zip(pair.links, pair.probabilities, strict=True)
+        if link in links.sure or link not in links.possible
+    ]
+    stated, right = np.array(rows).T
+    return abs(np.bincount((stated * 9.999).astype(int), stated - right)).sum() / len(rows)
+
+
+def accuracy():
+    def rows():
+        for name in ["hansards", "hansards-large", *words_data.XL_WA]:
+            data, peer = words_data.load(name), "-"
+            if WITH_PEER:
+                with tempfile.TemporaryDirectory() as folder:
+                    path = written(data, folder)
+                    run_process(*words_peers.eflomal_line(path, *words_peers.PREFIXES))
+                    peer = f"{words_peers.best_error_rate(path, data):.1f}"
+            tested = [
+                interlign.align_words(data.text, labelled=labelled)[: len(data.test_gold)]
+                for labelled in (None, data.labelled)
+            ]
+            rates = [f"{data.error_rate([pair.links for pair in own]):.2f}" for own in tested]
+            yield name, peer, *rates, *(calibration_error(own, data.test_gold) for own in tested)
+
+    header = ["set", "eflomal", "default", "labels", "calibration error", "with labels"]
+    print_table("AER, %", header, rows())
+
+
+def speed(name="hansards"):
+    data = words_data.load(name)
+    with tempfile.TemporaryDirectory() as folder:
+        path = written(data, folder)
+        lines = {"interlign": [*INTERLIGN, "words", path]}
+        if WITH_PEER:
+            lines["eflomal"] = words_peers.eflomal_line(path)
+        usages = ((system, run_process(*line)) for system, line in lines.items())
+        rows = (
+            (system, used.seconds, used.cpu_seconds, round(used.peak_mb)) for system, used in usages
+        )
+        print_table(name, ["whole process", "seconds", "CPU seconds", "peak MB"], rows)
+    if name == "hansards":
+        model = interlign.align_words(data.text[len(data.test_gold) :]).model
+        new = [line.split("|||") for line in data.text[: len(data.test_gold)]]
+        seconds, _ = best_time(lambda: [model.align(*pair) for pair in new])
+        print(f"\nmodel.align on a new pair: {1000 * seconds / len(new):.2f} ms")
+
+
+def decoders():
+    data = words_data.load("hansards")
+    model = interlign.align_words(data.text).model
+    bitext = Bitext(data.text[: len(data.test_gold)])
+    texts = texts_of(bitext.blocks[0], model.statistics.forms(bitext))
+    edges, _ = model.candidates(texts, 1)
+    optimum = relax(Graph(texts, edges), model.terms, integral=True) > 0.5
+
+    def row(decoder):
+        start = time.process_time()
+        chosen = decode(texts, edges, model.terms, decoder, 1)
+        milliseconds = 1000 * (time.process_time() - start) / bitext.size
+        missed = len(set(owners(edges.offsets)[chosen != optimum]))
+        return decoder, milliseconds, f"{bitext.size - missed} of {bitext.size}"
+
+    print_table("Decoders", ["decoder", "ms a pair", "integer optimum"], map(row, ["search", "lp"]))
+
+
+def ablation(name="hansards-large"):
+    data = words_data.load(name)
+    text, known, test = (
+        Bitext(data.text),
+        Bitext(data.labelled[0]),
+        data.text[: len(data.test_gold)],
+    )
+    links = supervised.gold_links(known, data.labelled[1], name)
+    most = PAPER_VARIANT.fertility
+    variants = [Variant(1, False), Variant(most, False), Variant(1, True), Variant(most, True)]
+
+    def rates(statistics, columns):
+        gold = supervised.make_gold(statistics, known, statistics.forms(known), links)
+        for variant in variants:
+            model = WordModel(
+                statistics, supervised.fit_paper(gold, columns, variant, "search", 2), variant
+            )
+            yield f"{data.error_rate(interlign.align_words(test, model=model).links):.1f}"
+
+    def rows():
+        paper = list(range(PAPER_SCORERS["paper"]))
+        statistics, _ = learn_statistics(text, None, WITHOUT_HMM, 2)
+        yield "published", "8.5", "8.1", "6.7", "6.2"
+        yield "the paper's features", *rates(statistics, paper)
+        yield "without IBM 2's three", *rates(statistics, paper[:-4] + paper[-1:])
+        statistics, _ = learn_statistics(text, None, SCHEDULE, 2)
+        yield "published, with HMM posteriors", "", "", "", "3.8"
+        yield "with HMM posteriors", *rates(statistics, list(range(PAPER_SCORERS["paper-hmm"])))
+
+    print_table(f"AER on {name}, %", ["features", "M", "M+F", "M+Q", "M+F+Q"], rows())
+
+
+PARTS = {
+    "accuracy": accuracy,
+    "speed": speed,
+    "speed-large": lambda: speed("hansards-large"),
+    "decoders": decoders,
+    "ablation": ablation,
+}
+
+if __name__ == "__main__":
+    for part in [word for word in sys.argv[1:] if word != "--no-peer"] or PARTS:
+        PARTS[part]()
