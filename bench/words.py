@@ -54,7 +54,8 @@ def accuracy():
             if WITH_PEER:
                 with tempfile.TemporaryDirectory() as folder:
                     path = written(data, folder)
-                    run_process(*words_peers.eflomal_line(path, *words_peers.PREFIXES))
+                    options = words_peers.PREFIXES if name in words_data.XL_WA else []
+                    run_process(*words_peers.eflomal_line(path, *options))
                     peer = f"{words_peers.best_error_rate(path, data):.1f}"
             tested = [
                 interlign.align_words(data.text, labelled=labelled)[: len(data.test_gold)]
@@ -128,7 +129,6 @@ def ablation(name="hansards-large"):
         statistics, _ = learn_statistics(text, None, WITHOUT_HMM, 2)
         yield "published", "8.5", "8.1", "6.7", "6.2"
         yield "the paper's features", *rates(statistics, paper)
-        yield "without IBM 2's three", *rates(statistics, paper[:-4] + paper[-1:])
         statistics, _ = learn_statistics(text, None, SCHEDULE, 2)
         yield "published, with HMM posteriors", "", "", "", "3.8"
         yield "with HMM posteriors", *rates(statistics, list(range(PAPER_SCORERS["paper-hmm"])))

@@ -1,7 +1,7 @@
 #include "words/decoder.hpp"
 
+#include <iterator>
 #include <limits>
-#include <memory>
 #include <numeric>
 
 #include "matching/fertility.hpp"
@@ -11,6 +11,7 @@ namespace {
 
 constexpr int kTile = 256;
 constexpr int kLongestChain = 12;
+constexpr int kMostLosses = 3;  // Flips in a chain that lose, other than by excess fertility.
 constexpr double kLeastGain = 1e-7;
 // The price of a link past the greatest fertility. A chain may take one, to drop another next.
 constexpr double kForbidden = 1e7;
@@ -39,12 +40,13 @@ class Search {
              const BothSides<WordTerms>& terms, uint8_t* chosen) {
     build(pair, sources, targets, scores, terms);
     settle();
-    if (!open_.empty()) {
-      start_from_flow(pair[0].size(), pair[1].size());
+    if (!open_.empty()) start_from_flow(pair[0].size(), pair[1].size());
+    // With no bonus at stake, the flow is the optimum.
+    if (std::ranges::any_of(open_, [&](int e) { return edges_[e].hope > kLeastGain; })) {
       index_rivals();
       for (bool improved = true; improved;) {
         improved = false;
-        for (const int seed : open_) improved |= try_chain(seed);
+        for (const int seed : open_) improved |= is_promising(seed) && try_chain(seed);
       }
     }
     for (const Edge& edge : edges_) *chosen++ = edge.on;
@@ -59,6 +61,7 @@ class Search {
     BothSides<int> nodes;
     double score;  // With the bonuses of the partners that are on.
     double hope;   // The bonuses of the partners that are open.
+    double best_bonus;
     bool on, open, locked;
     int partner_count;
     std::array<Partner, 8> partners;
@@ -96,7 +99,7 @@ class Search {
       Edge& edge = edges_[e];
       edge.nodes = {sources[e], pair[0].size() + targets[e]};
       edge.score = scores[e];
-      edge.hope = edge.partner_count = 0;
+      edge.hope = edge.best_bonus = edge.partner_count = 0;
       edge.on = edge.locked = false;
       edge.open = true;
       for (const int node : edge.nodes) ++nodes_[node].open;
@@ -107,6 +110,7 @@ class Search {
       for (const auto& [e, other] : {std::pair(first, second), std::pair(second, first)}) {
         edges_[e].partners[edges_[e].partner_count++] = {other, bonus};
         edges_[e].hope += bonus;
+        edges_[e].best_bonus = std::max(edges_[e].best_bonus, bonus);
       }
     });
   }
@@ -178,6 +182,12 @@ class Search {
     }
   }
 
+  // Chains pass over an edge that even two more partners would not make worth having.
+  bool is_promising(int e) const {
+    const Edge& edge = edges_[e];
+    return edge.open && !edge.locked && (edge.on || edge.score + 2 * edge.best_bonus > 0);
+  }
+
   // Flips `seed`, then again and again the best edge that the chain has touched, and keeps the best
   // beginning of the chain.
   bool try_chain(int seed) {
@@ -185,8 +195,10 @@ class Search {
     touched_.clear();
     double total = 0, best = kLeastGain;
     size_t best_length = 0;
+    int losses = 0;
     for (int next = seed; next >= 0 && chain_.size() < kLongestChain;) {
-      total += gain(next);
+      const double step = gain(next);
+      total += step;
       flip(next);
       edges_[next].locked = true;
       chain_.push_back(next);
@@ -194,12 +206,15 @@ class Search {
         best = total;
         best_length = chain_.size();
       }
+      losses += step < 0 && step > -kForbidden / 2;
+      if (losses > kMostLosses) break;
       for (const Partner& partner : edges_[next].all_partners()) {
-        if (edges_[partner.edge].open) touched_.push_back(partner.edge);
+        if (is_promising(partner.edge)) touched_.push_back(partner.edge);
       }
       for (const int node : edges_[next].nodes) {
         const auto end = rivals_.begin() + rival_ends_[node];
-        touched_.insert(touched_.end(), end - nodes_[node].open, end);
+        std::copy_if(end - nodes_[node].open, end, std::back_inserter(touched_),
+                     [&](int e) { return is_promising(e); });
       }
       next = -1;
       double best_gain = -std::numeric_limits<double>::infinity();

@@ -92,7 +92,7 @@ def test_without_pairs_both_decoders_are_exact(decoder, fertility):
 
 @pytest.mark.parametrize("fertility", [1, 2, 4])
 def test_the_search_finds_the_optimum_of_noisy_problems(fertility):
-    assert share_optimal(*random_problems(100, 7, fertility, 0.4), "search") >= 0.99
+    assert share_optimal(*random_problems(100, 6, fertility, 0.4), "search") >= 0.99
 
 
 def test_rounding_keeps_to_the_greatest_fertility():

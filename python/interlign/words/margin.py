@@ -24,6 +24,8 @@ class Margin(NamedTuple):
     rate: float
     miss_cost: float  # Of a sure link, in false links.
     regularisation: float
+    # Whether the gold alignment may add possible links where they score well, or has only the sure.
+    takes_possible: bool = False
 
 
 def fit_margin(
@@ -36,9 +38,8 @@ def fit_margin(
 ) -> tuple[Floats, Structure]:
     """The edge weights and the structure that minimise the structured hinge loss.
 
-    Projected AdaGrad on the subgradient, averaged over the second half of the steps. A possible
-    link costs nothing either way, so the gold alignment is the best one that has the sure links
-    and no false ones.
+    Projected AdaGrad on the subgradient, averaged over the second half of the steps. The loss
+    counts false links and missed sure ones; a possible link costs nothing either way.
     """
     graphs = [Graph(labelled.texts, labelled.edges) for labelled in sets]
     links = max(1, sum(int((labelled.truth == 1).sum()) for labelled in sets))
@@ -71,7 +72,8 @@ def _subgradient(
     terms = word_terms(Structure(*weights[1:]), features, variant)
     scores = edges.values @ weights[0]
     sure, false = (truth == 1).astype(np.float32), (truth == 0).astype(np.float32)
-    gold = _core.words.decode(texts, edges, scores + 1000 * (sure - false), terms, threads)
+    barred = false if margin.takes_possible else 1 - sure
+    gold = _core.words.decode(texts, edges, scores + 1000 * (sure - barred), terms, threads)
     graph.edges = edges._replace(values=scores + false - margin.miss_cost * sure)
     if decoder == "lp":
         from interlign.words.relaxation import relax

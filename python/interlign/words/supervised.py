@@ -30,10 +30,14 @@ POSSIBLE_WEIGHT = 0.1
 
 FOLDS = 8
 OWN_WORDS, OWN_PAIRS = 50, 128
-NETWORK_MARGIN = Margin(steps=60, rate=0.15, miss_cost=1.2, regularisation=1e-4)
+NETWORK_MARGIN = Margin(
+    steps=60, rate=0.15, miss_cost=1.2, regularisation=1e-4, takes_possible=True
+)
 
 COMMONEST = 5
-PAPER_MARGIN = Margin(steps=200, rate=1.0, miss_cost=3, regularisation=1e-4)
+RIVALS = 5  # Links for each token.
+MATCHING_MARGIN = Margin(steps=150, rate=1.0, miss_cost=3, regularisation=1e-4)
+PAPER_MARGIN = MATCHING_MARGIN._replace(steps=80, rate=0.2)
 
 
 class Gold(NamedTuple):
@@ -153,8 +157,14 @@ def fit_paper(
         [edges.values[:, columns], cells[:, None] == np.arange(COMMONEST**2)]
     )
     labelled = gold.labelled(edges, features)
+    # Plain matching first: it is quick, and shows which links the other terms could bring in.
     start = np.zeros(features.shape[1], np.float32), Structure.zeros()
-    weights, structure = fit_margin([labelled], start, variant, PAPER_MARGIN, decoder, threads)
+    start = fit_margin([labelled], start, Variant(1, False), MATCHING_MARGIN, "search", threads)
+    scores = labelled.edges.values @ start[0]
+    least = np.sort(scores)[::-1][: RIVALS * len(gold.texts[0].tokens)][-1]
+    kept = (scores >= least) | (labelled.truth == SURE)
+    rivals = gold.labelled(edges.select(kept), features[kept])
+    weights, structure = fit_margin([rivals], start, variant, PAPER_MARGIN, decoder, threads)
 
     counted = labelled.truth != POSSIBLE
     slope, bias = _platt((labelled.edges.values @ weights)[counted], labelled.truth[counted])
