@@ -1,14 +1,17 @@
 """align() and load(): options, inputs and outputs around the document pipeline."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
 from interlign.documents import model as document_model
+from interlign.documents.checkpoints import CheckpointRunner
+from interlign.documents.cluster import cluster_runner
 from interlign.documents.model import Model
 from interlign.documents.pipeline import align_collections
 from interlign.documents.result import Result
-from interlign.documents.runner import LocalRunner
+from interlign.documents.runner import Runner
 from interlign.documents.settings import SUPERVISED, Settings
 from interlign.errors import InputError
 from interlign.io.archive import archive_kind
@@ -51,6 +54,8 @@ def align(
     group_by: str | None = None,
     date_field: str | None = None,
     window: float | None = None,
+    work_dir: StrPath | None = None,
+    scheduler: Any = None,
     threads: int | None = None,
     seed: int = 0,
 ) -> Result:
@@ -99,14 +104,15 @@ def align(
             opened(second, name="target", language=codes[1]),
         )
 
-    result = align_collections(
-        collections(source, target, list(settings.fields.values())),
-        read_dictionaries(dictionaries, languages=settings.languages, encoding=encoding),
-        model,
-        (*collections(train[0], train[1], ()), train[2]) if train else None,
-        settings,
-        LocalRunner(thread_count(threads)),
-    )
+    with _runner(thread_count(threads), scheduler, work_dir) as runner:
+        result = align_collections(
+            collections(source, target, list(settings.fields.values())),
+            read_dictionaries(dictionaries, languages=settings.languages, encoding=encoding),
+            model,
+            (*collections(train[0], train[1], ()), train[2]) if train else None,
+            settings,
+            runner,
+        )
     if output is not None:
         result.write(output, format=format, with_text=with_text)
     if unmatched is not None:
@@ -129,6 +135,13 @@ def load(path: StrPath) -> Any:
     from interlign.words.model import load_model
 
     return load_model(path)
+
+
+@contextmanager
+def _runner(threads: int, scheduler: Any, work_dir: StrPath | None) -> Iterator[Runner]:
+    local = nullcontext(Runner(threads))
+    with local if scheduler is None else cluster_runner(scheduler, threads) as runner:
+        yield runner if work_dir is None else CheckpointRunner(runner, work_dir)
 
 
 def _language_codes(languages: Sequence[str] | None) -> tuple[str, str] | None:

@@ -80,13 +80,20 @@ def _vocabulary(value: str) -> int | str:
     ),
     click.option("--date-field", metavar="NAME", help="Default: date."),
     click.option("--model", metavar="PATH", help="Align with a saved model, without learning."),
+    click.option(
+        "--work-dir",
+        metavar="DIR",
+        help="Keep progress here; the same command resumes a killed run.",
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
 )
 @section(
     "Methods",
     click.option(
         "--method",
         metavar="M",
-        help="auto (the default), paper, word-by-word, cca or opca. All but auto score by cosine and write every pair.",
+        help="auto (the default), paper, word-by-word, cca or opca. "
+        "All but auto score by cosine and write every pair.",
     ),
     click.option(
         "--capacity",

@@ -1,7 +1,9 @@
 """The sparse graph of pairs worth a close look, with what that look finds."""
 
 import threading
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -10,16 +12,17 @@ from numpy.typing import NDArray
 from interlign._core import evidence as core
 from interlign._core import search
 from interlign.documents.lexicon import Direction
-from interlign.documents.runner import Arrays, Runner
-from interlign.runtime import Advance, stage
-from interlign.text.terms import Bags
+from interlign.documents.runner import Arrays, Runner, Task
+from interlign.documents.sides import Side
+from interlign.runtime import stage
+from interlign.text.translations import Matrix
 from interlign.text.words import Lists
 
 Entrants = NDArray[np.int32]
 Reach = tuple[NDArray[np.int32], NDArray[np.int32]]
 
-# The features from this one on differ between the two directions; see cpp/evidence/compare.hpp.
-FIRST_ONE_SIDED = 18
+# See Feature in cpp/evidence/compare.hpp. From the lead on, the two directions differ in kind.
+OVERALL, LEAD, FEATURES = 17, 18, 24
 
 _SHORTLIST_FACTOR = 3
 # A query reads this many index entries for each document that it could find, within limits.
@@ -36,42 +39,37 @@ class Graph:
     """The sum of both directions', then the one-sided ones of the row less those of the column."""
 
 
-class _Search:
-    """Finds candidates for a shard of documents. Each process builds the index once."""
+@dataclass
+class _Lexicon:
+    """A direction without its documents, which a cluster's workers have already."""
 
-    def __init__(self, direction: Direction, pool: Entrants, reach: Reach, count: int) -> None:
-        self._direction, self._pool, self._reach, self._count = direction, pool, reach, count
+    strengths: Matrix
+    support: NDArray[np.float32]
+    partners: NDArray[np.int32]
+    weights: NDArray[np.float32]
+
+    def between(self, origin: Side, goal: Side) -> Direction:
+        return Direction(origin, goal, self.strengths, self.support, self.partners, self.weights)
+
+
+class _Search:
+    """Where one direction looks for candidates. Each process builds the index once."""
+
+    def __init__(self, pool: Entrants, reach: Reach, count: int) -> None:
+        self.pool, self.reach, self.count = pool, reach, count
         self._index: search.Index | None = None
         self._building = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Search, (self._direction, self._pool, self._reach, self._count)
+        return _Search, (self.pool, self.reach, self.count)
 
-    def __call__(self, documents: Entrants) -> Arrays:
-        goal = self._direction.goal
-        data, terms, offsets = core.make_queries(self._direction, documents)
-        queries = Bags(data, terms, offsets, goal.bags.term_count)  # type: ignore[arg-type]
+    def index(self, goal: Side, threads: int) -> search.Index:
         with self._building:
             if self._index is None:
                 scales = np.zeros(len(goal), np.float32)
-                scales[self._pool] = (goal.sizes[self._pool, 0] + 0.5) ** -0.5
-                self._index = search.Index(goal.bags, scales, 1)
-        budget = np.clip(_POSTINGS_PER_DOCUMENT * len(self._pool), _FEWEST_POSTINGS, _MOST_POSTINGS)
-        begins, ends = (bound[documents] for bound in self._reach)
-        shortlist = _SHORTLIST_FACTOR * self._count
-        _, found, offsets = self._index.search(
-            queries, begins, ends, self._count, shortlist, int(budget), 1
-        )
-        return np.repeat(documents, np.diff(offsets)), found
-
-
-@dataclass
-class _Compare:
-    direction: Direction
-
-    def __call__(self, shard: tuple[Entrants, Lists]) -> Arrays:
-        documents, candidates = shard
-        return (core.compare(self.direction, documents, candidates.ids, candidates.offsets),)
+                scales[self.pool] = (goal.sizes[self.pool, 0] + 0.5) ** -0.5
+                self._index = search.Index(goal.bags, scales, threads)
+            return self._index
 
 
 def find_candidates(
@@ -83,51 +81,72 @@ def find_candidates(
     name: str,
 ) -> Graph:
     """Join each document of the pools to its `count` likeliest partners, and compare them."""
-    width = len(directions[0].goal)
+    shards = _shards(pools[0]), _shards(pools[1])
+    shared = [
+        (d.origin, d.goal, _Lexicon(d.strengths, d.support, d.partners, d.weights))
+        for d in directions
+    ]
     with stage(name, 2 * sum(map(len, pools))) as advance:
+
+        def run(task: Task, side: int, items: Iterable[Any], *more: Any) -> Iterator[Arrays]:
+            step = f"{name} {count} {task.__name__} {side}"
+            results = runner.map(task, items, (*shared[side], *more), step)
+            for shard, result in zip(shards[side], results, strict=True):
+                yield result
+                advance(len(shard))
+
         keys = []
         for side in (0, 1):
-            task = _Search(directions[side], pools[1 - side], reaches[side], count)
-            shards = _shards(pools[side])
-            for shard, ends in zip(
-                shards, runner.map(task, shards, f"{name} search {side}"), strict=True
-            ):
-                keys.append(ends[side].astype(np.int64) * width + ends[1 - side])
-                advance(len(shard))
-        edges = np.sort(np.concatenate(keys))
-        rows, cols = np.divmod(edges[np.diff(edges, prepend=-1) > 0], width)
-        graph = Graph(rows.astype(np.int32), cols.astype(np.int32), np.empty((0, 0), np.int16))
-        del keys, edges, rows, cols
-        for side in (0, 1):
-            _compare(graph, side, directions[side], pools[side], runner, name, advance)
-    return graph
+            where = _Search(pools[1 - side], reaches[side], count)
+            for ends in run(find, side, ((shard, runner.threads) for shard in shards[side]), where):
+                keys.append(ends[side].astype(np.int64) << 32 | ends[1 - side])
+        del where
+        rows, cols = _distinct(keys)
+
+        features = np.zeros((len(rows), 2 * FEATURES - LEAD), np.int16)
+        for side, (own, theirs) in enumerate([(rows, cols), (cols, rows)]):
+            order = np.argsort(own, kind="stable")
+            lengths = np.bincount(own, minlength=len(directions[side].origin))
+            candidates = Lists.of_lengths(theirs[order], lengths)
+            items = ((shard, candidates.select(shard), side) for shard in shards[side])
+            start = 0
+            for (found,) in run(compare, side, items):
+                features[order[start : start + len(found)]] += found
+                start += len(found)
+    return Graph(rows, cols, features)
 
 
-def _compare(
-    graph: Graph,
-    side: int,
-    direction: Direction,
-    pool: Entrants,
-    runner: Runner,
-    name: str,
-    advance: Advance,
-) -> None:
-    """Add one direction's features to the graph."""
-    own, theirs = (graph.cols, graph.rows) if side else (graph.rows, graph.cols)
-    order = np.argsort(own, kind="stable")
-    candidates = Lists.of_lengths(theirs[order], np.bincount(own, minlength=len(direction.origin)))
-    shards = _shards(pool)
-    items = ((shard, candidates.select(shard)) for shard in shards)
-    start = 0
-    for shard, (found,) in zip(
-        shards, runner.map(_Compare(direction), items, f"{name} compare {side}"), strict=True
-    ):
-        found = np.hstack([found, (-1 if side else 1) * found[:, FIRST_ONE_SIDED:]])
-        if not graph.features.size:
-            graph.features = np.zeros((len(own), found.shape[1]), np.int16)
-        graph.features[order[start : start + len(found)]] += found
-        start += len(found)
-        advance(len(shard))
+def find(
+    item: tuple[Entrants, int], origin: Side, goal: Side, lexicon: _Lexicon, where: _Search
+) -> Arrays:
+    """The two ends of the edges from a shard of documents to their candidates."""
+    documents, threads = item
+    data, terms, offsets = core.make_queries(lexicon.between(origin, goal), documents)
+    queries = SimpleNamespace(data=data, indices=terms, indptr=offsets, shape=goal.bags.shape)
+    postings = np.clip(_POSTINGS_PER_DOCUMENT * len(where.pool), _FEWEST_POSTINGS, _MOST_POSTINGS)
+    begins, ends = (bound[documents] for bound in where.reach)
+    _, found, offsets = where.index(goal, threads).search(
+        queries, begins, ends, where.count, _SHORTLIST_FACTOR * where.count, int(postings), 1
+    )
+    return np.repeat(documents, np.diff(offsets)), found
+
+
+def compare(
+    item: tuple[Entrants, Lists, int], origin: Side, goal: Side, lexicon: _Lexicon
+) -> Arrays:
+    """One direction's share of the features of a shard's edges."""
+    documents, candidates, side = item
+    direction = lexicon.between(origin, goal)
+    found = core.compare(direction, documents, candidates.ids, candidates.offsets)
+    return (np.hstack([found, (-1 if side else 1) * found[:, LEAD:]]),)
+
+
+def _distinct(keys: list[NDArray[np.int64]]) -> tuple[Entrants, Entrants]:
+    edges = np.concatenate(keys)
+    keys.clear()
+    edges.sort()
+    edges = edges[np.diff(edges, prepend=-1) > 0]
+    return (edges >> 32).astype(np.int32), edges.astype(np.int32)
 
 
 def _shards(pool: Entrants) -> list[Entrants]:

@@ -74,8 +74,8 @@ def make_features(
             )
         )
         vocabularies = corpora[0].words, corpora[1].words
-        entries = [dictionary_links(dictionary, terms, vocabularies) for dictionary in dictionaries]
-        entries = join_links([model.entries, *entries] if model else entries)
+        given = [dictionary_links(dictionary, terms, vocabularies) for dictionary in dictionaries]
+        entries = join_links([model.entries, *given] if model else given)
 
         each = max(threads // 2, 1)
         earlier = model.frequencies if model else (None, None)

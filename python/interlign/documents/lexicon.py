@@ -1,6 +1,7 @@
 """How strongly each term calls for each term of the other language, before and after learning."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -103,7 +104,7 @@ def _kin(terms: Terms, side: Side, wanted: NDArray[np.intp]) -> Matrix:
     rarity = np.log((side.frequencies.documents + 2) / (counts[: len(terms)] + 1)) ** 2
     shares = rarity[parts.ids] / np.repeat(parts.sums(rarity), parts.lengths)
     within = sparse.csr_array((shares, parts.ids, parts.offsets), shape=shape)
-    return (_RELATIVE_SHARE * relatives + _PART_SHARE * within).astype(np.float32)
+    return sparse.csr_array(_RELATIVE_SHARE * relatives + _PART_SHARE * within, dtype=np.float32)
 
 
 def prior_directions(links: list[Links], sides: tuple[Side, Side]) -> tuple[Direction, Direction]:
@@ -120,8 +121,10 @@ def prior_directions(links: list[Links], sides: tuple[Side, Side]) -> tuple[Dire
     matrix = link_matrix(kept, shape)
 
     sounds = np.flatnonzero(present[0][-SOUND_TERMS:] & present[1][-SOUND_TERMS:])
-    ends = [(sounds + side.first_sound).astype(np.int32) for side in sides]
-    alike = link_matrix([Links(*ends, np.full(len(sounds), _SOUND_STRENGTH, np.float32))], shape)
+    source, target = ((sounds + side.first_sound).astype(np.int32) for side in sides)
+    alike = link_matrix(
+        [Links(source, target, np.full(len(sounds), _SOUND_STRENGTH, np.float32))], shape
+    )
 
     def direction(near: int, words: Matrix, sounds: Matrix) -> Direction:
         origin, goal = sides[near], sides[1 - near]
@@ -142,7 +145,7 @@ def learn(prior: Direction, threads: int) -> Learned:
     shape = prior.strengths.shape
     proposals = sparse.csr_array(core.propose_translations(prior, threads), shape=shape)
     # As one complex matrix, the two line up on the union of their entries.
-    both = prior.strengths + 1j * proposals
+    both: Any = prior.strengths + 1j * proposals.astype(np.complex64)
     given, rows = both.data.real, np.repeat(np.arange(shape[0]), np.diff(both.indptr))
 
     def on_edges(values: NDArray[np.floating]) -> Matrix:

@@ -1,13 +1,15 @@
 """The default method: search, compare, settle the sure pairs, learn from them, and go again."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from interlign._core import evidence as core
 from interlign.documents import scorer
-from interlign.documents.candidates import Entrants, Reach, find_candidates
+from interlign.documents.candidates import FEATURES, Entrants, Reach, find_candidates
 from interlign.documents.edges import Edges
 from interlign.documents.lexicon import Direction, Learned, learn
 from interlign.documents.runner import Runner
@@ -57,6 +59,7 @@ class Aligner:
 
     def match(self) -> Edges:
         """The matching with the most right pairs to expect; scores are probabilities."""
+        self._runner.identify(self._inputs())
         settled = pairs = Edges.none()
         expected = 0.0
         for number in range(1, ROUNDS + 1):
@@ -95,9 +98,19 @@ class Aligner:
 
         with stage("Learning translations"):
             forward, backward = parallel_map(one_way, priors, threads)
-        style = self._style or Style(np.zeros(scorer.FEATURES + 3))
+        style = self._style or Style(np.zeros(FEATURES + 3))
         knowledge = Knowledge((forward[0], backward[0]), style, float(pairs.scores.sum()))
         return knowledge, (forward[1], backward[1])
+
+    def _inputs(self) -> Iterator[NDArray[Any]]:
+        """All that decides the result."""
+        for direction, reach in zip(self.directions, self._reaches, strict=True):
+            side = direction.origin
+            for matrix in (side.bags, direction.strengths):
+                yield from (matrix.data, matrix.indices, matrix.indptr)
+            yield from (side.kinds, side.rates, side.sizes, direction.support, *reach)
+        if self._knowledge is not None:
+            yield np.append(self._knowledge.style.sums, self._knowledge.pairs)
 
     def _round(
         self, pools: tuple[Entrants, Entrants], count: int, name: str
@@ -136,7 +149,7 @@ def _decide(evidence: Edges, pools: tuple[Entrants, Entrants], threads: int) -> 
 
 def _swaps(
     evidence: Edges, chosen: NDArray[np.intp]
-) -> tuple[NDArray[np.float64], NDArray[np.intp], NDArray[np.float64]]:
+) -> tuple[NDArray[Any], NDArray[np.intp], NDArray[np.float64]]:
     """The odds that each chosen pair should trade partners with another.
 
     Also gives the edges that such trades would use, and their probabilities.

@@ -1,30 +1,27 @@
 """Where the shards of a stage run."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 from numpy.typing import NDArray
 
 from interlign.runtime import parallel_map
 
-Item = TypeVar("Item")
 Arrays = tuple[NDArray[Any], ...]
+Task = Callable[..., Arrays]
 
 
-class Runner(Protocol):
-    threads: int
+class Runner:
+    """Runs shards on this process's threads."""
 
-    def map(
-        self, task: Callable[[Item], Arrays], items: Iterable[Item], name: str | None = None
-    ) -> Iterator[Arrays]:
-        """task(item) for each item, in order. A stage with a name is worth keeping on disk."""
-
-
-class LocalRunner:
     def __init__(self, threads: int) -> None:
         self.threads = threads
 
+    def identify(self, inputs: Iterable[NDArray[Any]]) -> None:
+        """Be told all that the named stages depend on, before the first of them."""
+
     def map(
-        self, task: Callable[[Item], Arrays], items: Iterable[Item], name: str | None = None
+        self, task: Task, items: Iterable[Any], shared: tuple[Any, ...] = (), name: str = ""
     ) -> Iterator[Arrays]:
-        return parallel_map(task, items, self.threads)
+        """task(item, *shared) for each item, in order. A stage with a name is worth keeping."""
+        return parallel_map(lambda item: task(item, *shared), items, self.threads)

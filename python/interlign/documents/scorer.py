@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign._core import evidence as core
-from interlign.documents.candidates import FIRST_ONE_SIDED, Entrants, Graph
+from interlign.documents.candidates import FEATURES, LEAD, OVERALL, Entrants, Graph
 from interlign.documents.sides import Side
 from interlign.io.archive import read_archive
+from interlign.runtime import parallel_map
 from interlign.solvers.products import matmul
 
 Floats = NDArray[np.float32]
@@ -23,8 +24,6 @@ Floats = NDArray[np.float32]
 WEIGHTS_FILE = Path(__file__).with_name("scorer.weights")
 WEIGHTS_KIND, WEIGHTS_VERSION = "document scorer", 1
 
-FEATURES = 24
-OVERALL, LEAD = 17, FIRST_ONE_SIDED
 _CLEAR_LEAD = 1.6
 # A style is trusted as if this many pairs of no particular style had been seen too.
 _PRIOR_PAIRS = 5.0
@@ -66,7 +65,7 @@ class Round:
 
     def length_ratios(self, edges: slice | NDArray[np.intp]) -> Floats:
         source, target = (side.sizes[:, 0] for side in self.sides)
-        return np.log(source[self.graph.rows[edges]] / target[self.graph.cols[edges]])
+        return np.asarray(np.log(source[self.graph.rows[edges]] / target[self.graph.cols[edges]]))
 
     def features(self, edges: slice | NDArray[np.intp]) -> Floats:
         return self.graph.features[edges] * np.float32(core.FEATURE_UNIT / 2)
@@ -101,7 +100,7 @@ class Round:
         )
 
     def inputs(self, style: Style) -> Iterator[tuple[Floats, Floats]]:
-        """For runs of edges: the network's inputs, and the log of each edge's share of the prior."""
+        """For runs of edges: the network's inputs, and each edge's log share of the prior."""
         mean, deviation = style.lengths()
         everyone = np.log(max(map(len, self.pools)))
         for start in range(0, len(self.graph.rows), _EDGES_AT_ONCE):
@@ -136,8 +135,6 @@ def shipped_weights() -> dict[str, Floats]:
 
 def weigh(found: Round, style: Style, threads: int) -> Floats:
     """The log likelihood ratio of each edge. bench/fit_scorer.py fits the same network."""
-    from interlign.runtime import parallel_map
-
     weights = shipped_weights()
     run = np.append(style.vector(weights["typical"]), found.circumstances())[:, None]
     bias = (weights["bias"] + (run * weights["run_to_hidden"]).sum(axis=0)).astype(np.float32)
@@ -148,7 +145,7 @@ def weigh(found: Round, style: Style, threads: int) -> Floats:
         inputs, shares = part
         layer = matmul(inputs - weights["centre"], first_layer, threads=1) + bias
         np.maximum(layer[:, :-1], 0, out=layer[:, :-1])
-        return matmul(layer, weights["output"][:, None], threads=1)[:, 0] + shares
+        return np.asarray(matmul(layer, weights["output"][:, None], threads=1)[:, 0] + shares)
 
     return np.concatenate(
         [np.empty(0, np.float32), *parallel_map(evaluate, found.inputs(style), threads)]

@@ -29,9 +29,9 @@ class Support(NamedTuple):
 def explain(
     features: Features, directions: tuple[Direction, Direction], entrants: tuple[int, int]
 ) -> list[Support]:
-    forward = core.find_support(directions[0], *entrants)
-    backward = core.find_support(directions[1], *entrants[::-1])
-    worths = np.concatenate([forward[2], backward[2]])
+    *forward, worths = core.find_support(directions[0], *entrants)
+    *backward, back_worths = core.find_support(directions[1], *entrants[::-1])
+    worths = np.concatenate([worths, back_worths])
     telling = worths >= _LEAST_WORTH
     spelled = []
     for side, entrant in enumerate(entrants):
