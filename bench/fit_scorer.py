@@ -8,7 +8,7 @@ depend on the weights in place, so run it twice after a change to the features.
 import argparse
 import logging
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from unittest import mock
 
 import common  # noqa: F401
@@ -27,7 +27,7 @@ PENALTIES = {
     "hidden": 3e-4,
     "output": 3e-4,
     "direct": 1e-4,
-    "run_to_hidden": 1e-3,
+    "run_to_bias": 1e-3,
     "run_to_direct": 3e-3,
 }
 
@@ -63,35 +63,38 @@ def record(task, dictionary, options):
     gold = [source[s] << 32 | target[t] for s, t in task.gold if s in source and t in target]
     for found, style in rounds:
         rows, cols = found.graph.rows, found.graph.cols
-        inputs, shares = map(np.concatenate, zip(*found.inputs(style), strict=True))
+        inputs, shares = found.inputs(style, slice(None))
         overall = inputs[:, scorer.OVERALL]
         # Hopeless candidates would only cost time.
         kept = (
             np.minimum(Edges(rows, cols, overall).ranks(), Edges(cols, rows, overall).ranks())
             <= RIVALS
         )
-        ends = tuple(
-            np.searchsorted(pool, end[kept]).astype(np.int32)
-            for pool, end in zip(found.pools, (rows, cols), strict=True)
-        )
+        ends = tuple(end[kept] for end in found.ends)
         labels = np.isin(rows.astype(np.int64) << 32 | cols, gold)[kept]
         sizes = tuple(map(len, found.pools))
         yield Example(inputs[kept], shares[kept], ends, sizes, labels, style, found.circumstances())
 
 
+def describe(example, weights):
+    return np.append(example.style.vector(weights["typical"]), example.circumstances)
+
+
+def second_stage(example, weights):
+    """The example as the second network sees it, after the first with these weights."""
+    scores = scorer.Network(weights, describe(example, weights))(example.inputs) + example.shares
+    standings = scorer.Standings(example.ends, example.pool_sizes, scores)
+    return replace(
+        example,
+        inputs=np.hstack([example.inputs, standings.inputs(slice(None))]),
+        circumstances=np.append(example.circumstances, standings.circumstances()),
+    )
+
+
 def gradient(weights, example, warming_up):
-    """Of the negative log likelihood of the true matching, and the squared error of its odds."""
-    run = np.append(example.style.vector(weights["typical"]), example.circumstances).astype(
-        np.float32
-    )
-    inputs = example.inputs - weights["centre"]
-    direct = weights["direct"] + run @ weights["run_to_direct"]
-    layer = (
-        inputs @ np.column_stack([weights["hidden"], direct])
-        + weights["bias"]
-        + run @ weights["run_to_hidden"]
-    )
-    np.maximum(layer[:, :-1], 0, out=layer[:, :-1])
+    """The squared error of the probabilities, and the slope of the true matching's -log odds."""
+    run = describe(example, weights)
+    inputs, layer = example.inputs - weights["centre"], scorer.Network(weights, run).layer(example.inputs)
     known = example.labels.sum() if warming_up else -1
     odds = evidence.pair_odds(
         *example.ends, layer @ weights["output"] + example.shares, *example.pool_sizes, known
@@ -107,7 +110,7 @@ def gradient(weights, example, warming_up):
         "direct": first[:, -1],
         "run_to_direct": np.outer(run, first[:, -1]),
         "bias": bias,
-        "run_to_hidden": np.outer(run, bias),
+        "run_to_bias": np.outer(run, bias),
         "output": np.append(scaled @ layer[:, :-1], 0),
     }
 
@@ -123,7 +126,7 @@ def first_weights(examples, generator):
         "direct": np.eye(width)[[scorer.OVERALL, scorer.LEAD]].sum(axis=0) * 2,
         "run_to_direct": np.zeros((run, width)),
         "bias": np.append(np.zeros(HIDDEN), 8),
-        "run_to_hidden": np.zeros((run, HIDDEN + 1)),
+        "run_to_bias": np.zeros((run, HIDDEN + 1)),
         "output": np.append(generator.normal(0, 0.2, HIDDEN), 1),
     }
     return {name: value.astype(np.float32) for name, value in weights.items()}
@@ -154,6 +157,12 @@ def fit(examples, epochs, batch=12):
     return weights
 
 
+def fit_both(examples, epochs):
+    first = fit(examples, epochs)
+    second = fit([second_stage(example, first) for example in examples], epochs)
+    return {f"{n}.{name}": value for n, part in ((1, first), (2, second)) for name, value in part.items()}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=600)
@@ -166,7 +175,7 @@ def main():
         scorer.WEIGHTS_KIND,
         scorer.WEIGHTS_VERSION,
         {},
-        fit(examples, args.epochs),
+        fit_both(examples, args.epochs),
     )
 
 

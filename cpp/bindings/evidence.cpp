@@ -96,6 +96,14 @@ py::array_t<double> posteriors(const Array<int32_t>& rows, const Array<int32_t>&
   }));
 }
 
+py::array_t<float> leaders(const Array<int32_t>& nodes, const Array<float>& scores, float floor,
+                           int64_t node_count, int64_t count) {
+  py::array_t<float> result({node_count, count});
+  const MatrixView<float> out{result.mutable_data(), node_count, count};
+  run(1, [&](Context&) { leading_scores(span_of(nodes), span_of(scores), floor, out); });
+  return result;
+}
+
 }  // namespace
 
 void register_evidence(py::module_ module) {
@@ -105,6 +113,7 @@ void register_evidence(py::module_ module) {
   module.def("find_support", &support);
   module.def("propose_translations", &proposals);
   module.def("count_translations", &counts);
+  module.def("leading_scores", &leaders);
   module.def("pair_odds", &posteriors);
 }
 

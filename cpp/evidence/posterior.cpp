@@ -50,4 +50,17 @@ std::vector<double> pair_odds(Context& context, const EdgeList& edges,
   return ratios;
 }
 
+void leading_scores(std::span<const int32_t> nodes, std::span<const float> scores, float floor,
+                    MatrixView<float> leaders) {
+  std::fill_n(leaders.data, leaders.rows * leaders.cols, floor);
+  for (size_t k = 0; k < nodes.size(); ++k) {
+    float score = scores[k];
+    for (float& leader : std::span(leaders.row(nodes[k]), leaders.cols)) {
+      const float lesser = std::min(leader, score);
+      leader = std::max(leader, score);
+      score = lesser;
+    }
+  }
+}
+
 }  // namespace interlign

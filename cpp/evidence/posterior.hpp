@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/context.hpp"
+#include "runtime/views.hpp"
 
 namespace interlign {
 
@@ -19,5 +20,9 @@ struct EdgeList {
 // estimated on the way, unless `known_pairs` is not negative.
 std::vector<double> pair_odds(Context& context, const EdgeList& edges,
                               std::span<const float> evidence, double known_pairs);
+
+// Fills each node's row of `leaders` with its highest scores, best first, but none below `floor`.
+void leading_scores(std::span<const int32_t> nodes, std::span<const float> scores, float floor,
+                    MatrixView<float> leaders);
 
 }  // namespace interlign

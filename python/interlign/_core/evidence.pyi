@@ -29,3 +29,11 @@ def pair_odds(
     known_pairs: float,
     /,
 ) -> NDArray[np.float64]: ...
+def leading_scores(
+    nodes: NDArray[np.integer],
+    scores: NDArray[np.float32],
+    floor: float,
+    node_count: int,
+    count: int,
+    /,
+) -> NDArray[np.float32]: ...

@@ -4,9 +4,9 @@ What marks a true pair differs from run to run: titles in an encyclopaedia, word
 translations. So the network also reads the run's style, the mean features of its clearest pairs.
 """
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +27,10 @@ WEIGHTS_KIND, WEIGHTS_VERSION = "document scorer", 1
 _CLEAR_LEAD = 1.6
 # A style is trusted as if this many pairs of no particular style had been seen too.
 _PRIOR_PAIRS = 5.0
-_EDGES_AT_ONCE = 8192
+_EDGES_AT_ONCE = 4096
+# The weights were fitted on collections up to this size, and take any larger for this size.
+_LARGE = 3000
+_RIVALS, _HOPELESS = 4, -10
 
 
 @dataclass
@@ -63,6 +66,18 @@ class Round:
     """How many documents of the other pool each entrant could pair with."""
     learned_pairs: float
 
+    @property
+    def pool_sizes(self) -> tuple[int, int]:
+        return len(self.pools[0]), len(self.pools[1])
+
+    @cached_property
+    def ends(self) -> tuple[Entrants, Entrants]:
+        """Those of the edges, as places in the pools."""
+        places = [np.empty(len(side), np.int32) for side in self.sides]
+        for place, pool in zip(places, self.pools, strict=True):
+            place[pool] = np.arange(len(pool))
+        return places[0][self.graph.rows], places[1][self.graph.cols]
+
     def length_ratios(self, edges: slice | NDArray[np.intp]) -> Floats:
         source, target = (side.sizes[:, 0] for side in self.sides)
         return np.asarray(np.log(source[self.graph.rows[edges]] / target[self.graph.cols[edges]]))
@@ -89,64 +104,112 @@ class Round:
     def circumstances(self) -> NDArray[np.float64]:
         documents = min(side.frequencies.documents for side in self.sides)
         left = [len(pool) / len(side) for pool, side in zip(self.pools, self.sides, strict=True)]
-        clear = len(self.clear_edges()) / (min(map(len, self.pools)) + 1)
+        clear = len(self.clear_edges()) / (min(self.pool_sizes) + 1)
         return np.array(
             [
-                np.log(min(documents, 3000)) / 4,
-                np.log1p(min(self.learned_pairs, 3000)) / 4,
+                np.log(min(documents, _LARGE)) / 4,
+                np.log1p(min(self.learned_pairs, _LARGE)) / 4,
                 min(left),
                 clear,
             ]
         )
 
-    def inputs(self, style: Style) -> Iterator[tuple[Floats, Floats]]:
-        """For runs of edges: the network's inputs, and each edge's log share of the prior."""
+    def inputs(self, style: Style, edges: slice) -> tuple[Floats, Floats]:
+        """The first network's inputs, and the log of each edge's share of the prior."""
         mean, deviation = style.lengths()
-        everyone = np.log(max(map(len, self.pools)))
-        for start in range(0, len(self.graph.rows), _EDGES_AT_ONCE):
-            edges = slice(start, start + _EDGES_AT_ONCE)
-            ends = self.graph.rows[edges], self.graph.cols[edges]
-            first, second = (
-                np.log(side.masses[end] + 10) for side, end in zip(self.sides, ends, strict=True)
-            )
-            choices = [
-                np.maximum(counts[end], 1) for counts, end in zip(self.choices, ends, strict=True)
-            ]
-            ratios = self.length_ratios(edges) - mean
-            features = self.features(edges)
-            # One-sided features run from the shorter document, so the sides can be swapped.
-            features[:, FEATURES:] *= np.tanh(-2 * ratios)[:, None]
-            extras = [
-                np.log1p((ratios / deviation) ** 2 / 3),
-                np.abs(ratios),
-                np.minimum(first, second) / 2 - 2.5,
-                np.maximum(first, second) / 2 - 2.5,
-                np.log(np.minimum(np.minimum(*choices), 3000)) / 4,
-                1 / np.minimum(*choices),
-            ]
-            shares = everyone - np.log(np.maximum(*choices))
-            yield np.hstack([features, np.array(extras, np.float32).T]), shares.astype(np.float32)
+        ends = self.graph.rows[edges], self.graph.cols[edges]
+        masses = [np.log(side.masses[end] + 10) for side, end in zip(self.sides, ends, strict=True)]
+        choices = [counts[end].clip(1).astype(np.float32) for counts, end in zip(self.choices, ends, strict=True)]
+        ratios = self.length_ratios(edges) - np.float32(mean)
+        features = self.features(edges)
+        # One-sided features run from the shorter document, so the sides can be swapped.
+        features[:, FEATURES:] *= np.tanh(-2 * ratios)[:, None]
+        extras = [
+            np.log1p((ratios / np.float32(deviation)) ** 2 / 3),
+            np.abs(ratios),
+            np.minimum(*masses) / 2 - 2.5,
+            np.maximum(*masses) / 2 - 2.5,
+            np.log(np.minimum(*choices).clip(max=_LARGE)) / 4,
+            1 / np.minimum(*choices),
+        ]
+        return np.column_stack([features, *extras]), np.log(max(self.pool_sizes) / np.maximum(*choices))
+
+
+class Standings:
+    """Where the first network's scores place each edge among its rivals.
+
+    The second network reads this. How far the best stand out shows how many have partners.
+    """
+
+    def __init__(self, ends: tuple[Entrants, Entrants], pool_sizes: tuple[int, int], scores: Floats) -> None:
+        self._ends = ends
+        self._scores = np.clip(scores - np.float32(np.log(max(pool_sizes))), _HOPELESS, 20)
+        self._leaders = [
+            core.leading_scores(nodes, self._scores, _HOPELESS, size, _RIVALS)
+            for nodes, size in zip(ends, pool_sizes, strict=True)
+        ]
+        self._tails = [leaders[:, 1:].mean(axis=1) for leaders in self._leaders]
+
+    def circumstances(self) -> NDArray[np.float64]:
+        sizes = np.array([len(leaders) for leaders in self._leaders])
+        best = [self._scores == leaders[nodes, 0] for leaders, nodes in zip(self._leaders, self._ends, strict=True)]
+        mutual = np.count_nonzero(best[0] & best[1] & (self._scores > _HOPELESS))
+        gaps = sum(np.tanh(-np.diff(leaders[:, :3]) / 3).sum(axis=0, dtype=float) for leaders in self._leaders)
+        level = sum(tails.sum(dtype=float) - _HOPELESS * len(tails) for tails in self._tails)
+        return np.append(2 * mutual / (sizes.min() + 10), np.append(4 * gaps, level / 4) / (sizes.sum() + 20))
+
+    def inputs(self, edges: slice) -> Floats:
+        scores, leads, margins = self._scores[edges], [], []
+        for leaders, tails, nodes in zip(self._leaders, self._tails, self._ends, strict=True):
+            first, second = leaders[nodes[edges], 0], leaders[nodes[edges], 1]
+            leads.append(scores - tails[nodes[edges]])
+            margins.append(np.clip(scores - np.where(scores == first, second, first), -6, 6))
+        both = [pick(*pair) for pair in (leads, margins) for pick in (np.minimum, np.maximum)]
+        return np.column_stack([scores, *both]) / np.float32(4)
+
+
+class Network:
+    """One hidden layer beside a direct path; the run's description shifts both."""
+
+    def __init__(self, weights: Mapping[str, Floats], run: NDArray[np.float64]) -> None:
+        def shifted(name: str) -> Floats:
+            shift = (run[:, None] * weights[f"run_to_{name}"]).sum(axis=0)
+            return np.asarray(weights[name] + shift, np.float32)
+
+        self._centre, self._output = weights["centre"], weights["output"][:, None]
+        self._bias, self._first = shifted("bias"), np.column_stack([weights["hidden"], shifted("direct")])
+
+    def layer(self, inputs: Floats) -> Floats:
+        layer: Floats = matmul(inputs - self._centre, self._first, threads=1) + self._bias
+        np.maximum(layer[:, :-1], 0, out=layer[:, :-1])
+        return layer
+
+    def __call__(self, inputs: Floats) -> Floats:
+        return matmul(self.layer(inputs), self._output, threads=1)[:, 0]
 
 
 @cache
-def shipped_weights() -> dict[str, Floats]:
-    return read_archive(WEIGHTS_FILE, WEIGHTS_KIND, WEIGHTS_VERSION).arrays
+def shipped_weights() -> list[dict[str, Floats]]:
+    """Those of the first network and of the second."""
+    arrays = read_archive(WEIGHTS_FILE, WEIGHTS_KIND, WEIGHTS_VERSION).arrays
+    return [{key[2:]: value for key, value in arrays.items() if key[0] == n} for n in "12"]
 
 
 def weigh(found: Round, style: Style, threads: int) -> Floats:
-    """The log likelihood ratio of each edge. bench/fit_scorer.py fits the same network."""
-    weights = shipped_weights()
-    run = np.append(style.vector(weights["typical"]), found.circumstances())[:, None]
-    bias = (weights["bias"] + (run * weights["run_to_hidden"]).sum(axis=0)).astype(np.float32)
-    direct = (weights["direct"] + (run * weights["run_to_direct"]).sum(axis=0)).astype(np.float32)
-    first_layer = np.column_stack([weights["hidden"], direct])
+    """The log likelihood ratio of each edge. bench/fit_scorer.py fits the weights."""
+    first, second = shipped_weights()
+    starts = range(0, len(found.graph.rows), _EDGES_AT_ONCE)
 
-    def evaluate(part: tuple[Floats, Floats]) -> Floats:
-        inputs, shares = part
-        layer = matmul(inputs - weights["centre"], first_layer, threads=1) + bias
-        np.maximum(layer[:, :-1], 0, out=layer[:, :-1])
-        return np.asarray(matmul(layer, weights["output"][:, None], threads=1)[:, 0] + shares)
+    def evaluate(network: Network, standings: Standings | None) -> Floats:
+        def part(start: int) -> Floats:
+            edges = slice(start, start + _EDGES_AT_ONCE)
+            inputs, shares = found.inputs(style, edges)
+            if standings is not None:
+                inputs = np.hstack([inputs, standings.inputs(edges)])
+            return network(inputs) + shares
 
-    return np.concatenate(
-        [np.empty(0, np.float32), *parallel_map(evaluate, found.inputs(style), threads)]
-    )
+        return np.concatenate(list(parallel_map(part, starts, threads)))
+
+    run = np.append(style.vector(first["typical"]), found.circumstances())
+    standings = Standings(found.ends, found.pool_sizes, evaluate(Network(first, run), None))
+    return evaluate(Network(second, np.append(run, standings.circumstances())), standings)
