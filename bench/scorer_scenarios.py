@@ -14,7 +14,7 @@ from interlign.io.dictionaries import read_dictionary
 
 SETS = {
     "lead-en-de": 4,
-    "lead-en-ko": 1,
+    "lead-en-ko": 2,
     "wiki-en-de": 7,
     "europarl-en-de": 3,
     "office-en-de": 1,
@@ -77,7 +77,7 @@ def scenario(random):
     (name,) = random.choices(list(SETS), list(SETS.values()))
     whole, language = load(name), name[-2:]
 
-    large = random.random() < 0.55
+    large = random.random() < 0.5
     count = round(
         log_uniform(400, len(whole.gold), random) if large else log_uniform(1, 400, random)
     )
@@ -90,8 +90,8 @@ def scenario(random):
     sides = [task.source, task.target]
 
     if name.startswith("wiki"):
-        words = int(log_uniform(40, 300 if random.random() < 0.9 else 2000, random))
-        untitled = random.random() < 0.7
+        words = int(log_uniform(40, 300, random) if random.random() < 0.8 else log_uniform(300, 4000, random))
+        untitled = random.random() < 0.6
         for side in sides:
             for key, text in side.items():
                 side[key] = shortened(text.partition("\n")[2] if untitled else text, words, random)

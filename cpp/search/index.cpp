@@ -1,6 +1,8 @@
 #include "search/index.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <utility>
 
 #include "runtime/rows.hpp"
@@ -19,8 +21,11 @@ struct Hit {
   }
 };
 
+// Priorities are compared by their leading bits: four levels to a power of two.
+constexpr int kLevelShift = 21, kLevels = 1 << (31 - kLevelShift);
+
 struct Walk {
-  float priority;
+  int level;
   float weight;
   std::span<const int32_t> postings;
 };
@@ -96,28 +101,42 @@ class Index::Searcher {
       if (end < index_.documents_.size()) {
         last = std::lower_bound(first, first + std::min<int64_t>(last - first, end - begin), end);
       }
-      if (first == last || weights[k] <= 0) continue;
-      walks_.push_back({weights[k] / static_cast<float>(last - first), weights[k], {first, last}});
+      if (first == last || !(weights[k] > 0)) continue;
+      const float priority = weights[k] / static_cast<float>(last - first);
+      const int level = static_cast<int>(std::bit_cast<uint32_t>(priority) >> kLevelShift);
+      walks_.push_back({level, weights[k], {first, last}});
       total += last - first;
     }
     if (total <= options_.postings) return true;
 
-    std::stable_sort(walks_.begin(), walks_.end(),
-                     [](const Walk& a, const Walk& b) { return a.priority > b.priority; });
-    size_t taken = 0;
-    for (int64_t left = options_.postings; taken < walks_.size(); ++taken) {
-      auto& postings = walks_[taken].postings;
-      if (taken == 0) postings = postings.first(std::min<int64_t>(left, std::ssize(postings)));
-      if ((left -= std::ssize(postings)) < 0) break;
+    // A histogram of the priorities finds the last level that the budget reaches, without a sort.
+    lengths_.fill(0);
+    for (const Walk& walk : walks_) lengths_[walk.level] += std::ssize(walk.postings);
+    int64_t left = options_.postings;
+    int last = kLevels - 1;
+    for (; lengths_[last] <= left; --last) left -= lengths_[last];
+    size_t kept = 0;
+    for (Walk walk : walks_) {
+      if (walk.level == last) {
+        // Part of a list is better than nothing, but would favour early documents beside others.
+        if (left == options_.postings)
+          walk.postings = walk.postings.first(std::min<size_t>(left, walk.postings.size()));
+        if (std::ssize(walk.postings) > left) continue;
+        left -= std::ssize(walk.postings);
+      }
+      if (walk.level >= last) walks_[kept++] = walk;
     }
-    walks_.resize(taken);
+    walks_.resize(kept);
     return false;
   }
 
   void walk() {
     size_t total = 0;
-    for (const Walk& walk : walks_) total += walk.postings.size();
-    if (touched_.size() < total) touched_.resize(total);
+    for (const Walk& walk : walks_) {
+      total += walk.postings.size();
+      prefetch(walk.postings.data());
+    }
+    if (touched_.size() <= total) touched_.resize(total + 1);
 
     float* const sums = sums_.data();
     int32_t* touched = touched_.data();
@@ -172,6 +191,7 @@ class Index::Searcher {
   int64_t shortlist_;
   std::vector<float> weights_, sums_;  // By term and by document; zero between queries.
   std::vector<Walk> walks_;
+  std::array<int64_t, kLevels> lengths_{};
   std::vector<int32_t> touched_;
   std::vector<Hit> hits_;
 };

@@ -23,7 +23,7 @@ _WORD_SUPPORT, _SOUND_SUPPORT = 3.0, 10.0
 _PART_SHARE, _RELATIVE_SHARE = 0.7, 0.5
 # A translation that only the pairs suggest was picked for its count, which flatters it.
 _DISCOUNT = 0.5
-_WEAKEST_LINK, _WEAKEST_STRENGTH = 0.03, 0.005
+_WEAKEST_LINK, _WEAKEST_STRENGTH = 0.06, 0.01
 # Among about this many documents, a translation that none of them holds is still to be expected.
 _FEW_DOCUMENTS = 30
 _EM_STEPS = 2

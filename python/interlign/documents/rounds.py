@@ -1,5 +1,6 @@
 """The default method: search, compare, settle the sure pairs, learn from them, and go again."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -24,8 +25,8 @@ _WORTH_LEARNING = 0.3
 # Bounds on the pairs that one round learns from: their number, and the products of their sizes.
 _MOST_PAIRS, _MOST_WORK = 100_000, 4e8
 _NEGLIGIBLE = 1e-7
-# Once a round has learned, another follows only if it added this share of new pairs.
-_PROGRESS = 0.04
+# Another round follows if the sure pairs have grown by this share, or the pools shrunk by twice it.
+_SURE, _PROGRESS = 0.8, 0.1
 
 
 @dataclass
@@ -61,19 +62,21 @@ class Aligner:
         """The matching with the most right pairs to expect; scores are probabilities."""
         self._runner.identify(self._inputs())
         settled = pairs = Edges.none()
-        expected = 0.0
+        learned_from, searched = 0, math.inf
         for number in range(1, ROUNDS + 1):
             pools = settled.others(*map(len, self._sides))
-            if not all(map(len, pools)):
+            sure = int(np.count_nonzero(pairs.scores > _SURE))
+            worth_learning = self._learns and sure > (1 + _PROGRESS) * learned_from
+            narrowed = sum(map(len, pools)) < (1 - 2 * _PROGRESS) * searched
+            if not all(map(len, pools)) or not (worth_learning or narrowed):
                 break
-            if number > 1 and self._learns:
+            if worth_learning:
                 self._knowledge, self.directions = self.learn(pairs)
+                learned_from = sure
             fresh = self._round(pools, CANDIDATES, f"Round {number}")[1]
             pairs = settled + fresh
             settled += fresh[fresh.scores >= _SETTLED]
-            before, expected = expected, float(pairs.scores.sum())
-            if expected < 1 or (number > 2 and expected < (1 + _PROGRESS) * before):
-                break
+            searched = sum(map(len, pools))
         return pairs
 
     def rank(self, count: int) -> Edges:

@@ -15,7 +15,7 @@ from interlign.text.words import Lists, line_lengths, word_widths
 WORD, NUMBER, SOUND = range(3)  # TermKind in cpp/evidence/prediction.hpp
 
 # The default method's cost for a document is bounded by these.
-_MOST_WORDS = 400
+_MOST_WORDS = 320
 _SOUNDED_HALF_WORDS = 400
 # Names are rare; commoner words and sounds than these, for each document, only add noise.
 _COMMON_WORD, _COMMON_SOUND = 0.04, 0.1

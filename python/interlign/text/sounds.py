@@ -17,6 +17,8 @@ _RESPELLINGS = [(rb"ph", b"f"), (rb"x", b"ks"), (rb"c(?=[eiyh])", b"s"), (rb"eu"
 # Their transliteration says little about the sound of a foreign name.
 _UNSOUNDED = regex.compile(r"[\p{Han}\p{Hiragana}]")
 
+_OTHER_SCRIPTS = 0x370
+
 SOUND_TERMS = sum((len(classes) + 1) ** size for classes, size in _GRAMS)
 
 
@@ -24,7 +26,13 @@ def transliterate(words: bytes) -> bytes:
     """Each line in lower-case ASCII."""
     text = words.decode()
     present = np.flatnonzero(np.bincount(code_points(text))).tolist()
-    return text.translate({point: anyascii(chr(point)).lower() for point in present}).encode()
+    return text.translate({point: _latin(point) for point in present}).encode()
+
+
+def _latin(point: int) -> str:
+    latin = anyascii(chr(point)).lower()
+    # The c of other scripts is never a k.
+    return "ch" if latin == "c" and point >= _OTHER_SCRIPTS else latin
 
 
 def sound_terms(words: bytes) -> Lists:
