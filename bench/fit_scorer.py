@@ -129,6 +129,8 @@ def first_weights(examples, generator):
         "run_to_bias": np.zeros((run, HIDDEN + 1)),
         "output": np.append(generator.normal(0, 0.2, HIDDEN), 1),
     }
+    runs = [describe(example, weights) for example in examples]
+    weights["run_range"] = np.quantile(runs, [0.002, 0.998], axis=0)
     return {name: value.astype(np.float32) for name, value in weights.items()}
 
 

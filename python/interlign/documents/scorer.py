@@ -169,9 +169,14 @@ class Standings:
 
 
 class Network:
-    """One hidden layer beside a direct path; the run's description shifts both."""
+    """One hidden layer beside a direct path; the run's description shifts both.
+
+    A run unlike any that the weights were fitted on is taken for the nearest that was.
+    """
 
     def __init__(self, weights: Mapping[str, Floats], run: NDArray[np.float64]) -> None:
+        run = run.clip(*weights["run_range"])
+
         def shifted(name: str) -> Floats:
             shift = (run[:, None] * weights[f"run_to_{name}"]).sum(axis=0)
             return np.asarray(weights[name] + shift, np.float32)
