@@ -3,7 +3,7 @@
 import inspect
 
 # Other processes repeat the same C++ at many times the cost, and the corpora are too large.
-SLOW_FIXTURES = {"command", "data"}
+SLOW_FIXTURES = {"command", "data", "job"}
 SLOW_WORDS = ("subprocess", "distributed")
 
 

@@ -94,7 +94,10 @@ def second_stage(example, weights):
 def gradient(weights, example, warming_up):
     """The squared error of the probabilities, and the slope of the true matching's -log odds."""
     run = describe(example, weights)
-    inputs, layer = example.inputs - weights["centre"], scorer.Network(weights, run).layer(example.inputs)
+    inputs, layer = (
+        example.inputs - weights["centre"],
+        scorer.Network(weights, run).layer(example.inputs),
+    )
     known = example.labels.sum() if warming_up else -1
     odds = evidence.pair_odds(
         *example.ends, layer @ weights["output"] + example.shares, *example.pool_sizes, known
@@ -162,7 +165,11 @@ def fit(examples, epochs, batch=12):
 def fit_both(examples, epochs):
     first = fit(examples, epochs)
     second = fit([second_stage(example, first) for example in examples], epochs)
-    return {f"{n}.{name}": value for n, part in ((1, first), (2, second)) for name, value in part.items()}
+    return {
+        f"{n}.{name}": value
+        for n, part in ((1, first), (2, second))
+        for name, value in part.items()
+    }
 
 
 def main():

@@ -47,7 +47,7 @@ def align(label, paths, *options):
 
 
 def search_problem():
-    """Word-by-word translated queries against documents, weighted by IDF; and each one's partner."""
+    """Word-by-word translated queries against documents, weighted by IDF, and their partners."""
     from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.preprocessing import normalize
 
@@ -58,10 +58,14 @@ def search_problem():
         words.fit_transform(r["text"] for r in side)
         for words, side in zip((english, french), records, strict=True)
     )
-    entries = [line.split() for line in crawl.DICTIONARY.open()] + [[w, w] for w in english.vocabulary_]
+    entries = [line.split() for line in crawl.DICTIONARY.open()] + [
+        [w, w] for w in english.vocabulary_
+    ]
     known = [(english.vocabulary_.get(a), french.vocabulary_.get(b)) for a, b in entries]
     ends = np.array([pair for pair in known if None not in pair]).T
-    table = sparse.csr_matrix((np.ones(ends.shape[1]), ends), (queries.shape[1], documents.shape[1]))
+    table = sparse.csr_matrix(
+        (np.ones(ends.shape[1]), ends), (queries.shape[1], documents.shape[1])
+    )
     idf = sparse.diags(np.log(documents.shape[0] / documents.getnnz(axis=0)))
     queries = normalize((queries @ table > 0) @ idf @ idf).astype(np.float32)
     scales = ((documents @ idf).power(2).sum(axis=1).A1 + 1) ** -0.5
@@ -79,7 +83,9 @@ def search():
     def ours():
         everything = np.zeros(count, np.int32), np.full(count, len(scales), np.int32)
         index = core.Index(documents, scales, THREADS)
-        return sparse.csr_matrix(index.search(queries, *everything, TOP, 3 * TOP, 8000, THREADS), (count, len(scales)))
+        return sparse.csr_matrix(
+            index.search(queries, *everything, TOP, 3 * TOP, 8000, THREADS), (count, len(scales))
+        )
 
     def peer(share):
         common_terms = documents.getnnz(axis=0) > share * len(scales)

@@ -81,7 +81,7 @@ def scenario(random):
     count = round(
         log_uniform(400, len(whole.gold), random) if large else log_uniform(1, 400, random)
     )
-    share = random.choice([0, 0, 0.03, 0.1, 0.2, 0.33, 0.33, 0.5, 0.8, 1, 1, 1])
+    share = random.choice([0, 0, 0.03, 0.1, 0.2, 0.33, 0.33, 0.5, 0.7, 0.85, 0.93, 0.98, 1, 1])
     pairs = sum(random.random() < share for _ in range(count))
     singles = max(count - pairs, 0 if pairs else 2)
     left = round(singles * random.choice([0.5, 0.5, random.random()]))
@@ -90,7 +90,11 @@ def scenario(random):
     sides = [task.source, task.target]
 
     if name.startswith("wiki"):
-        words = int(log_uniform(40, 300, random) if random.random() < 0.8 else log_uniform(300, 4000, random))
+        words = int(
+            log_uniform(40, 300, random)
+            if random.random() < 0.8
+            else log_uniform(300, 4000, random)
+        )
         untitled = random.random() < 0.6
         for side in sides:
             for key, text in side.items():

@@ -9,14 +9,16 @@ from pathlib import Path
 from scipy.optimize import linear_sum_assignment
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-source, target = ([json.loads(line) for line in Path(path).open()] for path in sys.argv[1:3])
+source, target = ([json.loads(line) for line in Path(path).read_bytes().splitlines()] for path in sys.argv[1:3])
 translations = defaultdict(list)
-for line in Path(sys.argv[3]).open():
+for line in Path(sys.argv[3]).read_text().splitlines():
     word, translation = line.split()[:2]
     translations[word].append(translation)
 
 translated = [
-    " ".join(t for word in re.findall(r"\w+", d["text"].lower()) for t in translations.get(word, [word]))
+    " ".join(
+        t for word in re.findall(r"\w+", d["text"].lower()) for t in translations.get(word, [word])
+    )
     for d in source
 ]
 vectors = TfidfVectorizer(sublinear_tf=True).fit_transform(translated + [d["text"] for d in target])

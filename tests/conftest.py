@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,9 @@ from interlign import _core
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A shell starts background jobs with Ctrl-C ignored, which the tests of it would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 INSTRUCTION_SETS = ["baseline", "avx2", "avx512"]
 

@@ -19,6 +19,7 @@ constexpr int kAdjacentGap = 8, kNearbyGap = 32;
 
 constexpr float kQuerySoundWeight = 0.3f;  // A word has many sounds.
 constexpr int kRunnersUp = 6;
+constexpr float kWorthShowing = 0.1f;  // Weaker links are associations, not translations.
 
 using Features = std::array<float, kFeatures>;
 
@@ -287,6 +288,7 @@ Support find_support(const Direction& direction, int64_t document, int64_t candi
   for (const int32_t term : direction.to.terms()[candidate]) {
     if (prediction.slot_of(term) == 0) continue;
     const auto& expected = prediction.at(prediction.slot_of(term));
+    if (expected.strongest < kWorthShowing) continue;
     support.causes.push_back(direction.from.terms()[document][expected.cause]);
     support.terms.push_back(term);
     support.worths.push_back(worth_of(expected));

@@ -7,11 +7,8 @@ from interlign.documents.edges import Edges
 from interlign.documents.roster import Roster
 
 
-def pair_members(pairs: Edges, rosters: tuple[Roster, Roster], fill: bool) -> Edges:
-    """Pair the duplicates of two entrants one to one, best pair first.
-
-    With `fill`, the documents left over are then paired too, at a score of 0.
-    """
+def pair_members(pairs: Edges, rosters: tuple[Roster, Roster]) -> Edges:
+    """Pair the duplicates of two entrants one to one, best pair first."""
     source, target = (roster.members for roster in rosters)
     pairs = pairs[np.lexsort((pairs.rows, -pairs.scores))]
     edge, step = _count_off(np.minimum(source.lengths[pairs.rows], target.lengths[pairs.cols]))
@@ -19,8 +16,6 @@ def pair_members(pairs: Edges, rosters: tuple[Roster, Roster], fill: bool) -> Ed
     pairs = Edges.of(
         source.offsets[pairs.rows] + step, target.offsets[pairs.cols] + step, pairs.scores
     )
-    if fill:
-        pairs += _leftovers(pairs, rosters)
     return Edges(source.ids[pairs.rows], target.ids[pairs.cols], pairs.scores)
 
 
@@ -50,10 +45,11 @@ def _count_off(counts: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[n
     return index, np.arange(len(index)) - (np.cumsum(counts) - counts)[index]
 
 
-def _leftovers(pairs: Edges, rosters: tuple[Roster, Roster]) -> Edges:
-    """Give each free source member the first free target member within its reach."""
+def pair_leftovers(pairs: Edges, rosters: tuple[Roster, Roster]) -> Edges:
+    """Give each free source document the first free target document within its reach."""
     source, target = rosters
-    rows, cols = pairs.others(len(source.members.ids), len(target.members.ids))
+    rows = np.flatnonzero(~np.isin(source.members.ids, pairs.rows))
+    cols = np.flatnonzero(~np.isin(target.members.ids, pairs.cols))
     entrants = source.member_entrants[rows]
     begins, ends = (
         np.searchsorted(target.member_entrants[cols], bound[entrants]).tolist()
@@ -65,4 +61,6 @@ def _leftovers(pairs: Edges, rosters: tuple[Roster, Roster]) -> Edges:
             takers.append(taker)
             taken.append(max(free, begin))
             free = taken[-1] + 1
-    return Edges.of(rows[takers], cols[taken], np.zeros(len(taken)))
+    return Edges(
+        source.members.ids[rows[takers]], target.members.ids[cols[taken]], np.zeros(len(taken))
+    )

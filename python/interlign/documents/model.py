@@ -19,6 +19,7 @@ from interlign.io.dictionaries import Dictionary
 from interlign.io.documents import open_collection
 from interlign.io.files import StrPath
 from interlign.runtime import thread_count
+from interlign.text.sounds import SOUND_TERMS
 from interlign.text.terms import Bagger, Terms
 from interlign.text.translations import Links, Matrix
 from interlign.text.words import TOKENISER_VERSION, normalise, split
@@ -70,7 +71,7 @@ class Model:
         return np.concatenate(parts)
 
     def save(self, path: StrPath) -> None:
-        """docs/formats.md describes the file."""
+        """docs/formats.md describes the file; load() opens it."""
         meta: dict[str, Any] = {
             "method": self.method,
             "tokeniser": TOKENISER_VERSION,
@@ -103,7 +104,9 @@ def load_model(path: StrPath) -> Model:
     try:
         if archive.meta["tokeniser"] != TOKENISER_VERSION:
             raise InputError(f"{path}: the model splits words as a newer interlign does; upgrade")
-        return _restore(archive)
+        model = _restore(archive)
+        _check_numbers(model)
+        return model
     except (KeyError, IndexError, TypeError, ValueError) as error:
         if isinstance(error, InputError):
             raise
@@ -141,6 +144,19 @@ def _restore(archive: Archive) -> Model:
         knowledge,
         Dictionary(*dictionary),
     )
+
+
+def _check_numbers(model: Model) -> None:
+    """The core trusts term numbers and the sizes of arrays."""
+    for side, ends in enumerate((model.entries.source, model.entries.target)):
+        count, weighting = len(model.terms[side]), model.projections[side].weighting
+        sizes = [len(model.frequencies[side].counts)]
+        if model.knowledge:
+            own, other = model.knowledge.learned[side], model.knowledge.learned[1 - side]
+            sizes += [len(own.totals), own.counts.shape[0], other.counts.shape[1]]
+        numbers = np.concatenate([ends, weighting.terms])
+        if set(sizes) != {count + SOUND_TERMS} or ((numbers < 0) | (numbers >= count)).any():
+            raise ValueError("its terms do not add up")
 
 
 def _stored(name: str, matrix: "NDArray[np.float32] | Matrix") -> dict[str, Any]:

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from interlign.documents import methods, paper
-from interlign.documents.copies import find_copies
+from interlign.documents.copies import Mask, find_copies
 from interlign.documents.corpus import Corpus, read_corpus
+from interlign.documents.edges import Edges
 from interlign.documents.features import Features, make_features
-from interlign.documents.members import pair_members, rank_members
+from interlign.documents.members import pair_leftovers, pair_members, rank_members
 from interlign.documents.model import Model
 from interlign.documents.result import Pairs, Result
 from interlign.documents.roster import make_rosters
@@ -22,6 +23,8 @@ from interlign.io.documents import Collection
 from interlign.io.pairs import read_pairs
 from interlign.text.terms import Bagger
 from interlign.text.translations import Matrix
+
+_LIKELY = 0.5
 
 Training = tuple[Collection, Collection, Any]
 
@@ -54,7 +57,9 @@ def align_collections(
 
     ranks = None
     if settings.top is None:
-        edges = pair_members(outcome.edges, rosters, fill=auto and settings.threshold < 0)
+        edges = pair_members(outcome.edges, rosters)
+        if auto and settings.threshold < 0:
+            edges = _pair_the_rest(edges, features, copies, settings, runner)
     else:
         edges, ranks = rank_members(outcome.edges, rosters, settings.top)
     all_scores, written = edges.scores, edges.scores >= settings.threshold
@@ -67,7 +72,7 @@ def align_collections(
     )
     threshold = settings.threshold if np.isfinite(settings.threshold) else None
     summary = Summary(settings.method, threshold, len(edges), source, target)
-    likely = np.count_nonzero(all_scores >= 0.5 if auto else all_scores > 0)
+    likely = np.count_nonzero(all_scores >= _LIKELY if auto else all_scores > 0)
     announce(summary, int(likely), bool(settings.fields))
     return Result(
         Pairs(_ids(corpora[0], edges.rows), _ids(corpora[1], edges.cols), edges.scores, ranks),
@@ -80,6 +85,35 @@ def align_collections(
         outcome.directions,
         outcome.model,
     )
+
+
+def _pair_the_rest(
+    pairs: Edges, features: Features, copies: tuple[Mask, Mask], settings: Settings, runner: Runner
+) -> Edges:
+    """For a minimum score of 0: add what pairs can be made, at a score of 0.
+
+    A page that is hardly translated is better paired with its original than with a stranger.
+    One that repeats a document of the other side word for word stays unpaired even so.
+    """
+    corpora = features.corpora
+    exact = [
+        copied & np.isin(own.hashes, other.hashes)
+        for copied, own, other in zip(copies, corpora, corpora[::-1], strict=True)
+    ]
+    near = [copied & ~same for copied, same in zip(copies, exact, strict=True)]
+    if near[0].any() or near[1].any():
+        likely = pairs[pairs.scores >= _LIKELY]
+        exact[0][likely.rows] = exact[1][likely.cols] = True
+        rosters = make_rosters(corpora, (exact[0], exact[1]), settings)
+        languages = features.terms[0].language, features.terms[0].language
+        rest = make_features(corpora, rosters, [], languages, None, True, runner.threads)
+        found = pair_members(
+            methods.run_auto(rest, None, settings, Runner(runner.threads)).edges, rosters
+        )
+        found = found[(found.scores >= _LIKELY) & (near[0][found.rows] | near[1][found.cols])]
+        found.scores[:] = 0
+        pairs = pairs[~np.isin(pairs.rows, found.rows) & ~np.isin(pairs.cols, found.cols)] + found
+    return pairs + pair_leftovers(pairs, features.rosters)
 
 
 def _ids(corpus: Corpus, rows: np.typing.NDArray[np.int32]) -> list[Any]:

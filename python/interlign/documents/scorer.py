@@ -119,7 +119,10 @@ class Round:
         mean, deviation = style.lengths()
         ends = self.graph.rows[edges], self.graph.cols[edges]
         masses = [np.log(side.masses[end] + 10) for side, end in zip(self.sides, ends, strict=True)]
-        choices = [counts[end].clip(1).astype(np.float32) for counts, end in zip(self.choices, ends, strict=True)]
+        choices = [
+            counts[end].clip(1).astype(np.float32)
+            for counts, end in zip(self.choices, ends, strict=True)
+        ]
         ratios = self.length_ratios(edges) - np.float32(mean)
         features = self.features(edges)
         # One-sided features run from the shorter document, so the sides can be swapped.
@@ -132,7 +135,9 @@ class Round:
             np.log(np.minimum(*choices).clip(max=_LARGE)) / 4,
             1 / np.minimum(*choices),
         ]
-        return np.column_stack([features, *extras]), np.log(max(self.pool_sizes) / np.maximum(*choices))
+        return np.column_stack([features, *extras]), np.log(
+            max(self.pool_sizes) / np.maximum(*choices)
+        )
 
 
 class Standings:
@@ -141,7 +146,9 @@ class Standings:
     The second network reads this. How far the best stand out shows how many have partners.
     """
 
-    def __init__(self, ends: tuple[Entrants, Entrants], pool_sizes: tuple[int, int], scores: Floats) -> None:
+    def __init__(
+        self, ends: tuple[Entrants, Entrants], pool_sizes: tuple[int, int], scores: Floats
+    ) -> None:
         self._ends = ends
         self._scores = np.clip(scores - np.float32(np.log(max(pool_sizes))), _HOPELESS, 20)
         self._leaders = [
@@ -152,11 +159,19 @@ class Standings:
 
     def circumstances(self) -> NDArray[np.float64]:
         sizes = np.array([len(leaders) for leaders in self._leaders])
-        best = [self._scores == leaders[nodes, 0] for leaders, nodes in zip(self._leaders, self._ends, strict=True)]
+        best = [
+            self._scores == leaders[nodes, 0]
+            for leaders, nodes in zip(self._leaders, self._ends, strict=True)
+        ]
         mutual = np.count_nonzero(best[0] & best[1] & (self._scores > _HOPELESS))
-        gaps = sum(np.tanh(-np.diff(leaders[:, :3]) / 3).sum(axis=0, dtype=float) for leaders in self._leaders)
+        gaps = sum(
+            np.tanh(-np.diff(leaders[:, :3]) / 3).sum(axis=0, dtype=float)
+            for leaders in self._leaders
+        )
         level = sum(tails.sum(dtype=float) - _HOPELESS * len(tails) for tails in self._tails)
-        return np.append(2 * mutual / (sizes.min() + 10), np.append(4 * gaps, level / 4) / (sizes.sum() + 20))
+        return np.append(
+            2 * mutual / (sizes.min() + 10), np.append(4 * gaps, level / 4) / (sizes.sum() + 20)
+        )
 
     def inputs(self, edges: slice) -> Floats:
         scores, leads, margins = self._scores[edges], [], []
@@ -182,7 +197,10 @@ class Network:
             return np.asarray(weights[name] + shift, np.float32)
 
         self._centre, self._output = weights["centre"], weights["output"][:, None]
-        self._bias, self._first = shifted("bias"), np.column_stack([weights["hidden"], shifted("direct")])
+        self._bias, self._first = (
+            shifted("bias"),
+            np.column_stack([weights["hidden"], shifted("direct")]),
+        )
 
     def layer(self, inputs: Floats) -> Floats:
         layer: Floats = matmul(inputs - self._centre, self._first, threads=1) + self._bias

@@ -82,6 +82,8 @@ _SCRIPTS = {
     "ka": r"\p{Georgian}",
     "am": r"\p{Ethiopic}",
 }
+# Languages share these scripts; where no list matches, the one with the most speakers is likeliest.
+_SHARED_SCRIPTS = {"ar": r"\p{Arabic}", "he": r"\p{Hebrew}", "hi": r"\p{Devanagari}"}
 # Below this share of the running words, a list has matched by accident.
 _LEAST_SHARE = 0.05
 # Function words make up about this much of a text, so a script's share counts as much.
@@ -92,7 +94,8 @@ def rank_languages(counts: Mapping[str, int]) -> list[tuple[str, float]]:
     """Likely languages with their scores, best first, from the counts of the commonest words."""
     total = max(sum(counts.values()), 1)
     scores: Counter[str] = Counter()
-    script = regex.compile("|".join(f"(?P<{code}>[{s}])" for code, s in _SCRIPTS.items()))
+    scripts = _SCRIPTS | _SHARED_SCRIPTS
+    script = regex.compile("|".join(f"(?P<{code}>[{s}])" for code, s in scripts.items()))
     for word, count in counts.items():
         if match := script.match(word):
             scores[match.lastgroup or UNKNOWN] += count
@@ -102,7 +105,8 @@ def rank_languages(counts: Mapping[str, int]) -> list[tuple[str, float]]:
     for code, words in _COMMON_WORDS.items():
         found = [counts.get(word, 0) / total for word in words.split()]
         # Many of a list's words say more than one very common word that languages share.
-        shares[code] = sum(share**0.5 for share in found) ** 2 / len(found)
+        by_script = _LEAST_SHARE * (scores[code] > total / 2)
+        shares[code] = max(sum(share**0.5 for share in found) ** 2 / len(found), by_script)
     likely = [(code, share) for code, share in shares.items() if share >= _LEAST_SHARE]
     return sorted(likely, key=lambda item: -item[1]) or [(UNKNOWN, 0.0)]
 

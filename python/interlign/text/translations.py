@@ -18,7 +18,7 @@ from interlign.text.words import Lists, normalise, split, word_widths
 Matrix: TypeAlias = "sparse.csr_array[np.float32]"
 
 # A column fits its side badly if the side has this few of its entries for each of the other's.
-_MISFIT = 0.1
+_MISFIT = 0.15
 # Fewer entries in the text than this say nothing about fit.
 _ENOUGH_TO_JUDGE = 20
 
@@ -106,7 +106,9 @@ def _check_fit(
 ) -> None:
     sizes = [min(len(words), len(dictionary)) for words in vocabularies]
     shares = [count / max(size, 1) for count, size in zip(found, sizes, strict=True)]
-    lopsided = max(found) >= _ENOUGH_TO_JUDGE and min(shares) < _MISFIT * max(shares)
+    lopsided = max(found) >= _ENOUGH_TO_JUDGE and all(
+        min(measure) < _MISFIT * max(measure) for measure in (found, shares)
+    )
     foreign = min(sizes) > 0 and (max(found) == 0 or max(shares) < _MISFIT / 4)
     if lopsided or foreign:
         _log.warning(

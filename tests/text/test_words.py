@@ -1,0 +1,84 @@
+import unicodedata
+from collections import Counter
+
+import numpy as np
+import pytest
+import regex
+from hypothesis import given
+from hypothesis import strategies as st
+
+from interlign.text.languages import detect_languages
+from interlign.text.sounds import sound_terms
+from interlign.text.terms import Bagger, Terms
+from interlign.text.words import Vocabulary, from_lines, split, to_lines
+
+
+def words(text):
+    vocabulary = Vocabulary()
+    ids = vocabulary.add(split([text])).ids
+    return from_lines(vocabulary.words.select(ids))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("It's the 09th—STRASSE, Straße!", "it s the 9 th strasse strasse"),
+        ("ﬁn ２０２０ ٢٠٢٠ co\u00adoperate İstanbul", "fin 2020 2020 cooperate istanbul"),
+        ("தமிழ் हिन्दी", "தமிழ் हिन्दी"),
+        ("北京市，好", "北 北京 京 京市 市 好"),
+        ("1930년 서울에", "1930 년 서울에 서 서울 울 울에 에"),
+    ],
+)
+def test_words(text, expected):
+    assert words(text) == words(unicodedata.normalize("NFD", text)) == expected.split()
+
+
+@given(st.lists(st.text("ab1 .\nжé", max_size=30), max_size=8))
+def test_the_kernel_agrees_with_a_pattern(texts):
+    cut = split(texts)
+    strings = from_lines(cut.strings)
+    found = [[strings[k] for k in cut.texts.select(np.array([n])).ids] for n in range(len(texts))]
+    assert found == [regex.findall(r"\p{L}+|\d+", text) for text in texts]
+
+
+@given(st.text(max_size=60))
+def test_any_text_has_a_spelling_and_sounds_for_each_word(text):
+    spelled = words(text)
+    assert len(spelled) == len(split([text]).texts.ids)
+    assert len(sound_terms(to_lines(spelled))) == len(spelled)
+
+
+def test_a_bag_counts_stems_and_phrases():
+    vocabulary, terms = Vocabulary(), Terms("en")
+    texts = vocabulary.add(split(["high courts and a high court", "high court"]))
+    word_terms = terms.add_words(vocabulary.lines())
+    phrase = texts.select(np.array([1]))
+    phrase.ids = word_terms[phrase.ids]
+    terms.add_phrases(phrase)
+    counts = Bagger(terms, vocabulary.lines(), word_terms)(texts).counts().toarray()[0]
+    expected = {"high": 2, "court": 2, "and": 1, "a": 1, "high court": 2}
+    assert dict(zip(from_lines(terms.lines()), counts, strict=True)) == expected
+
+
+SAMPLES = {
+    "en": "The dog is in the garden and it was barking at a cat on the wall.",
+    "de": "Der Hund ist im Garten und die Katze sitzt auf der Mauer mit den Jungen.",
+    "es": "El perro está en el jardín y los gatos de la casa se esconden con una pelota.",
+    "pt": "O cão está no jardim e os gatos da casa não brincam com uma bola do menino.",
+    "ru": "Собака в саду и кошка на стене не знают, что это за шум из дома.",
+    "ar": "الكلب ينبح والقطة تنام",
+    "el": "Ο σκύλος είναι στον κήπο.",
+    "und": "Qapla batlh tlhIngan",
+}
+
+
+@pytest.mark.parametrize("language", SAMPLES)
+def test_languages_are_detected(language):
+    counts = Counter(words(SAMPLES[language]))
+    assert detect_languages(counts, {"漢": 1}) == (language, "zh")
+
+
+def test_untranslated_text_does_not_hide_a_language():
+    english = Counter(words(SAMPLES["en"]))
+    mixed = english + english + Counter(words(SAMPLES["de"]))
+    assert detect_languages(english, mixed) == ("en", "de")
