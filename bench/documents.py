@@ -228,7 +228,9 @@ def speed():
         for name, repeats in (("lead-en-es", 3), ("wiki-en-es", 1)):
             files = [folder / f"{language}.jsonl" for language in ("en", "es")]
             for file in files:
-                file.write_bytes(lzma.decompress((DATA / "documents" / name / f"{file.name}.xz").read_bytes()))
+                file.write_bytes(
+                    lzma.decompress((DATA / "documents" / name / f"{file.name}.xz").read_bytes())
+                )
             ours = run_process(*INTERLIGN, "align", *files, "-d", muse(name), repeats=repeats)
             peer = run_process(*script, *files, muse(name), repeats=repeats)
             yield name, *(f"{u.seconds:.2f} s, {u.peak_mb:.0f} MB" for u in (ours, peer))

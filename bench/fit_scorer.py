@@ -174,8 +174,8 @@ def fit_both(examples, epochs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, default=600)
-    parser.add_argument("--epochs", type=int, default=25)
+    parser.add_argument("--jobs", type=int, default=1000)
+    parser.add_argument("--epochs", type=int, default=16)
     args = parser.parse_args()
     logging.getLogger("interlign").setLevel(logging.ERROR)
     examples = [e for seed in range(args.jobs) for e in record(*scenario(random.Random(seed)))]

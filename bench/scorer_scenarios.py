@@ -7,14 +7,16 @@ dict-freedict-eng-deu and -eng-rus and CC-CEDICT. No Spanish and no news set is 
 import math
 import re
 from functools import cache
+from random import Random
 
 from corpora import DICTIONARIES, Task, load
 
+import interlign
 from interlign.io.dictionaries import read_dictionary
 
 SETS = {
-    "lead-en-de": 4,
-    "lead-en-ko": 2,
+    "lead-en-de": 5,
+    "lead-en-ko": 4,
     "wiki-en-de": 7,
     "europarl-en-de": 3,
     "office-en-de": 1,
@@ -31,13 +33,22 @@ LATIN, CYRILLIC = "abcdefghijklmnopqrstuvwxyzäöüß", "абкдефгхижк�
 
 
 @cache
+def korean():
+    """Korean has no free dictionary here, so half of its set gives one for the other half."""
+    whole = load("lead-en-ko")
+    first, second = (Task(whole.source, whole.target, whole.gold[k::2]) for k in (0, 1))
+    known = first.partnered(1, Random(0))
+    return second, interlign.align(known.source, known.target).model.dictionary
+
+
+@cache
 def entries(language):
     """The short entries of a language's dictionary, grouped by their English side."""
-    if language not in DICTIONARY_FILES:
-        return []
     grouped = {}
-    for english, other, _ in read_dictionary(
-        DICTIONARY_FILES[language], languages=("en", language)
+    for english, other, _ in (
+        korean()[1]
+        if language == "ko"
+        else read_dictionary(DICTIONARY_FILES[language], languages=("en", language))
     ):
         if " " not in english and other.count(" ") < 2:
             grouped.setdefault(english.lower(), []).append((english, other))
@@ -75,12 +86,12 @@ def _phrases_reversed(words, random):
 def scenario(random):
     """A task, its dictionary and the options to align it with."""
     (name,) = random.choices(list(SETS), list(SETS.values()))
-    whole, language = load(name), name[-2:]
+    language = name[-2:]
+    whole = korean()[0] if language == "ko" and random.random() < 0.7 else load(name)
+    has_dictionary = language != "ko" or whole is korean()[0]
 
     large = random.random() < 0.5
-    count = round(
-        log_uniform(400, len(whole.gold), random) if large else log_uniform(1, 400, random)
-    )
+    count = round(random.uniform(400, len(whole.gold)) if large else log_uniform(1, 400, random))
     share = random.choice([0, 0, 0.03, 0.1, 0.2, 0.33, 0.33, 0.5, 0.7, 0.85, 0.93, 0.98, 1, 1])
     pairs = sum(random.random() < share for _ in range(count))
     singles = max(count - pairs, 0 if pairs else 2)
@@ -107,7 +118,7 @@ def scenario(random):
             for key, text in side.items():
                 side[key] = retold(text, dropped, shuffled, turn, random)
 
-    known = random.choice([0, 0.05, 0.15, 0.4, 0.7, 1, 1])
+    known = random.choice([0, 0.05, 0.15, 0.4, 0.7, 1, 1]) * has_dictionary
     words = set(re.findall(r"\w+", " ".join(task.source.values()).lower()))
     groups = [group for group in entries(language) if group[0][0].lower() in words]
     dictionary = [entry for group in groups if random.random() < known for entry in group]

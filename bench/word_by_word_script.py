@@ -9,7 +9,9 @@ from pathlib import Path
 from scipy.optimize import linear_sum_assignment
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-source, target = ([json.loads(line) for line in Path(path).read_bytes().splitlines()] for path in sys.argv[1:3])
+source, target = (
+    [json.loads(line) for line in Path(path).read_bytes().splitlines()] for path in sys.argv[1:3]
+)
 translations = defaultdict(list)
 for line in Path(sys.argv[3]).read_text().splitlines():
     word, translation = line.split()[:2]
