@@ -25,13 +25,13 @@ class Schedule(NamedTuple):
     whole: tuple[str, ...]
 
 
-SCHEDULE = Schedule(1_500_000, ("ibm1", "ibm1", "ibm2"), ("hmm", "hmm"))
+SCHEDULE = Schedule(1_500_000, ("ibm1", "ibm1", "ibm2", "hmm"), ("hmm",))
 # The paper's own features have no HMM behind them.
 WITHOUT_HMM = Schedule(16_000_000, ("ibm1", "ibm1", "ibm2"), ("ibm2", "ibm2"))
 
+# Below these, a pair of terms is left out of the tables.
 LEAST_DICE = 0.02
-
-LEAST_LINKS, LEAST_SHARE = 0.01, 2e-4
+LEAST_LINKS, LEAST_SHARE = 0.01, 2e-4  # Expected links, and more for each time the rarer is seen.
 
 # Pseudo-counts that draw each estimate towards a more general one.
 LINK_PRIOR = 3
@@ -184,6 +184,7 @@ def _floats(values: Any) -> Floats:
 
 
 def _null_odds(habits: Floats) -> Floats:
+    """Halved, because agreement already leaves doubtful words without a link."""
     linked = (habits[:, LINKED] + habits[:, EMITTED]) / 2
     rate = (linked + NULL_PRIOR * 0.8) / (habits[:, SEEN] + NULL_PRIOR)
     return _floats(0.5 * np.clip((1 - rate) / rate, 0.01, 10))
@@ -192,7 +193,7 @@ def _null_odds(habits: Floats) -> Floats:
 def _jumps(counts: Floats) -> tuple[Floats, Floats]:
     """The distribution of jumps for each class of words, and that for all."""
     start = np.exp(-0.7 * np.abs(np.arange(core.JUMPS) - core.JUMPS // 2))
-    start[-1] = 0.4
+    start[-1] = 0.4  # The jump to anywhere.
     usual = counts.sum(axis=0, dtype=np.float64) + JUMP_PRIOR * start / start.sum()
     usual = usual / usual.sum() + 1e-4
     own = (counts + JUMP_PRIOR * usual) / (counts.sum(axis=1, keepdims=True) + JUMP_PRIOR)
