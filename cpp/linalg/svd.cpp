@@ -5,11 +5,14 @@
 #include <iterator>
 #include <limits>
 #include <stdexcept>
+#include <type_traits>
 
 #include "linalg/small_matrices.hpp"
 
 namespace interlign::linalg {
 namespace {
+
+constexpr int64_t kMostRoughRounds = 3;
 
 // SplitMix64 at a given position, as a number from -1 to 1.
 double random_entry(uint64_t seed, uint64_t position) {
@@ -29,6 +32,11 @@ int64_t rows_of(CsrView<T> factor) {
   return factor.rows();
 }
 
+// Of the matrix, and the number of vectors in the basis.
+struct Shape {
+  int64_t rows, cols, width;
+};
+
 template <class T>
 class SubspaceIteration {
  public:
@@ -36,8 +44,9 @@ class SubspaceIteration {
                     Context& context)
       : matrix_(matrix), transpose_(transpose), seed_(seed), context_(context) {}
 
-  // Starts from the image of random vectors.
-  void start(int64_t rows, int64_t cols, int64_t width) {
+  // Starts from the image of random vectors. Gives about its least singular value.
+  double start(const Shape& shape) {
+    const auto [rows, cols, width] = shape;
     basis_.resize(rows, width);
     image_.resize(rows, width);
     long_side_.resize(cols, width);
@@ -49,7 +58,26 @@ class SubspaceIteration {
     for (int64_t k = 0; k < rows * width; ++k) largest = std::max(largest, std::abs(basis.data[k]));
     gain_ = std::isnormal(largest) ? std::ldexp(T{1}, -std::ilogb(largest)) : 1;
     for_each_entry(basis, [&](T& x, int64_t) { x *= gain_; });
-    orthonormalise(basis, kRough);
+    return orthonormalise(basis, kRough) / gain_;
+  }
+
+  // Goes on from where an iteration in single precision stands.
+  void take_over(SubspaceIteration<float>& rough) {
+    const MatrixView<float> basis = rough.basis_.view();
+    basis_.resize(basis.rows, basis.cols);
+    image_.resize(basis.rows, basis.cols);
+    long_side_.resize(rough.long_side_.view().rows, basis.cols);
+    for_each_entry(basis_.view(), [&](T& x, int64_t k) { x = basis.data[k]; });
+    gain_ = rough.gain_;
+    least_kept_ = rough.least_kept_;
+  }
+
+  // The image of one random vector, the same in either precision but for rounding.
+  std::vector<T> probe(int64_t rows, int64_t cols) {
+    std::vector<T> vector(cols), image(rows);
+    for (int64_t k = 0; k < cols; ++k) vector[k] = T(random_entry(seed_, k));
+    apply(matrix_, {vector.data(), cols, 1}, {image.data(), rows, 1});
+    return image;
   }
 
   // Multiplies the basis by A Aᵀ - shift. The shifts are spread over the unwanted eigenvalues, much
@@ -95,6 +123,9 @@ class SubspaceIteration {
   }
 
  private:
+  template <class>
+  friend class SubspaceIteration;
+
   static constexpr double kNoise = 16 * std::numeric_limits<T>::epsilon();
   // The least share of a column that must be its own for one pass of Cholesky QR to be enough.
   static constexpr double kRough = 1000 * kNoise, kExact = 0.9;
@@ -191,6 +222,48 @@ class SubspaceIteration {
   Block<double> gram_;
 };
 
+bool is_sparse(const Factors<double>& factors) {
+  return std::all_of(factors.begin(), factors.end(), [](const auto& factor) {
+    return std::holds_alternative<CsrView<double>>(factor);
+  });
+}
+
+// Sparse factors in single precision. They share the originals' indices.
+struct RoundedFactors {
+  explicit RoundedFactors(const Factors<double>& factors) {
+    values.reserve(factors.size());
+    for (const auto& factor : factors) {
+      const auto& exact = std::get<CsrView<double>>(factor);
+      values.emplace_back(exact.values.begin(), exact.values.end());
+      views.push_back(CsrView<float>{exact.offsets, exact.indices, values.back(), exact.cols});
+    }
+  }
+
+  std::vector<std::vector<float>> values;
+  Factors<float> views;
+};
+
+// The early rounds leave errors far above those of single precision, which is twice as fast. Runs
+// them so and hands the basis to `exact`; false if rounding would blur what the basis must hold.
+bool start_roughly(SubspaceIteration<double>& exact, const Factors<double>& matrix,
+                   const Factors<double>& transpose, const Shape& shape, int64_t rounds,
+                   uint64_t seed, Context& context) {
+  const RoundedFactors forward(matrix), backward(transpose);
+  SubspaceIteration<float> rough(forward.views, backward.views, seed, context);
+  const std::vector<double> image = exact.probe(shape.rows, shape.cols);
+  const std::vector<float> rounded = rough.probe(shape.rows, shape.cols);
+  double noise = 0;
+  for (int64_t i = 0; i < shape.rows; ++i) noise = std::hypot(noise, image[i] - rounded[i]);
+  try {
+    if (!(noise < 0.01 * rough.start(shape))) return false;
+    for (int64_t round = 0; round < rounds; ++round) rough.iterate(round);
+  } catch (const std::invalid_argument&) {
+    return false;  // What overflows here may fit in double precision.
+  }
+  exact.take_over(rough);
+  return true;
+}
+
 }  // namespace
 
 template <class T>
@@ -199,10 +272,19 @@ void randomized_svd(const Factors<T>& matrix, const Factors<T>& transpose,
   const int64_t rows = result.left.rows;
   const int64_t width = std::min(rows, result.left.cols + std::min(rows, options.oversampling));
   SubspaceIteration<T> iteration(matrix, transpose, options.seed, context);
-  iteration.start(rows, result.right.rows, width);
+  const Shape shape{rows, result.right.rows, width};
   // A basis of the whole space cannot improve; one round puts its columns in order.
   const int64_t rounds = width < rows ? options.power_iterations : 1;
-  for (int64_t round = 0; round < rounds; ++round) iteration.iterate(round);
+  int64_t done = 0;
+  if constexpr (std::is_same_v<T, double>) {
+    const int64_t early = std::min(rounds - 1, kMostRoughRounds);
+    if (early > 0 && is_sparse(matrix) &&
+        start_roughly(iteration, matrix, transpose, shape, early, options.seed, context)) {
+      done = early;
+    }
+  }
+  if (done == 0) iteration.start(shape);
+  for (int64_t round = done; round < rounds; ++round) iteration.iterate(round);
   iteration.finish(result);
 }
 

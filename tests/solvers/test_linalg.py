@@ -100,6 +100,23 @@ def test_power_iterations_buy_accuracy():
     assert errors[0] > errors[1] > 1e-9 > errors[2]
 
 
+@pytest.mark.parametrize("scale", [1e-60, 1e-40, 1, 1e37, 1e60])
+@pytest.mark.parametrize("decay", [0.5, 2, 4])
+def test_early_rounds_in_single_precision_cost_sparse_doubles_no_accuracy(scale, decay):
+    matrix = with_spectrum(scale * np.arange(1, 201.0) ** -decay, (300, 200), float)
+    found = randomized_svd(sparse.csr_array(matrix), 30)
+    assert_orthonormal(found[0], found[2], 1e-9)
+    np.testing.assert_allclose(found[1], randomized_svd(matrix, 30)[1], rtol=1e-6)
+
+
+def test_sparse_factors_may_cancel_beyond_single_precision():
+    matrix = with_spectrum(np.arange(1, 201.0) ** -0.5, (300, 200), float)
+    large = 1e5 * np.random.default_rng(1).standard_normal(matrix.shape)
+    factors = [np.hstack([large + matrix, large]), np.vstack([np.eye(200), -np.eye(200)])]
+    values = randomized_svd(list(map(sparse.csr_array, factors)), 30)[1]
+    np.testing.assert_allclose(values, randomized_svd(matrix, 30)[1], rtol=1e-6)
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_identical_rows_still_give_orthonormal_vectors(dtype):
     u, s, vt = randomized_svd(np.ones((60, 90), dtype), 20)
