@@ -1,8 +1,11 @@
 #include <pybind11/stl.h>
 
+#include <numeric>
+
 #include "bindings/common.hpp"
 #include "matching/dense_costs.hpp"
 #include "matching/fertility.hpp"
+#include "matching/jonker_volgenant.hpp"
 #include "matching/transport.hpp"
 
 namespace interlign::bindings {
@@ -42,6 +45,28 @@ py::tuple assign(const py::object& costs, bool maximize, std::optional<double> u
   return py::make_tuple(rows, cols);
 }
 
+// Nothing unless the costs are an array that needs no conversion, and too small for threads.
+py::object assign_small(const py::handle& costs, bool maximize) {
+  constexpr py::ssize_t kMostCols = 256;
+  const auto assign_as = [&]<class T>(T) -> py::object {
+    const auto view = matrix_of(py::reinterpret_borrow<Array<T>>(costs));
+    const matching::DenseCosts<T> dense{view, matching::scale_of({1, 1, maximize, {}})};
+    const auto partners =
+        run(1, [&](Context& context) { return matching::jonker_volgenant(dense, context); });
+    py::array_t<py::ssize_t> rows(view.rows), cols(view.rows);
+    std::iota(rows.mutable_data(), rows.mutable_data() + view.rows, 0);
+    std::copy(partners.begin(), partners.end(), cols.mutable_data());
+    return py::make_tuple(rows, cols);
+  };
+  const bool is_double = Array<double>::check_(costs);
+  if (!is_double && !Array<float>::check_(costs)) return py::none();
+  const auto array = py::reinterpret_borrow<py::array>(costs);
+  if (array.ndim() != 2) return py::none();
+  const py::ssize_t rows = array.shape(0), cols = array.shape(1);
+  if (rows > cols || cols < matching::kMinDenseCols || cols > kMostCols) return py::none();
+  return is_double ? assign_as(0.0) : assign_as(0.0f);
+}
+
 py::tuple flow(const py::object& costs, int64_t supply, int64_t edge_capacity,
                std::optional<double> unmatched_cost, int threads) {
   return to_arrays(solve(costs, {supply, edge_capacity, false, unmatched_cost}, threads));
@@ -61,6 +86,7 @@ std::vector<int32_t> match_fertile(const std::vector<std::tuple<int32_t, int32_t
 
 void register_matching(py::module_ module) {
   module.def("assign", &assign);
+  module.def("assign_small", &assign_small);
   module.def("flow", &flow);
   module.def("match_fertile", &match_fertile);
 }

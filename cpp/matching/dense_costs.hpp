@@ -31,14 +31,35 @@ template <class T>
 std::vector<double> reduced_columns(DenseCosts<T> costs, Context& context) {
   const auto lower_minima = dispatch([](auto isa) { return &DenseRows<isa(), T>::lower_minima; });
   std::vector<double> prices(costs.cols(), kInfinity);
-  for (int32_t row = 0; row < costs.rows(); ++row) {
-    if (!lower_minima(costs.row(row), prices.data())) throw InvalidCosts();
-    if (row % 256 == 255) context.poll();
+  constexpr int32_t kRowsAtOnce = 8;
+  for (int32_t row = 0; row < costs.rows(); row += kRowsAtOnce) {
+    const int32_t count = std::min(kRowsAtOnce, costs.rows() - row);
+    if (!lower_minima(costs.row(row), count, prices.data())) throw InvalidCosts();
+    if (row % 256 == 256 - kRowsAtOnce) context.poll();
   }
   for (double& price : prices) {
     price = costs.rows() == costs.cols() && price < kInfinity ? -price : 0;
   }
   return prices;
+}
+
+// Prices from -`most` to 0 that bring the columns' low costs about level, judged by a sample of
+// rows. Unlike the least costs, these seldom depend on a column's own partner.
+template <class T>
+std::vector<double> levelled_columns(DenseCosts<T> costs, double most) {
+  const auto lower_minima = dispatch([](auto isa) { return &DenseRows<isa(), T>::lower_minima; });
+  constexpr int32_t kGroups = 8, kGroupRows = 16;
+  const int32_t groups = std::min(kGroups, costs.rows() / kGroupRows);
+  std::vector<double> levels(costs.cols()), minima;
+  for (int32_t group = 0; group < groups; ++group) {
+    minima.assign(costs.cols(), kInfinity);
+    const DenseRow<T> first = costs.row(group * (costs.rows() / groups));
+    if (!lower_minima(first, kGroupRows, minima.data())) throw InvalidCosts();
+    for (int32_t col = 0; col < costs.cols(); ++col) levels[col] += minima[col] / groups;
+  }
+  const double lowest = *std::min_element(levels.begin(), levels.end());
+  for (double& level : levels) level = level - lowest < most ? lowest - level : -most;
+  return levels;
 }
 
 template <class T>

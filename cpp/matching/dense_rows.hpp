@@ -46,8 +46,13 @@ struct Selection {
 
 template <Isa, class T>
 struct DenseRows {
-  // Lowers each of `minima` to the row's cost. False if a cost is NaN or minus infinity.
-  static bool lower_minima(DenseRow<T> row, double* minima);
+  // Lowers `minima` to the costs of `count` rows from this one on. False if a cost is NaN or minus
+  // infinity.
+  static bool lower_minima(DenseRow<T> row, int32_t count, double* minima);
+
+  // Gives each row of a square matrix, from this one on, the first column of value zero that is
+  // left, if there is one. `scratch` needs room for a row.
+  static void match_zeros(DenseRow<T> row, const double* prices, int32_t* col_of, int32_t* scratch);
 
   // Lists about twenty columns of least finite value, or all that there are. `salt` picks among
   // ties. `cols` and `scratch` need room for the whole row.

@@ -37,15 +37,42 @@ double ranked(const double* minima) {
 }  // namespace
 
 template <Isa isa, class T>
-bool DenseRows<isa, T>::lower_minima(DenseRow<T> row, double* minima) {
+bool DenseRows<isa, T>::lower_minima(DenseRow<T> row, int32_t count, double* minima) {
   unsigned valid = kAllLanes;
   for (int32_t next = 0; next < row.size; next += kWidth) {
     const int32_t j = pack_start(next, row.size);
-    const Doubles cost = row.scale * load_doubles(row.values + j);
-    valid &= lanes_at_most(broadcast(kLowest), cost);
-    store(minima + j, lesser(cost, load(minima + j)));
+    Doubles least = load(minima + j), sum = broadcast(0.0);
+    for (int32_t k = 0; k < count; ++k) {
+      const Doubles cost = row.scale * load_doubles(row.values + int64_t{k} * row.size + j);
+      least = lesser(cost, least);
+      sum += cost;
+    }
+    valid &= lanes_at_most(broadcast(kLowest), sum);
+    store(minima + j, least);
   }
   return valid == kAllLanes;
+}
+
+template <Isa isa, class T>
+void DenseRows<isa, T>::match_zeros(DenseRow<T> row, const double* prices, int32_t* col_of,
+                                    int32_t* scratch) {
+  // For each vector, a bit for each column that is left.
+  int32_t* const left = scratch;
+  for (int32_t next = 0; next < row.size; next += kWidth) {
+    left[next / kWidth] = kAllLanes << (next - pack_start(next, row.size)) & kAllLanes;
+  }
+  for (int32_t index = 0; index < row.size; ++index, row.values += row.size) {
+    for (int32_t pack = 0; pack * kWidth < row.size; ++pack) {
+      if (!left[pack]) continue;
+      const int32_t j = pack_start(pack * kWidth, row.size);
+      const Doubles value = row.scale * load_doubles(row.values + j) + load(prices + j);
+      if (const unsigned hits = lanes_at_most(value, broadcast(0.0)) & left[pack]) {
+        left[pack] ^= 1 << lowest_bit(hits);
+        col_of[index] = j + lowest_bit(hits);
+        break;
+      }
+    }
+  }
 }
 
 template <Isa isa, class T>

@@ -14,9 +14,6 @@
 
 namespace interlign::matching {
 
-// Costs are shrunk by a power of two, so that no sum of them overflows.
-inline double scale_of(const Transport& problem) { return problem.maximize ? -0x1p-32 : 0x1p-32; }
-
 template <class Graph>
 class GraphSolver {
  public:
@@ -26,16 +23,17 @@ class GraphSolver {
         context_(context),
         has_slack_(problem.unmatched_cost || graph.rows() < graph.cols()) {
     if (problem.unmatched_cost) unmatched_cost_ = scale_of(problem) * *problem.unmatched_cost;
-    forget_prices();
-    gap_ = typical_gap();
+    sample_rows();
     if (problem.unmatched_cost && unmatched_cost_ > 1e4 * gap_) limit_unmatched_cost();
   }
 
   // Most problems need only short paths. The others get their prices from an auction first.
   // False if the paths take more than `budget` visits to edges.
   bool solve(int64_t budget) {
+    const std::vector<double> start = starting_prices();
+    graph_.refresh_all(start);
     if (is_worth_an_auction()) {
-      if (send_all({}, first_budget())) return true;
+      if (send_all(start, first_budget())) return true;
       if (const auto prices = auction_prices()) {
         if (!send_all(*prices, budget)) return false;
         // Otherwise huge entries misled the auction, and its prices rounded the small ones away.
@@ -78,24 +76,28 @@ class GraphSolver {
 
   int32_t sample_step() const { return 1 + graph_.rows() / 32; }
 
-  // How far a row's best dozen distinct costs lie apart, leaving out the very best.
-  double typical_gap() const {
+  void sample_rows() {
     constexpr size_t kBest = 13;
-    std::vector<double> gaps, best;
+    std::vector<double> gaps, leads, sizes, best;
     for (int32_t row = 0; row < graph_.rows(); row += sample_step()) {
       best.clear();
       double limit = unmatched_cost_;
       for (const double entry : graph_.entries(row)) {
         const double cost = scale_of(problem_) * entry;
-        if (cost >= limit) continue;
+        if (!(cost < limit)) continue;
         const auto place = std::lower_bound(best.begin(), best.end(), cost);
         if (place == best.end() || *place != cost) best.insert(place, cost);
         if (best.size() > kBest) best.pop_back();
         if (best.size() == kBest) limit = best.back();
       }
-      if (best.size() > 1) gaps.push_back(best.back() - best[best.size() > 2]);
+      if (best.size() < 2) continue;
+      sizes.push_back(std::abs(best[0]));
+      gaps.push_back(best.back() - best[best.size() > 2]);
+      leads.push_back(best[1] - best[0]);
     }
-    return median(gaps);
+    gap_ = median(gaps);
+    lead_ = median(leads);
+    best_size_ = median(sizes);
   }
 
   // Above the cost of the longest path, a higher price changes nothing but the rounding errors.
@@ -122,10 +124,27 @@ class GraphSolver {
   // A fraction of what an auction would cost.
   int64_t first_budget() const {
     const int64_t passes = Graph::kHidesEdges && has_slack_ ? 16 : 2;
-    return passes * bids_for_each_row() * (graph_.known_edges() + graph_.rows()) + 10000;
+    // The auction would read every row again.
+    const int64_t rereading =
+        has_clear_partners() ? int64_t{graph_.rows()} * graph_.cols() / 16 : 0;
+    return rereading + passes * bids_for_each_row() * (graph_.known_edges() + graph_.rows()) +
+           10000;
   }
 
   int64_t bids_for_each_row() const { return problem_.supply == 1 ? 1 : 3; }
+
+  bool has_clear_partners() const {
+    return Graph::kHidesEdges && !has_slack_ && problem_.supply == 1 && gap_ > 0 && lead_ > gap_;
+  }
+
+  // Where most rows have a clear partner, the long paths are those to columns that are far from
+  // every row. Prices no larger than the costs bring those near, and round nothing away.
+  std::vector<double> starting_prices() const {
+    if constexpr (Graph::kHidesEdges) {
+      if (has_clear_partners()) return levelled_columns(graph_.costs(), best_size_);
+    }
+    return std::vector<double>(graph_.cols());
+  }
 
   void forget_prices() { graph_.refresh_all(WorkVector<double>(graph_.cols(), 0.0)); }
 
@@ -236,7 +255,9 @@ class GraphSolver {
   Context& context_;
   const bool has_slack_;
   double unmatched_cost_ = kInfinity;
-  double gap_;
+  // Of a typical row: the size of its best cost, how far that lies below the second, and how far
+  // the next dozen distinct costs lie apart.
+  double best_size_, lead_, gap_;
   ShortestPaths paths_;
   Exits exits_;
   int32_t rows_sent_ = 0;

@@ -24,9 +24,22 @@ std::vector<int32_t> jonker_volgenant(DenseCosts<T> costs, Context& context) {
   settled.reserve(costs.rows());
 
   // Once the columns are reduced, no value is below zero.
-  const double least_value = costs.rows() == costs.cols() ? 0 : -kInfinity;
+  const bool is_reduced = costs.rows() == costs.cols();
+  const double least_value = is_reduced ? 0 : -kInfinity;
+  if (is_reduced) {
+    dispatch([&](auto isa) {
+      DenseRows<isa(), T>::match_zeros(costs.row(0), prices.data(), col_of.data(), row_of.data());
+    });
+    std::fill(row_of.begin(), row_of.end(), kNone);
+    for (int32_t row = 0; row < costs.rows(); ++row) {
+      if (col_of[row] == kNone) continue;
+      row_of[col_of[row]] = row;
+      taken[col_of[row]] = kInfinity;
+    }
+  }
   int64_t cells = 0;
   for (int32_t source = 0; source < costs.rows(); ++source) {
+    if (col_of[source] != kNone) continue;
     settled.clear();
     Nearest nearest = relax(costs.row(source), {source, true, 0, least_value}, frontier);
     while (nearest.distance < kInfinity && row_of[nearest.col] != kNone) {

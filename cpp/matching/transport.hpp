@@ -20,6 +20,9 @@ struct Transport {
   std::optional<double> unmatched_cost;
 };
 
+// Costs are shrunk by a power of two, so that no sum of them overflows.
+inline double scale_of(const Transport& problem) { return problem.maximize ? -0x1p-32 : 0x1p-32; }
+
 struct InvalidCosts : std::invalid_argument {
   InvalidCosts()
       : invalid_argument(

@@ -176,6 +176,20 @@ def test_indices_outside_the_matrix_are_refused(solve):
         solve(sparse.csr_array(([1.0, 1.0], [0, 7], [0, 1, 2]), shape=(2, 2)))
 
 
+@pytest.mark.parametrize("forbidden", [np.inf, 1e32])
+@pytest.mark.parametrize("share", [0, 0.9])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_clear_partners_among_columns_of_unequal_appeal(each_isa, rng, forbidden, share, sign):
+    side = 803
+    costs = 1 + 0.1 * rng.random(side) + 0.1 * rng.random((side, side))
+    costs[rng.random(costs.shape) < share] = forbidden
+    partnered = rng.permutation(side)[:700]
+    costs[partnered, rng.permutation(side)[:700]] = 0.5 + 0.3 * rng.random(700)
+    pairs = linear_assignment(sign * costs, maximize=sign < 0)
+    assert sorted(pairs[1]) == list(range(side))
+    assert costs[pairs].sum() == pytest.approx(costs[linear_sum_assignment(costs)].sum(), rel=1e-13)
+
+
 def test_ties_fall_the_same_way_at_any_thread_count_and_memory_order(rng):
     costs = np.round(cdist(rng.random((900, 2)), rng.random((900, 2))), 2)
     runs = [(costs, 1), (costs, 3), (np.asfortranarray(costs), 2)]

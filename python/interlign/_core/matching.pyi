@@ -7,6 +7,9 @@ from scipy.sparse import csr_array
 def assign(
     costs: NDArray[Any] | csr_array[Any], maximize: bool, unmatched_cost: float | None, threads: int
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]: ...
+def assign_small(
+    costs: object, maximize: bool
+) -> tuple[NDArray[np.intp], NDArray[np.intp]] | None: ...
 def flow(
     costs: NDArray[Any] | csr_array[Any],
     supply: int,

@@ -30,6 +30,10 @@ def linear_assignment(
     raised, unless `unmatched_cost` is given: that counts as the entry of each row of the smaller
     side that stays unmatched, so no pair costs more (with `maximize`, scores less) than it.
     """
+    # For a small matrix, the checks below would take a third as long as the solving.
+    is_plain = unmatched_cost is None and threads is None
+    if is_plain and (pairs := _core.matching.assign_small(cost_matrix, bool(maximize))):
+        return pairs
     costs, transposed = _wide_costs(cost_matrix)
     rows, cols = _core.matching.assign(
         costs, bool(maximize), _checked_price(unmatched_cost), thread_count(threads)
