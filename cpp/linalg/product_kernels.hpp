@@ -25,6 +25,11 @@ struct SparseRows {
 // The dense kernel copies a block of its right factor, of this depth and width, to scratch space.
 inline constexpr int64_t kBlockDepth = 256, kBlockWidth = 384;
 
+// Whether neighbouring rows of a sparse matrix share enough columns to be worked on together.
+static constexpr bool is_crowded(int64_t entries, int64_t rows, int64_t cols) {
+  return 8 * entries > rows * cols;
+}
+
 template <Isa, class T>
 struct ProductKernels {
   // out = a b, or out += a b, for a `b` of one block. The rows of `out` are contiguous.

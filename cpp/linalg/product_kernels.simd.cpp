@@ -78,6 +78,37 @@ void combine_rows(SparseRows<T> a, Strided<const T> b, Strided<T> out, int64_t f
   }
 }
 
+// The same for crowded rows, which take turns at a few lines of `b` while those are in the nearest
+// cache. Each sum keeps its order, so unsorted indices only lose the gain.
+template <int Count, class T>
+void combine_crowded_rows(SparseRows<T> a, Strided<const T> b, Strided<T> out, int64_t first) {
+  constexpr int64_t kRows = 128, kLines = 32768 / (Count * sizeof(Pack<T>));
+  for (int64_t top = 0; top < out.rows; top += kRows) {
+    const int64_t rows = smaller(kRows, out.rows - top);
+    int64_t next[kRows];
+    for (int64_t i = 0; i < rows; ++i) next[i] = a.offsets[top + i];
+    for (int64_t limit = kLines; limit < b.rows + kLines; limit += kLines) {
+      for (int64_t i = 0; i < rows; ++i) {
+        T* to = out.data + (top + i) * out.row_step + first;
+        Pack<T> sums[Count];
+        INTERLIGN_UNROLL
+        for (int p = 0; p < Count; ++p) {
+          sums[p] = limit == kLines ? Pack<T>{} : load(to + p * kLanes<T>);
+        }
+        int64_t k = next[i];
+        for (const int64_t end = a.offsets[top + i + 1]; k < end && a.indices[k] < limit; ++k) {
+          const T* line = b.data + a.indices[k] * b.row_step + first;
+          INTERLIGN_UNROLL
+          for (int p = 0; p < Count; ++p) sums[p] += a.values[k] * load(line + p * kLanes<T>);
+        }
+        next[i] = k;
+        INTERLIGN_UNROLL
+        for (int p = 0; p < Count; ++p) store(to + p * kLanes<T>, sums[p]);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 template <Isa isa, class T>
@@ -113,6 +144,10 @@ void ProductKernels<isa, T>::sparse(SparseRows<T> a, Strided<const T> b, Strided
   if (out.cols < kWidth) {
     for (; j < out.cols; ++j) combine_rows<T, 1>(a, b, out, j);
     return;
+  }
+  if (is_crowded(a.offsets[out.rows] - a.offsets[0], out.rows, b.rows)) {
+    for (; j + 8 * kWidth <= out.cols; j += 8 * kWidth) combine_crowded_rows<8>(a, b, out, j);
+    for (; j + 4 * kWidth <= out.cols; j += 4 * kWidth) combine_crowded_rows<4>(a, b, out, j);
   }
   for (; j + 8 * kWidth <= out.cols; j += 8 * kWidth) combine_rows<Pack<T>, 8>(a, b, out, j);
   for (; j + 4 * kWidth <= out.cols; j += 4 * kWidth) combine_rows<Pack<T>, 4>(a, b, out, j);

@@ -74,8 +74,9 @@ void multiply(CsrView<T> a, Strided<const T> b, MatrixView<T> out, Context& cont
     if (work >= kSparseTaskEntries || row == out.rows) starts.push_back(row);
   }
   const auto strips = static_cast<int64_t>(starts.size()) - 1;
-  const int64_t band =
-      (b.rows * kNarrowBandBytes <= kCacheBytes ? 1 : 2) * kNarrowBandBytes / int64_t{sizeof(T)};
+  const bool is_narrow = b.rows * kNarrowBandBytes <= kCacheBytes &&
+                         !is_crowded(a.offsets[out.rows], out.rows, b.rows);
+  const int64_t band = (is_narrow ? 1 : 2) * kNarrowBandBytes / int64_t{sizeof(T)};
   const Strided<T> whole{out.data, out.rows, out.cols, out.cols, 1};
   context.parallel_for(strips * pieces(out.cols, band), [&](int64_t task, int) {
     const int64_t strip = task % strips, row = starts[strip], col = task / strips * band;

@@ -53,16 +53,18 @@ def randomized_svd(
         # The smaller the share of the spectrum that is kept, the flatter it is at the cut.
         power_iterations = 5 if 10 * rank < min(len(rows), len(cols)) else 3
     if rank > 0:
-        both_ways = [*factors, *(factor.T for factor in reversed(factors))]
-        both_ways = list(parallel_map(_by_rows, both_ways, threads))
-        forward, backward = both_ways[: len(factors)], both_ways[len(factors) :]
+        both_ways = list(parallel_map(_both_ways_by_rows, factors, threads))
+        forward = [factor for factor, _ in both_ways]
+        backward = [transpose for _, transpose in reversed(both_ways)]
         sides = (forward, backward, u, s, v) if len(u) <= len(v) else (backward, forward, v, s, u)
         _core.linalg.svd(*sides, oversampling, power_iterations, index(seed) % 2**64, threads)
     return _spread(u, rows, height), s, _spread(v, cols, width).T
 
 
-def _by_rows(matrix: Matrix) -> Matrix:
-    return matrix if isinstance(matrix, np.ndarray) else matrix.tocsr()
+def _both_ways_by_rows(matrix: Matrix) -> tuple[Matrix, Matrix]:
+    if isinstance(matrix, np.ndarray):
+        return matrix, matrix.T
+    return matrix.tocsr(), matrix.T.tocsr()
 
 
 def _without_empty_rows(matrix: Matrix, least: int) -> tuple[Matrix, NDArray[np.intp]]:
