@@ -1,8 +1,9 @@
 #include "linalg/small_matrices.hpp"
 
-#include <Eigen/Cholesky>
-#include <Eigen/Eigenvalues>
+#include <Eigen/Core>
 #include <stdexcept>
+
+#include "linalg/small_kernels.hpp"
 
 namespace interlign::linalg {
 
@@ -15,34 +16,30 @@ std::vector<double> invert_cholesky(MatrixView<double> gram, double noise, Conte
   VectorXd scales = matrix.diagonal();
   for (double& scale : scales) scale = scale > 0 ? 1 / std::sqrt(scale) : 0;
 
+  const auto factorise = dispatch([](auto isa) { return &SmallKernels<isa()>::factorise; });
+  const auto divide = dispatch([](auto isa) { return &SmallKernels<isa()>::divide; });
+  MatrixXd factor = scales.asDiagonal() * matrix * scales.asDiagonal();
+  const MatrixView<double> view{factor.data(), gram.rows, gram.cols};
   // A shift keeps the matrix positive definite (Fukaya et al. 2020, shifted Cholesky QR).
-  Eigen::LLT<MatrixXd> cholesky;
-  MatrixXd cosines = scales.asDiagonal() * matrix * scales.asDiagonal();
-  for (double shift = noise; cholesky.compute(cosines).info() != Eigen::Success; shift *= 10) {
-    cosines.diagonal().array() += shift;
+  for (double step = noise, shift = noise; !factorise(view); step *= 10, shift += step) {
+    factor = scales.asDiagonal() * matrix * scales.asDiagonal();
+    factor.diagonal().array() += shift;
   }
-  MatrixXd inverse = scales.asDiagonal();
-  // The inverse is triangular too, so each band of it needs only a corner of the factor.
-  context.parallel_tiles(gram.rows, 32, [&](int64_t begin, int64_t end, int) {
-    const int64_t size = gram.rows - begin;
-    cholesky.matrixLLT()
-        .bottomRightCorner(size, size)
-        .triangularView<Eigen::Lower>()
-        .solveInPlace(inverse.block(begin, begin, size, end - begin));
-  });
-  matrix = inverse;
+  matrix = scales.asDiagonal();
+  context.parallel_tiles(
+      gram.rows, 32, [&](int64_t begin, int64_t end, int) { divide(view, gram.data, begin, end); });
 
-  const VectorXd shares = cholesky.matrixLLT().diagonal().cwiseAbs2();
+  const VectorXd shares = factor.diagonal().cwiseAbs2();
   return {shares.begin(), shares.end()};
 }
 
 std::vector<double> diagonalise(MatrixView<double> symmetric) {
+  std::vector<double> values(symmetric.rows);
+  const auto kernel = dispatch([](auto isa) { return &SmallKernels<isa()>::diagonalise; });
+  if (!kernel(symmetric, values.data())) throw std::runtime_error("the SVD did not converge");
   Eigen::Map<MatrixXd> matrix(symmetric.data, symmetric.rows, symmetric.cols);
-  const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(matrix);
-  if (solver.info() != Eigen::Success) throw std::runtime_error("the SVD did not converge");
-  matrix = solver.eigenvectors().rowwise().reverse().transpose();
-  const VectorXd values = solver.eigenvalues().reverse();
-  return {values.begin(), values.end()};
+  matrix = matrix.rowwise().reverse().transpose().eval();
+  return {values.rbegin(), values.rend()};
 }
 
 double spectral_norm(MatrixView<const double> square) {
