@@ -28,6 +28,7 @@ DICTIONARY_FILES = {
     "ru": "/usr/share/dictd/freedict-eng-rus.index",
     "zh": DICTIONARIES / "cc-cedict.zh-en.txt.gz",
 }
+WITH_BOILERPLATE = 0.15
 SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n+")
 LATIN, CYRILLIC = "abcdefghijklmnopqrstuvwxyzäöüß", "абкдефгхижклмнопкрстуввхизеоус"
 
@@ -83,6 +84,22 @@ def _phrases_reversed(words, random):
     return words[:start] + [word for phrase in reversed(phrases) for word in phrase]
 
 
+def add_boilerplate(task, whole, random):
+    """Put the documents on a few sites, each with a translated header and footer."""
+    sites = int(log_uniform(1, max(len(task.source) / 4, 2), random))
+    words = [int(log_uniform(5, 100, random)) * (random.random() < 0.7) for _ in range(2)]
+    frames = [random.sample(whole.gold, 2) for _ in range(sites)]
+    site_of = {key: random.randrange(sites) for key in [*task.source, *task.target]}
+    site_of |= {target: site_of[source] for source, target in task.gold}
+    for side, (own, originals) in enumerate([(task.source, whole.source), (task.target, whole.target)]):
+        for key, text in own.items():
+            header, footer = (
+                originals[pair[side]][: 6 * count]
+                for pair, count in zip(frames[site_of[key]], words, strict=True)
+            )
+            own[key] = f"{header}\n{text}\n{footer}"
+
+
 def scenario(random):
     """A task, its dictionary and the options to align it with."""
     (name,) = random.choices(list(SETS), list(SETS.values()))
@@ -117,6 +134,9 @@ def scenario(random):
             dropped = random.uniform(0, most)
             for key, text in side.items():
                 side[key] = retold(text, dropped, shuffled, turn, random)
+
+    if random.random() < WITH_BOILERPLATE:
+        add_boilerplate(task, whole, random)
 
     known = random.choice([0, 0.05, 0.15, 0.4, 0.7, 1, 1]) * has_dictionary
     words = set(re.findall(r"\w+", " ".join(task.source.values()).lower()))

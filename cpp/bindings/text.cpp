@@ -1,6 +1,7 @@
 #include <pybind11/stl.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "bindings/common.hpp"
 #include "text/bags.hpp"
@@ -75,14 +76,16 @@ py::tuple pruned(const py::object& bags, const Array<float>& weights, int64_t li
   }));
 }
 
-py::array_t<int32_t> select_lists(const Array<int32_t>& ids, const Array<int64_t>& offsets,
-                                  const Array<int64_t>& rows, int64_t total) {
-  const ListsView lists{span_of(ids), span_of(offsets)};
-  py::array_t<int32_t> chosen(total);
+// The given runs of ids, end to end.
+py::array_t<int32_t> gather(const Array<int32_t>& ids, const Array<int64_t>& starts,
+                            const Array<int64_t>& lengths) {
+  const auto sizes = span_of(lengths);
+  py::array_t<int32_t> chosen(std::accumulate(sizes.begin(), sizes.end(), py::ssize_t{0}));
   int32_t* out = chosen.mutable_data();
   run(1, [&](Context&) {
-    for (const int64_t row : span_of(rows))
-      out = std::copy(lists[row].begin(), lists[row].end(), out);
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      out = std::copy_n(ids.data() + starts.data()[i], sizes[i], out);
+    }
   });
   return chosen;
 }
@@ -138,7 +141,7 @@ void register_text(py::module_ module) {
   module.def("prune_bags", &pruned);
   module.def("hash_lines", [](const py::bytes& lines) { return map_lines(lines, hash_bytes); });
   module.def("split", &split_texts);
-  module.def("select_lists", &select_lists);
+  module.def("gather", &gather);
   module.def("sum_lists", &sum_lists);
   module.def("count_ids", &count_ids);
   module.def("find_relatives", &relatives_of);

@@ -31,8 +31,8 @@ def hash_lines(lines: bytes, /) -> NDArray[np.uint64]: ...
 def split(
     texts: list[bytes], kinds: NDArray[np.uint8], /
 ) -> tuple[bytes, NDArray[np.int32], NDArray[np.int64], NDArray[np.uint64]]: ...
-def select_lists(
-    ids: NDArray[np.int32], offsets: NDArray[np.int64], rows: NDArray[np.integer], total: int, /
+def gather(
+    ids: NDArray[np.int32], starts: NDArray[np.int64], lengths: NDArray[np.int64], /
 ) -> NDArray[np.int32]: ...
 def sum_lists(
     ids: NDArray[np.int32], offsets: NDArray[np.int64], values: NDArray[np.generic], /

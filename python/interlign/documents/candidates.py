@@ -26,7 +26,7 @@ OVERALL, LEAD, FEATURES = 17, 18, 24
 
 _SHORTLIST_FACTOR = 3
 # A query reads this many index entries for each document that it could find, within limits.
-_POSTINGS_PER_DOCUMENT, _FEWEST_POSTINGS, _MOST_POSTINGS = 0.05, 8000, 30000
+_POSTINGS_PER_DOCUMENT, _FEWEST_POSTINGS, _MOST_POSTINGS = 0.012, 8000, 30000
 
 
 @dataclass

@@ -47,8 +47,8 @@ class Corpus:
         words = from_lines(self.words.select(chosen))
         return dict(zip(words, counts[chosen].tolist(), strict=True))
 
-    def id_hashes(self) -> NDArray[np.uint64]:
-        return core.hash_lines(to_lines(ascii(str(key)) for key in self.ids))
+    def id_hashes(self, rows: NDArray[np.integer]) -> NDArray[np.uint64]:
+        return core.hash_lines(to_lines(ascii(str(self.ids[row])) for row in rows.tolist()))
 
 
 def read_corpus(collection: Collection, runner: Runner) -> Corpus:
@@ -74,6 +74,16 @@ def read_corpus(collection: Collection, runner: Runner) -> Corpus:
     return Corpus(collection, ids, np.array(lines), fields, words, texts, np.concatenate(hashes))
 
 
+def drain(parts: deque[NDArray[Any]]) -> NDArray[Any]:
+    """Concatenate arrays, letting go of each as soon as it is copied."""
+    whole, start = np.empty(sum(map(len, parts)), parts[0].dtype), 0
+    while parts:
+        part = parts.popleft()
+        whole[start : start + len(part)] = part
+        start += len(part)
+    return whole
+
+
 def _split(texts: list[str]) -> Arrays:
     cut = split(texts)
     return np.frombuffer(cut.strings, np.uint8), cut.texts.ids, cut.texts.offsets, cut.hashes
@@ -84,12 +94,9 @@ def _commonest_first(
 ) -> tuple[core.StringTable, Lists]:
     """Renumber the words, and join the shards while freeing them."""
     lengths = np.concatenate([shard.lengths for shard in shards])
-    texts = Lists.of_lengths(np.empty(int(lengths.sum()), np.int32), lengths)
-    start = 0
-    while shards:
-        ids = shards.popleft().ids
-        texts.ids[start : start + len(ids)] = ids
-        start += len(ids)
+    parts = deque(shard.ids for shard in shards)
+    shards.clear()
+    texts = Lists.of_lengths(drain(parts), lengths)
 
     order = np.argsort(core.hash_lines(vocabulary.lines()))
     order = order[np.argsort(-texts.counts(len(vocabulary))[order], kind="stable")]

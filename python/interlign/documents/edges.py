@@ -14,7 +14,7 @@ from interlign.solvers import linear_assignment
 class Edges:
     rows: NDArray[np.int32]
     cols: NDArray[np.int32]
-    scores: NDArray[np.float64]
+    scores: NDArray[Any]
 
     @classmethod
     def of(cls, rows: Any, cols: Any, scores: Any) -> "Edges":

@@ -1,5 +1,6 @@
 """The stage that all methods share: from two corpora and the dictionaries to bags and links."""
 
+from collections import deque
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -80,15 +81,15 @@ def make_features(
         each = max(threads // 2, 1)
         earlier = model.frequencies if model else (None, None)
 
-        def bag(side: int) -> Bags:
-            return (source, target)[side].bags(corpora[side], rosters[side].rows, auto, each)
+        def bag(side: int) -> deque[Bags]:
+            return (source, target)[side].bags(corpora[side], rosters[side].rows, each)
 
         bags = list(parallel_map(bag, (0, 1), threads))
         found = list(map(sides.count_documents, bags, earlier))
 
         def finish(side: int) -> Side:
             if auto:
-                bags[side] = sides.prune(bags[side], found[side], found[1 - side], each)
+                sides.prune(bags[side], found[side], found[1 - side], each)
             return sides.make_side(bags[side], terms[side], earlier[side])
 
         first, second = parallel_map(finish, (0, 1), threads)

@@ -81,9 +81,12 @@ def make_rosters(
 def _roster(
     corpus: Corpus, rows: NDArray[np.intp], places: NDArray[np.int64], window: int | None
 ) -> Roster:
-    rows = rows[np.lexsort((corpus.id_hashes()[rows], corpus.hashes[rows], places[rows]))]
+    rows = rows[np.lexsort((corpus.hashes[rows], places[rows]))]
     new = np.ones(len(rows), bool)
     new[1:] = (np.diff(places[rows]) != 0) | (np.diff(corpus.hashes[rows]) != 0)
+    # Which duplicate comes first is left to a hash of the id.
+    tied = np.flatnonzero(~new | np.append(~new[1:], False)[: len(rows)])
+    rows[tied] = rows[tied][np.lexsort((corpus.id_hashes(rows[tied]), np.cumsum(new)[tied]))]
     members = Lists(rows.astype(np.int32), np.append(np.flatnonzero(new), len(rows)))
     return Roster(members, places[rows[new]], window)
 

@@ -25,6 +25,7 @@ _WORTH_LEARNING = 0.3
 # Bounds on the pairs that one round learns from: their number, and the products of their sizes.
 _MOST_PAIRS, _MOST_WORK = 100_000, 4e8
 _NEGLIGIBLE = 1e-7
+_HOPELESS_TRADE = 8  # In nats.
 # Another round follows if the sure pairs have grown by this share, or the pools shrunk by twice it.
 _SURE, _PROGRESS = 0.8, 0.1
 
@@ -132,14 +133,12 @@ class Aligner:
             earlier = self._knowledge.style.sums if self._knowledge else 0
             self._style = Style(found.style().sums + earlier)
         evidence = scorer.weigh(found, self._style, self._runner.threads)
-        return _decide(
-            Edges(graph.rows, graph.cols, evidence.astype(np.float64)), pools, self._runner.threads
-        )
+        odds = core.pair_odds(*found.ends, evidence, *found.pool_sizes, -1)
+        return _decide(Edges(graph.rows, graph.cols, evidence), odds, self._runner.threads)
 
 
-def _decide(evidence: Edges, pools: tuple[Entrants, Entrants], threads: int) -> tuple[Edges, Edges]:
-    rows, cols = np.searchsorted(pools[0], evidence.rows), np.searchsorted(pools[1], evidence.cols)
-    odds = core.pair_odds(rows, cols, evidence.scores, len(pools[0]), len(pools[1]), -1)
+def _decide(evidence: Edges, odds: NDArray[np.float64], threads: int) -> tuple[Edges, Edges]:
+    """All edges with their probabilities, and the matching among them."""
     edges = Edges(evidence.rows, evidence.cols, odds / (1 + odds))
     likely = np.flatnonzero(odds > _NEGLIGIBLE)
     chosen = likely[edges[likely].matching(0, threads)]
@@ -160,13 +159,16 @@ def _swaps(
     rows, cols, scores = evidence.rows, evidence.cols, evidence.scores
     pair_of_row, pair_of_col = np.full(rows.max() + 1, -1), np.full(cols.max() + 1, -1)
     pair_of_row[rows[chosen]] = pair_of_col[cols[chosen]] = np.arange(len(chosen))
-    one, other = pair_of_row[rows], pair_of_col[cols]
-    rivals = np.flatnonzero((one >= 0) & (other >= 0) & (one != other))
-    one, other = chosen[one[rivals]], chosen[other[rivals]]
-    keys = rows.astype(np.int64) << 32 | cols
-    wanted = rows[other].astype(np.int64) << 32 | cols[one]
-    mirror = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    gain = scores[rivals] + scores[mirror] - scores[one] - scores[other]
-    odds = np.exp(np.minimum(gain, 0)) * (keys[mirror] == wanted)
-    doubt = np.bincount(pair_of_row[rows[rivals]], odds, len(chosen))
-    return doubt, rivals, odds / (1 + doubt[pair_of_row[rows[rivals]]])
+    # Single documents have nothing to trade, and a far worse edge makes no tempting trade.
+    level = np.append(scores[chosen] - _HOPELESS_TRADE, np.inf)
+    least = np.minimum(level[pair_of_row][rows], level[pair_of_col][cols])
+    rivals = np.flatnonzero(scores > least)
+    one, other = pair_of_row[rows[rivals]], pair_of_col[cols[rivals]]
+    trading = (one >= 0) & (other >= 0) & (one != other)
+    rivals, one, other = rivals[trading], one[trading], other[trading]
+    _, these, mirrors = np.intersect1d(one << 32 | other, other << 32 | one, True, True)
+    rivals, mirrors, one, other = rivals[these], rivals[mirrors], one[these], other[these]
+    gain = scores[rivals] + scores[mirrors] - scores[chosen[one]] - scores[chosen[other]]
+    odds = np.exp(np.minimum(gain, 0), dtype=np.float64)
+    doubt = np.bincount(one, odds, len(chosen))
+    return doubt, rivals, odds / (1 + doubt[one])

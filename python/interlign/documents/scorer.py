@@ -135,9 +135,9 @@ class Round:
             np.log(np.minimum(*choices).clip(max=_LARGE)) / 4,
             1 / np.minimum(*choices),
         ]
-        return np.column_stack([features, *extras]), np.log(
-            max(self.pool_sizes) / np.maximum(*choices)
-        )
+        # Among more than the weights have seen, a lead over the same rivals means as much as there.
+        shares = np.log(max(self.pool_sizes) / np.maximum(*choices).clip(max=_LARGE))
+        return np.column_stack([features, *extras]), shares
 
 
 class Standings:

@@ -1,5 +1,7 @@
 """Each language's documents as bags of terms, with the statistics that evidence rests on."""
 
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign._core import text as core
-from interlign.documents.corpus import Corpus
+from interlign.documents.corpus import Corpus, drain
 from interlign.text.sounds import SOUND_TERMS, sound_terms
 from interlign.text.terms import Bagger, Bags, Terms
 from interlign.text.words import Lists, line_lengths, word_widths
@@ -19,10 +21,14 @@ _MOST_WORDS = 320
 _SOUNDED_HALF_WORDS = 400
 # Names are rare; commoner words and sounds than these, for each document, only add noise.
 _COMMON_WORD, _COMMON_SOUND = 0.04, 0.1
+# A word this frequent needs no sound: its translation is easily learned.
+_LEARNABLE = 200
 
 # With few documents, a term's length says more of its rate than its count does.
 _RATE_BY_LENGTH = np.array([0.5, 0.5, 0.5, 0.25, 0.08, 0.04, 0.02])
 _PRIOR_DOCUMENTS = 5
+
+_WORDS_AT_ONCE = 2_000_000
 
 
 @dataclass
@@ -48,18 +54,22 @@ class Wording:
     word_terms: NDArray[np.int32]
     word_counts: NDArray[np.int64]
 
-    def bags(self, corpus: Corpus, rows: NDArray[np.int32], sounded: bool, threads: int) -> Bags:
-        texts = corpus.texts.select(rows)
-        sounds = Lists.of_lengths(np.empty(0, np.int32), np.zeros(len(self.word_terms), np.int64))
-        if sounded:
-            early = np.flatnonzero(texts.heads(2 * _SOUNDED_HALF_WORDS).counts(len(corpus.words)))
-            rare = early[self.word_counts[early] <= _COMMON_WORD * len(rows) + 10]
+    def bags(self, corpus: Corpus, rows: NDArray[np.int32], threads: int) -> deque[Bags]:
+        """In shards, so that no step needs room for two copies of them all."""
+        ends = np.cumsum(corpus.texts.lengths[rows]) // _WORDS_AT_ONCE
+        shards = np.split(rows, np.flatnonzero(np.diff(ends)) + 1)
+        lengths, sounds = np.zeros(len(self.word_terms), np.int64), np.empty(0, np.int32)
+        if self.terms.stemmed:
+            early = np.zeros(len(lengths), bool)
+            for shard in shards:
+                early |= corpus.texts.select(shard, 2 * _SOUNDED_HALF_WORDS).counts(len(early)) > 0
+            most = min(_COMMON_WORD * len(rows) + 10, _LEARNABLE)
+            rare = np.flatnonzero(early & (self.word_counts <= most))
             found = sound_terms(corpus.words.select(rare))
-            lengths = sounds.lengths
-            lengths[rare] = found.lengths
-            sounds = Lists.of_lengths(found.ids + np.int32(len(self.terms)), lengths)
-        bagger = Bagger(self.terms, self.words, self.word_terms, sounds, _SOUNDED_HALF_WORDS)
-        return bagger(texts, threads)
+            lengths[rare], sounds = found.lengths, found.ids + np.int32(len(self.terms))
+        extras = Lists.of_lengths(sounds, lengths)
+        bagger = Bagger(self.terms, self.words, self.word_terms, extras, _SOUNDED_HALF_WORDS)
+        return deque(bagger(corpus.texts.select(shard), threads) for shard in shards)
 
 
 @dataclass
@@ -81,8 +91,11 @@ class Side:
         return self.bags.term_count - SOUND_TERMS
 
 
-def count_documents(bags: Bags, earlier: Frequencies | None) -> Frequencies:
-    counts, documents = bags.terms.counts(bags.term_count), bags.shape[0]
+def count_documents(shards: Sequence[Bags], earlier: Frequencies | None) -> Frequencies:
+    counts = np.zeros(shards[0].term_count, np.int64)
+    for bags in shards:
+        counts += bags.terms.counts(bags.term_count)
+    documents = sum(bags.shape[0] for bags in shards)
     if earlier is None:
         return Frequencies(counts, documents)
     return Frequencies(
@@ -90,18 +103,27 @@ def count_documents(bags: Bags, earlier: Frequencies | None) -> Frequencies:
     )
 
 
-def prune(bags: Bags, own: Frequencies, other: Frequencies, threads: int) -> Bags:
+def prune(shards: deque[Bags], own: Frequencies, other: Frequencies, threads: int) -> None:
     """Drop the sounds that cannot tell anything, and the least telling words of long documents."""
     weights = np.log((own.documents + 1) / (own.counts + 0.5)).astype(np.float32)
     weights[-SOUND_TERMS:] *= (other.counts[-SOUND_TERMS:] > 0) & (
         own.counts[-SOUND_TERMS:] <= _COMMON_SOUND * own.documents + 5
     )
-    first_sound = bags.term_count - SOUND_TERMS
-    return Bags(*core.prune_bags(bags, weights, first_sound, _MOST_WORDS, threads), bags.term_count)
+    first_sound = len(weights) - SOUND_TERMS
+    for _ in range(len(shards)):
+        kept = core.prune_bags(shards.popleft(), weights, first_sound, _MOST_WORDS, threads)
+        shards.append(Bags(*kept, len(weights)))
 
 
-def make_side(bags: Bags, terms: Terms, earlier: Frequencies | None) -> Side:
-    frequencies = count_documents(bags, earlier)
+def make_side(shards: deque[Bags], terms: Terms, earlier: Frequencies | None) -> Side:
+    """Uses up the shards."""
+    frequencies = count_documents(shards, earlier)
+    lengths = np.concatenate([bags.terms.lengths for bags in shards])
+    data, indices = deque(bags.data for bags in shards), deque(bags.indices for bags in shards)
+    shards.clear()
+    lists = Lists.of_lengths(drain(indices), lengths)
+    bags = Bags(drain(data), lists.ids, lists.offsets, len(frequencies.counts))
+
     counts, documents = frequencies.counts, max(frequencies.documents, 1)
     lines = terms.lines()
     firsts = np.frombuffer(b"\n" + lines, np.uint8)

@@ -63,16 +63,11 @@ class Lists:
         """How often each id below `size` stands in all the lists."""
         return core.count_ids(self.ids, size)
 
-    def heads(self, most: int) -> "Lists":
-        """The first `most` ids of each list."""
-        starts = self.offsets[:-1]
-        bounds = np.column_stack([starts, starts + np.minimum(self.lengths, most)])
-        return Lists(self.ids, bounds.ravel()).select(2 * np.arange(len(self)))
-
-    def select(self, rows: NDArray[np.integer]) -> "Lists":
-        lengths = self.offsets[1:][rows] - self.offsets[:-1][rows]
-        ids = core.select_lists(self.ids, self.offsets, rows, int(lengths.sum()))
-        return Lists.of_lengths(ids, lengths)
+    def select(self, rows: NDArray[np.integer], most: int | None = None) -> "Lists":
+        """These lists, or the first `most` ids of each."""
+        starts = self.offsets[:-1][rows]
+        lengths = (self.offsets[1:][rows] - starts).clip(0, most)
+        return Lists.of_lengths(core.gather(self.ids, starts, lengths), lengths)
 
 
 @dataclass
