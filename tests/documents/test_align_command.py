@@ -27,7 +27,7 @@ def test_every_output(command, tmp_path):
     rows = [json.loads(line) for line in (tmp_path / "pairs.jsonl").read_bytes().splitlines()]
     assert {row["source"]: row for row in rows}["train"]["target_text"].startswith("Un tren")
     assert (tmp_path / "rest.tsv").read_text() == "side\tid\nsource\tchess\ntarget\ttormenta\n"
-    assert "year\taño" in (tmp_path / "learned.tsv").read_text(encoding="utf-8")
+    assert "and\ty\t" in (tmp_path / "learned.tsv").read_text(encoding="utf-8")
     lines = command(*ALIGN[:3], "--model", "model", "--format", "bitextor").stdout.splitlines()
     assert len(lines) == 8
     assert "9\t1" in lines

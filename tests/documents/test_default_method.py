@@ -43,7 +43,7 @@ def test_no_true_pairs_gives_a_message(make_world, caplog):
 def test_learning_makes_up_for_a_small_dictionary(make_world):
     world = make_world(600, known=0.15)
     result = align(world, min_score=0)
-    assert world.right(result.pairs) > world.right(align(world, method="word-by-word").pairs) + 60
+    assert world.right(result.pairs) == 600 > world.right(align(world, method="word-by-word").pairs)
     learned = [row[:2] for row in result.model.dictionary if row[:2] not in set(world.dictionary)]
     assert len(learned) > 300
     assert np.mean([world.translations[source] == target for source, target in learned]) > 0.9

@@ -86,7 +86,7 @@ class Model:
         for number, side in enumerate(SIDES):
             projection = self.projections[number]
             arrays[f"{side}.terms"] = np.frombuffer(self.terms[number].lines(), np.uint8)
-            arrays[f"{side}.frequencies"] = self.frequencies[number].counts
+            arrays |= _stored(f"{side}.frequencies", self.frequencies[number].counts)
             arrays[f"{side}.vocabulary"] = projection.weighting.terms
             arrays[f"{side}.idf"] = projection.weighting.idf
             arrays |= _stored(f"{side}.projection", projection.matrix)
@@ -94,7 +94,7 @@ class Model:
                 arrays[f"{side}.centre"] = projection.centre
             if self.knowledge:
                 arrays |= _stored(f"{side}.seen", self.knowledge.learned[number].counts)
-                arrays[f"{side}.chances"] = self.knowledge.learned[number].totals
+                arrays |= _stored(f"{side}.chances", self.knowledge.learned[number].totals)
                 arrays["style"] = self.knowledge.style.sums
         write_archive(path, KIND, FORMAT_VERSION, meta, arrays)
 
@@ -120,12 +120,12 @@ def _restore(archive: Archive) -> Model:
     for side, language, documents in zip(SIDES, meta["languages"], meta["documents"], strict=True):
         terms.append(Terms(language, stemmed=auto))
         terms[-1].table.add(arrays[f"{side}.terms"].tobytes())
-        frequencies.append(Frequencies(arrays[f"{side}.frequencies"], documents))
+        frequencies.append(Frequencies(_loaded(f"{side}.frequencies", arrays), documents))
         weighting = Weighting(arrays[f"{side}.vocabulary"], arrays[f"{side}.idf"], auto)
         matrix = _loaded(f"{side}.projection", arrays)
         projections.append(Projection(weighting, matrix, arrays.get(f"{side}.centre")))
         if auto:
-            learned.append(Learned(_loaded(f"{side}.seen", arrays), arrays[f"{side}.chances"]))
+            learned.append(Learned(_loaded(f"{side}.seen", arrays), _loaded(f"{side}.chances", arrays)))
     entries, dictionary = (
         [arrays[f"{name}.{column}"] for column in ("source", "target", "weight")]
         for name in ("entries", "dictionary")
@@ -159,19 +159,18 @@ def _check_numbers(model: Model) -> None:
             raise ValueError("its terms do not add up")
 
 
-def _stored(name: str, matrix: "NDArray[np.float32] | Matrix") -> dict[str, Any]:
-    if isinstance(matrix, np.ndarray):
-        return {name: np.ascontiguousarray(matrix)}
-    parts = ("data", "indices", "indptr", "shape")
-    return {f"{name}.{part}": np.asarray(getattr(matrix, part)) for part in parts}
+def _stored(name: str, values: Any) -> dict[str, Any]:
+    """A dense matrix as it is; a sparse one, or a vector by term, without its zeros."""
+    if isinstance(values, np.ndarray) and values.ndim == 2:
+        return {name: np.ascontiguousarray(values)}
+    entries = sparse.coo_array(values)
+    parts = {"values": entries.data, "places": entries.coords, "shape": entries.shape}
+    return {f"{name}.{part}": np.asarray(array) for part, array in parts.items()}
 
 
 def _loaded(name: str, arrays: dict[str, Any]) -> Any:
     if name in arrays:
         return arrays[name]
-    data, indices, indptr, shape = (
-        arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr", "shape")
-    )
-    matrix = sparse.csr_array((data, indices, indptr), shape=tuple(shape))
-    matrix.check_format(full_check=True)
-    return matrix
+    values, places, shape = (arrays[f"{name}.{part}"] for part in ("values", "places", "shape"))
+    entries = sparse.coo_array((values, tuple(places)), shape=tuple(shape))
+    return entries.toarray() if len(shape) == 1 else entries.tocsr()

@@ -14,7 +14,7 @@ from interlign.io.dictionaries import Dictionary
 from interlign.text.sounds import sound_terms
 from interlign.text.words import from_lines, to_lines, word_widths
 
-_LEAST_WORTH = 0.25
+_LEAST_WORTH, _FURTHER_SHARE = 0.25, 0.05
 _LEAST_SEEN, _LEAST_WEIGHT = 1.4, 0.1
 
 
@@ -38,13 +38,16 @@ def explain(
         terms = np.concatenate([forward[side], backward[1 - side]])[telling]
         words = features.corpora[side].texts.select(features.rosters[side].rows[[entrant]]).ids
         spelled.append(_spell(features, side, terms, np.array(list(dict.fromkeys(words.tolist())))))
-    best: dict[tuple[str, str], float] = {}
-    for source, target, worth in sorted(
-        zip(*spelled, worths[telling].tolist(), strict=True), key=lambda row: -row[2]
-    ):
+    # Two words may share many sounds, and each direction finds them; the best counts in full.
+    found: dict[tuple[str, str], list[float]] = {}
+    for source, target, worth in zip(*spelled, worths[telling].tolist(), strict=True):
         if source and target:
-            best.setdefault((source, target), worth)
-    return [Support(source, target, worth) for (source, target), worth in best.items()]
+            found.setdefault((source, target), []).append(worth)
+    supports = [
+        Support(*words, max(each) + _FURTHER_SHARE * (sum(each) - max(each)))
+        for words, each in found.items()
+    ]
+    return sorted(supports, key=lambda support: -support.weight)
 
 
 def learned_dictionary(features: Features, knowledge: Knowledge) -> Dictionary:
