@@ -91,7 +91,9 @@ def add_boilerplate(task, whole, random):
     frames = [random.sample(whole.gold, 2) for _ in range(sites)]
     site_of = {key: random.randrange(sites) for key in [*task.source, *task.target]}
     site_of |= {target: site_of[source] for source, target in task.gold}
-    for side, (own, originals) in enumerate([(task.source, whole.source), (task.target, whole.target)]):
+    for side, (own, originals) in enumerate(
+        [(task.source, whole.source), (task.target, whole.target)]
+    ):
         for key, text in own.items():
             header, footer = (
                 originals[pair[side]][: 6 * count]

@@ -55,19 +55,7 @@ def _vocabulary(value: str) -> int | str:
     ),
     click.option("--save-model", metavar="PATH", help="Save what was learned, for --model."),
 )
-@section(
-    "Input",
-    click.option("--input-format", metavar="F", help="Default: by extension or content."),
-    click.option("--id-field", metavar="NAME", help="Default: id or url, else the row number."),
-    click.option("--text-field", metavar="NAME", help="Default: text."),
-    click.option("--encoding", metavar="E", help="Default: UTF-8."),
-    click.option(
-        "--on-error",
-        type=click.Choice(["stop", "skip"]),
-        default="stop",
-        help="What a bad record does. Default: stop.",
-    ),
-)
+@options.reading
 @section(
     "Crawls and large jobs",
     click.option(

@@ -36,19 +36,7 @@ from interlign.cli.sections import SectionedCommand, section
     options.threads,
     options.seed,
 )
-@section(
-    "Input",
-    click.option("--input-format", metavar="F", help="Default: by extension or content."),
-    click.option("--id-field", metavar="NAME", help="The field or column of a document's id."),
-    click.option("--text-field", metavar="NAME", help="The field or column of a document's text."),
-    click.option("--encoding", metavar="E", help="The documents' encoding. Default: UTF-8."),
-    click.option(
-        "--on-error",
-        type=click.Choice(["stop", "skip"]),
-        default="stop",
-        help="What to do with a bad record, or a pair whose document is missing. Default: stop.",
-    ),
-)
+@options.reading
 def sentences(output: str | None, **arguments: Any) -> None:
     """Find the sentences that translate each other in paired documents.
 

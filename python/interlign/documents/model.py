@@ -21,7 +21,7 @@ from interlign.io.files import StrPath
 from interlign.runtime import thread_count
 from interlign.text.sounds import SOUND_TERMS
 from interlign.text.terms import Bagger, Terms
-from interlign.text.translations import Links, Matrix
+from interlign.text.translations import Links
 from interlign.text.words import TOKENISER_VERSION, normalise, split
 
 KIND, FORMAT_VERSION = "document", 1
@@ -125,7 +125,9 @@ def _restore(archive: Archive) -> Model:
         matrix = _loaded(f"{side}.projection", arrays)
         projections.append(Projection(weighting, matrix, arrays.get(f"{side}.centre")))
         if auto:
-            learned.append(Learned(_loaded(f"{side}.seen", arrays), _loaded(f"{side}.chances", arrays)))
+            learned.append(
+                Learned(_loaded(f"{side}.seen", arrays), _loaded(f"{side}.chances", arrays))
+            )
     entries, dictionary = (
         [arrays[f"{name}.{column}"] for column in ("source", "target", "weight")]
         for name in ("entries", "dictionary")

@@ -1,18 +1,16 @@
 """Alignment error rate (Och and Ney 2003). The bootstrap resamples sentence pairs."""
 
-import operator
 from typing import Any
 
 import numpy as np
 
 from interlign.errors import InputError
 from interlign.evaluation.scores import Scores, Values, bootstrap, name_of, ratio, with_f1
-from interlign.io.files import is_path
-from interlign.io.links import Links, parse_pharaoh, read_links
+from interlign.io.links import links_of
 
 
 def evaluate_words(predicted: Any, gold: Any, seed: int, encoding: str | None) -> Scores:
-    found, true = _sentences(predicted, encoding), _sentences(gold, encoding)
+    found, true = links_of(predicted, encoding), links_of(gold, encoding)
     if not any(links.possible for links in true):
         raise InputError(f"{name_of(gold, 'gold')}: there are no links")
     shared = min(len(found), len(true))
@@ -36,21 +34,3 @@ def _metrics(
 ) -> dict[str, Values]:
     aer = ratio(given + sure - in_sure - in_possible, given + sure)
     return {"aer": aer, **with_f1(ratio(in_possible, given), ratio(in_sure, sure))}
-
-
-def _sentences(source: Any, encoding: str | None) -> list[Links]:
-    if is_path(source):
-        return read_links(source, encoding=encoding)
-    try:
-        return [_links(sentence) for sentence in getattr(source, "links", source)]
-    except (TypeError, LookupError):
-        raise InputError("expected a Pharaoh line or (i, j) links for each sentence pair") from None
-
-
-def _links(sentence: Any) -> Links:
-    if isinstance(sentence, Links):
-        return sentence
-    if isinstance(sentence, str):
-        return parse_pharaoh(sentence)
-    links = {(operator.index(link[0]), operator.index(link[1])) for link in sentence}
-    return Links(links, links)

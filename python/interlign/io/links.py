@@ -1,11 +1,12 @@
 """Word links in the Pharaoh (`0-0 1?2`) and NAACL (`1 1 1 S`) formats."""
 
+import operator
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from interlign.errors import InputError
-from interlign.io.files import InputFile, StrPath
+from interlign.io.files import InputFile, StrPath, is_path
 
 MAX_NAACL_SENTENCES = 1_000_000
 
@@ -73,3 +74,22 @@ def _read_naacl(file: InputFile) -> list[Links]:
             if match[4] not in ("P", "p"):
                 sentences[sentence - 1].sure.add((source - 1, target - 1))
     return sentences
+
+
+def links_of(source: Any, encoding: str | None) -> list[Links]:
+    """From a path, a result, or a Pharaoh line or (i, j) links for each sentence pair."""
+    if is_path(source):
+        return read_links(source, encoding=encoding)
+    try:
+        return [_links(sentence) for sentence in getattr(source, "links", source)]
+    except (TypeError, LookupError):
+        raise InputError("expected a Pharaoh line or (i, j) links for each sentence pair") from None
+
+
+def _links(sentence: Any) -> Links:
+    if isinstance(sentence, Links):
+        return sentence
+    if isinstance(sentence, str):
+        return parse_pharaoh(sentence)
+    links = {(operator.index(link[0]), operator.index(link[1])) for link in sentence}
+    return Links(links, links)

@@ -12,8 +12,9 @@ from interlign.io import display
 from interlign.io.beads import Bead, format_bead
 from interlign.io.delimited import as_cells
 from interlign.io.files import StrPath, atomic_output, format_suffix
+from interlign.io.spool import Records
 from interlign.io.tmx import write_tmx
-from interlign.sentences.store import Records, Store
+from interlign.sentences.store import Store
 
 FORMATS = ("tsv", "tmx", "bitext", "beads")
 # Each side's sentences run from first to last; blank lines between them are no part.

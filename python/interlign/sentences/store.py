@@ -1,52 +1,17 @@
 """One side's documents as sentences and words, kept in temporary files to be read in any order."""
 
-import threading
-import weakref
-from array import array
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from interlign.io.spool import Records
 from interlign.sentences.splitting import shapes_of, split_lines, split_sentences
 from interlign.text.words import Lists, Split, Vocabulary, from_lines, split, to_lines
 
-_BYTES_IN_MEMORY = 4 << 20
 _SENTENCE = np.dtype([("words", np.int32), ("shape", np.uint8)])
-
-
-class Records:
-    """Runs of bytes, numbered in the order of writing."""
-
-    def __init__(self) -> None:
-        self._file = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
-        self._offsets = array("q", [0])
-        self._lock = threading.Lock()
-        weakref.finalize(self, self._file.close)
-
-    def __len__(self) -> int:
-        return len(self._offsets) - 1
-
-    def extend(self, content: bytes, ends: Sequence[int] | NDArray[np.int64]) -> None:
-        start = self._file.seek(self._offsets[-1])
-        self._file.write(content)
-        self._offsets.extend((np.asarray(ends) + start).tolist())
-
-    def sizes(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
-        offsets = np.frombuffer(self._offsets, np.int64)
-        return offsets[numbers + 1] - offsets[numbers]
-
-    def read(self, numbers: Sequence[int]) -> bytes:
-        parts = []
-        with self._lock:
-            for number in numbers:
-                start = self._file.seek(self._offsets[number])
-                parts.append(self._file.read(self._offsets[number + 1] - start))
-        return b"".join(parts)
 
 
 @dataclass
@@ -76,7 +41,11 @@ class Store:
         self.vocabulary = Vocabulary()
         self.word_counts = np.zeros(0, np.int64)
         self.ids: list[Any] = []
-        self._texts, self._sentences, self._words = Records(), Records(), Records()
+        self._texts, self._sentences, self._words = (
+            Records(),
+            Records(),
+            Records(),
+        )
 
     def add(self, ids: list[Any], batch: Prepared) -> None:
         words = self.vocabulary.add(batch.words)

@@ -5,9 +5,9 @@ from typing import Any
 
 from interlign import _core
 from interlign.errors import InputError
-from interlign.evaluation.words import _sentences as links_of
 from interlign.io.bitext import Bitext
 from interlign.io.files import StrPath, check_outputs, is_path
+from interlign.io.links import links_of
 from interlign.io.spool import Spool
 from interlign.runtime import stage, thread_count
 from interlign.words import supervised
