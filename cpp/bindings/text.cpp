@@ -5,6 +5,7 @@
 
 #include "bindings/common.hpp"
 #include "text/bags.hpp"
+#include "text/frames.hpp"
 #include "text/relatives.hpp"
 #include "text/split.hpp"
 
@@ -113,6 +114,15 @@ py::array_t<int64_t> count_ids(const Array<int32_t>& ids, int64_t size) {
   }));
 }
 
+py::array_t<int64_t> ends_in_common(const Array<int32_t>& ids, const Array<int64_t>& offsets,
+                                    const Array<int64_t>& rows, bool from_end, int64_t company,
+                                    int64_t shortest) {
+  return to_array(run(1, [&](Context& context) {
+    return shared_ends(context, {span_of(ids), span_of(offsets)}, span_of(rows), from_end, company,
+                       shortest);
+  }));
+}
+
 py::tuple relatives_of(const StringTable& terms, const Array<int32_t>& wanted,
                        const Array<float>& counts) {
   return to_arrays(run(1, [&](Context& context) {
@@ -144,6 +154,7 @@ void register_text(py::module_ module) {
   module.def("gather", &gather);
   module.def("sum_lists", &sum_lists);
   module.def("count_ids", &count_ids);
+  module.def("shared_ends", &ends_in_common);
   module.def("find_relatives", &relatives_of);
 }
 

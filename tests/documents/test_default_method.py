@@ -94,13 +94,13 @@ def test_a_minimum_of_zero_pairs_hardly_translated_pages_last(make_world):
     assert sorted(result.pairs[-5:]) == [(f"s{n}", f"t{n}", 0) for n in range(5)]
 
 
-def test_boilerplate_pairs_nothing(make_world):
+def test_boilerplate_changes_nothing(make_world):
     world, footers = make_world(60, singles=60), make_world(3, words=80, seed=1)
+    expected = {pair[:2] for pair in align(world).pairs}
     for side, footer in ((world.source, footers.source), (world.target, footers.target)):
         for key in side:
             side[key] += "\n" + footer[f"{key[0]}{int(key[1:]) % 3}"]
-    pairs = align(world).pairs
-    assert world.right(pairs) >= max(0.95 * len(pairs), 57)
+    assert {pair[:2] for pair in align(world).pairs} == expected >= world.gold
 
 
 @pytest.mark.parametrize("method", ["auto", "paper", "word-by-word"])

@@ -7,14 +7,15 @@ from interlign.documents.corpus import Corpus
 
 Mask = NDArray[np.bool_]
 
-# A word speaks for a side if it is this much commoner there.
-_TYPICAL = 1.5
+# A word speaks for a side if it is this much commoner there. The copies themselves lower the
+# other side's lead, so less is asked of it.
+_OWN, _FOREIGN = 2.5, 1.5
 # A rarer word is on one side only by chance, unless the collection is too small for any to recur.
 _LEAST_COUNT = 4
-# A document is a copy if less of its evidence than this speaks for its own side.
-_LEAST_OWN_SHARE = 0.1
+# A document is a copy if, but for the few words of a menu, less than this share speaks for its side.
+_MENU, _LEAST_OWN_SHARE = 2.5, 0.1
 # Evidence is worth about one nat a word; short documents have too little to judge by.
-_LEAST_EVIDENCE = 12
+_LEAST_EVIDENCE = 7
 
 
 def find_copies(source: Corpus, target: Corpus) -> tuple[Mask, Mask]:
@@ -34,7 +35,7 @@ def find_copies(source: Corpus, target: Corpus) -> tuple[Mask, Mask]:
             for corpus, own, other, where in zip(corpora, counts, counts[::-1], across, strict=True)
         ]
         copies = [
-            (own < _LEAST_OWN_SHARE * (own + foreign)) & (foreign > _LEAST_EVIDENCE)
+            (own < _MENU + _LEAST_OWN_SHARE * foreign) & (foreign > _LEAST_EVIDENCE)
             for own, foreign in evidence
         ]
         # Of two equal documents one is the copy: the target's, unless the language says not.
@@ -54,9 +55,9 @@ def _language_evidence(
     own_rate, other_rate = own / max(own.sum(), 1), there / max(other.sum(), 1)
     # Boilerplate, which may be translated around a copied text, stands in most documents.
     size = len(corpus)
-    weight = 0.2 + np.log(size / np.clip(np.maximum(own, there), 1, size)) / 4
+    weight = 0.4 + np.log(size / np.clip(np.maximum(own, there), 1, size)) / 4
     weight *= own + there >= min(_LEAST_COUNT, 1 + size // 100)
     return (
-        corpus.texts.sums(weight * (own_rate > _TYPICAL * other_rate)),
-        corpus.texts.sums(weight * (other_rate > _TYPICAL * own_rate)),
+        corpus.texts.sums(weight * (own_rate > _OWN * other_rate)),
+        corpus.texts.sums(weight * (other_rate > _FOREIGN * own_rate)),
     )

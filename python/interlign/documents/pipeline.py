@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from interlign.documents import methods, paper
+from interlign.documents.boilerplate import trim_boilerplate
 from interlign.documents.copies import Mask, find_copies
 from interlign.documents.corpus import Corpus, read_corpus
 from interlign.documents.edges import Edges
@@ -39,7 +40,10 @@ def align_collections(
 ) -> Result:
     auto = settings.method == "auto"
     corpora = read_corpus(collections[0], runner), read_corpus(collections[1], runner)
-    if not auto:
+    if auto:
+        for corpus in corpora:
+            trim_boilerplate(corpus)
+    else:
         paper.check_size(settings.method, *map(len, corpora))
     if settings.languages and settings.languages[0] == settings.languages[1]:
         copies = np.zeros(len(corpora[0]), bool), np.zeros(len(corpora[1]), bool)
