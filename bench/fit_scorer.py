@@ -8,6 +8,7 @@ depend on the weights in place, so run it twice after a change to the features.
 import argparse
 import logging
 import random
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from unittest import mock
 
@@ -20,8 +21,9 @@ from interlign._core import evidence
 from interlign.documents import scorer
 from interlign.documents.edges import Edges
 from interlign.io.archive import write_archive
+from interlign.runtime import thread_count
 
-HIDDEN = 24
+MEMBERS, HIDDEN = 4, 16
 RIVALS = 6
 PENALTIES = {
     "hidden": 3e-4,
@@ -100,7 +102,7 @@ def gradient(weights, example, warming_up):
     )
     known = example.labels.sum() if warming_up else -1
     odds = evidence.pair_odds(
-        *example.ends, layer @ weights["output"] + example.shares, *example.pool_sizes, known
+        *example.ends, layer @ weights["output"] + example.shares, *example.pool_sizes, known, 0
     )
     errors = (odds / (1 + odds) - example.labels).astype(np.float32)
     # Small jobs count for more than their size.
@@ -137,9 +139,9 @@ def first_weights(examples, generator):
     return {name: value.astype(np.float32) for name, value in weights.items()}
 
 
-def fit(examples, epochs, batch=12):
+def fit_member(seed, examples, epochs, batch=12):
     """Adam, with a falling rate."""
-    generator = np.random.default_rng(0)
+    generator = np.random.default_rng(seed)
     weights = first_weights(examples, generator)
     momentum, scale, step = {}, {}, 0
     for epoch in range(epochs):
@@ -162,6 +164,19 @@ def fit(examples, epochs, batch=12):
     return weights
 
 
+def fit(examples, epochs):
+    """The mean of several networks, which is one wider network and steadier than any of them."""
+    with ThreadPoolExecutor(thread_count(None)) as pool:
+        members = list(pool.map(lambda seed: fit_member(seed, examples, epochs), range(MEMBERS)))
+    weights = {name: np.mean([m[name] for m in members], axis=0) for name in members[0]}
+    weights["hidden"] = np.hstack([member["hidden"] for member in members])
+    for name in ("bias", "run_to_bias", "output"):
+        # The last unit is the direct path, which the members share.
+        units = [m[name][..., :-1] / (MEMBERS if name == "output" else 1) for m in members]
+        weights[name] = np.concatenate([*units, weights[name][..., -1:]], axis=-1)
+    return weights
+
+
 def fit_both(examples, epochs):
     first = fit(examples, epochs)
     second = fit([second_stage(example, first) for example in examples], epochs)
@@ -174,8 +189,8 @@ def fit_both(examples, epochs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, default=1000)
-    parser.add_argument("--epochs", type=int, default=16)
+    parser.add_argument("--jobs", type=int, default=1200)
+    parser.add_argument("--epochs", type=int, default=14)
     args = parser.parse_args()
     logging.getLogger("interlign").setLevel(logging.ERROR)
     examples = [e for seed in range(args.jobs) for e in record(*scenario(random.Random(seed)))]

@@ -10,9 +10,12 @@ constexpr int kSweeps = 16;
 constexpr float kLargestEvidence = 30;
 
 // The prior odds of one more pair, if every number of pairs is equally likely.
-double prior_odds(double pairs, const EdgeList& edges) {
-  pairs = std::min(pairs, static_cast<double>(std::min(edges.row_count, edges.col_count)));
-  return (pairs + 0.5) / ((edges.row_count - pairs + 0.5) * (edges.col_count - pairs + 0.5));
+double prior_odds(double pairs, const EdgeList& edges, double doubted_share) {
+  const double most = static_cast<double>(std::min(edges.row_count, edges.col_count));
+  pairs = std::min(pairs, most);
+  const double doubted = doubted_share * most;
+  const double credible = pairs < doubted ? pairs * (1 + pairs / doubted) / 2 : pairs;
+  return (credible + 0.5) / ((edges.row_count - pairs + 0.5) * (edges.col_count - pairs + 0.5));
 }
 
 // Given what each edge claims of its node, the chance that the node is free for it.
@@ -29,7 +32,8 @@ void share_out(std::span<const int32_t> nodes, const std::vector<double>& ratios
 }  // namespace
 
 std::vector<double> pair_odds(Context& context, const EdgeList& edges,
-                              std::span<const float> evidence, double known_pairs) {
+                              std::span<const float> evidence, double known_pairs,
+                              double doubted_share) {
   const size_t count = evidence.size();
   std::vector<double> ratios(count), row_free(count, 1.0), col_free(count, 1.0);
   for (size_t k = 0; k < count; ++k) ratios[k] = std::exp(std::min(evidence[k], kLargestEvidence));
@@ -39,7 +43,7 @@ std::vector<double> pair_odds(Context& context, const EdgeList& edges,
   double pairs = known_pairs >= 0 ? known_pairs : most / 2, prior = 0;
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
     context.poll();
-    prior = prior_odds(pairs, edges);
+    prior = prior_odds(pairs, edges, doubted_share);
     share_out(edges.rows, ratios, prior, col_free, row_totals, row_free);
     share_out(edges.cols, ratios, prior, row_free, col_totals, col_free);
     if (known_pairs >= 0) continue;

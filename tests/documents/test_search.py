@@ -35,7 +35,7 @@ def test_a_small_budget_still_gives_true_scores(postings):
 def test_beliefs_are_exact_on_a_graph_without_cycles():
     # The path r0 - c0 - r1 - c1 has the matchings {}, {a}, {b}, {c} and {a, c}.
     ratios, prior = np.array([8.0, 3.0, 5.0]), 1.5 / 1.5**2
-    odds = evidence.pair_odds(np.array([0, 1, 1]), np.array([0, 0, 1]), np.log(ratios), 2, 2, 1)
+    odds = evidence.pair_odds(np.array([0, 1, 1]), np.array([0, 0, 1]), np.log(ratios), 2, 2, 1, 0)
     a, b, c = ratios * prior
     expected = np.array([a + a * c, b, c + a * c]) / (1 + a + b + c + a * c)
     assert odds / (1 + odds) == pytest.approx(expected, rel=1e-5)

@@ -27,6 +27,7 @@ def pair_odds(
     row_count: int,
     col_count: int,
     known_pairs: float,
+    doubted_share: float,
     /,
 ) -> NDArray[np.float64]: ...
 def leading_scores(

@@ -24,6 +24,8 @@ _SETTLED = 0.998
 _WORTH_LEARNING = 0.3
 # Bounds on the pairs that one round learns from: their number, and the products of their sizes.
 _MOST_PAIRS, _MOST_WORK = 100_000, 4e8
+# Unrelated collections have look-alikes too, so a small share of pairs is doubted in part.
+_DOUBTED_SHARE = 0.2
 _NEGLIGIBLE = 1e-7
 _HOPELESS_TRADE = 8  # In nats.
 # Another round follows if the sure pairs have grown by this share, or the pools shrunk by twice it.
@@ -133,7 +135,7 @@ class Aligner:
             earlier = self._knowledge.style.sums if self._knowledge else 0
             self._style = Style(found.style().sums + earlier)
         evidence = scorer.weigh(found, self._style, self._runner.threads)
-        odds = core.pair_odds(*found.ends, evidence, *found.pool_sizes, -1)
+        odds = core.pair_odds(*found.ends, evidence, *found.pool_sizes, -1, _DOUBTED_SHARE)
         return _decide(Edges(graph.rows, graph.cols, evidence), odds, self._runner.threads)
 
 
