@@ -12,9 +12,9 @@ Mask = NDArray[np.bool_]
 _OWN, _FOREIGN = 2.5, 1.5
 # A rarer word is on one side only by chance, unless the collection is too small for any to recur.
 _LEAST_COUNT = 4
-# A document is a copy if, but for the few words of a menu, less than this share speaks for its side.
+# A document is a copy if, a menu's few words aside, less than this share speaks for its own side.
 _MENU, _LEAST_OWN_SHARE = 2.5, 0.1
-# Evidence is worth about one nat a word; short documents have too little to judge by.
+# A word gives evidence of about 1; short documents have too little to judge by.
 _LEAST_EVIDENCE = 7
 
 

@@ -229,7 +229,7 @@ def weigh(found: Round, style: Style, threads: int) -> Floats:
             inputs, shares = found.inputs(style, edges)
             if standings is not None:
                 inputs = np.hstack([inputs, standings.inputs(edges)])
-            return network(inputs) + shares
+            return np.asarray(network(inputs) + shares)
 
         return np.concatenate(list(parallel_map(part, starts, threads)))
 
