@@ -180,7 +180,7 @@ class Standings:
             leads.append(scores - tails[nodes[edges]])
             margins.append(np.clip(scores - np.where(scores == first, second, first), -6, 6))
         both = [pick(*pair) for pair in (leads, margins) for pick in (np.minimum, np.maximum)]
-        return np.column_stack([scores, *both]) / np.float32(4)
+        return np.asarray(np.column_stack([scores, *both]) / 4, np.float32)
 
 
 class Network:
@@ -229,7 +229,7 @@ def weigh(found: Round, style: Style, threads: int) -> Floats:
             inputs, shares = found.inputs(style, edges)
             if standings is not None:
                 inputs = np.hstack([inputs, standings.inputs(edges)])
-            return np.asarray(network(inputs) + shares)
+            return network(inputs) + shares
 
         return np.concatenate(list(parallel_map(part, starts, threads)))
 
