@@ -126,6 +126,10 @@ def test_top_gives_ranked_candidates(make_world, method):
     assert len(align(make_world(2), top=9, method=method).pairs) == 4
 
 
+def test_equally_poor_candidates_are_unlikely():
+    assert interlign.align(["dog a", "cat b"], ["casa", "mesa"], top=2).pairs.score.max() < 0.1
+
+
 def test_a_dictionary_the_wrong_way_round_is_turned(make_world, caplog):
     caplog.set_level(logging.INFO)
     world = make_world(30)

@@ -21,6 +21,7 @@ def cluster_runner(scheduler: Any, threads: int) -> Iterator[Runner]:
     """From a scheduler's address, or from a distributed.Client, which stays open."""
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError(
             "a scheduler needs Dask: install interlign with its extra, [cluster]"
@@ -29,6 +30,8 @@ def cluster_runner(scheduler: Any, threads: int) -> Iterator[Runner]:
         client = scheduler
         if not isinstance(scheduler, Client):
             try:
+                if isinstance(scheduler, str):
+                    get_address_host_port(scheduler)  # A Client that fails on this hangs at exit.
                 client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
             except (OSError, ValueError, TypeError) as error:
                 raise InputError(f"cannot reach the scheduler at {scheduler}: {error}") from None

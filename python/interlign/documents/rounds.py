@@ -144,7 +144,7 @@ def _decide(evidence: Edges, odds: NDArray[np.float64], threads: int) -> tuple[E
     edges = Edges(evidence.rows, evidence.cols, odds / (1 + odds))
     likely = np.flatnonzero(odds > _NEGLIGIBLE)
     chosen = likely[edges[likely].matching(0, threads)]
-    doubt, rivals, shares = _swaps(evidence, chosen)
+    doubt, rivals, shares = _swaps(evidence, chosen, edges.scores[chosen])
     # Belief propagation is too sure of the better of two nearly equal ways to pair four documents.
     edges.scores[chosen] = np.minimum(edges.scores[chosen], 1 / (1 + doubt))
     edges.scores[rivals] = np.maximum(edges.scores[rivals], shares)
@@ -152,7 +152,7 @@ def _decide(evidence: Edges, odds: NDArray[np.float64], threads: int) -> tuple[E
 
 
 def _swaps(
-    evidence: Edges, chosen: NDArray[np.intp]
+    evidence: Edges, chosen: NDArray[np.intp], beliefs: NDArray[np.float64]
 ) -> tuple[NDArray[Any], NDArray[np.intp], NDArray[np.float64]]:
     """The odds that each chosen pair should trade partners with another.
 
@@ -173,4 +173,4 @@ def _swaps(
     gain = scores[rivals] + scores[mirrors] - scores[chosen[one]] - scores[chosen[other]]
     odds = np.exp(np.minimum(gain, 0), dtype=np.float64)
     doubt = np.bincount(one, odds, len(chosen))
-    return doubt, rivals, odds / (1 + doubt[one])
+    return doubt, rivals, np.minimum(beliefs[one], beliefs[other]) * odds / (1 + doubt[one])
