@@ -21,7 +21,7 @@ def cluster_runner(scheduler: Any, threads: int) -> Iterator[Runner]:
     """From a scheduler's address, or from a distributed.Client, which stays open."""
     try:
         from distributed import Client
-        from distributed.comm import get_address_host_port
+        from distributed.comm.addressing import get_address_host_port
     except ImportError:
         raise InputError(
             "a scheduler needs Dask: install interlign with its extra, [cluster]"
