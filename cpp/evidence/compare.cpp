@@ -55,7 +55,12 @@ class Comparer {
   explicit Comparer(const Direction& direction) : direction_(direction), prediction_(direction) {}
 
   std::span<const Features> compare(int64_t document, std::span<const int32_t> candidates) {
-    for (const int32_t candidate : candidates) prefetch(direction_.to.terms()[candidate].data());
+    for (const int32_t candidate : candidates) {
+      const auto bag = direction_.to.terms()[candidate];
+      prefetch_list(bag.data(), bag.size());
+      prefetch(direction_.to.sizes.row(candidate));
+      prefetch(&direction_.to.masses[candidate]);
+    }
     document_ = document;
     prediction_.predict(document);
     weigh_own_terms();
@@ -106,7 +111,7 @@ class Comparer {
     size_t count = 0;
     for (const int32_t candidate : candidates) {
       const auto bag = direction_.to.terms()[candidate];
-      prefetch(direction_.to.occurrences(candidate));
+      prefetch_list(direction_.to.occurrences(candidate), bag.size());
       if (matches_.size() <= count + bag.size()) matches_.resize(2 * (count + bag.size()) + 1);
       Match* const matches = matches_.data();
       for (size_t entry = 0; entry < bag.size(); ++entry) {

@@ -57,4 +57,12 @@ inline void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
+// Asks for the first few cache lines of a list, after which the processor streams the rest.
+template <class T>
+void prefetch_list(const T* first, size_t count) {
+  const size_t per_line = 64 / sizeof(T), wanted = count < 8 * per_line ? count : 8 * per_line;
+  for (size_t k = 0; k < wanted; k += per_line) prefetch(first + k);
+  if (wanted > 0) prefetch(first + wanted - 1);
+}
+
 }  // namespace interlign

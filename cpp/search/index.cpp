@@ -134,7 +134,7 @@ class Index::Searcher {
     size_t total = 0;
     for (const Walk& walk : walks_) {
       total += walk.postings.size();
-      prefetch(walk.postings.data());
+      prefetch_list(walk.postings.data(), walk.postings.size());
     }
     if (touched_.size() <= total) touched_.resize(total + 1);
 
@@ -165,7 +165,10 @@ class Index::Searcher {
 
   void rescore(std::span<const int32_t> terms, const float* weights) {
     for (size_t k = 0; k < terms.size(); ++k) weights_[terms[k]] = weights[k];
-    for (const Hit& hit : hits_) prefetch(index_.documents_[hit.document].data());
+    for (const Hit& hit : hits_) {
+      const auto document = index_.documents_[hit.document];
+      prefetch_list(document.data(), document.size());
+    }
     for (Hit& hit : hits_) {
       const auto document = index_.documents_[hit.document];
       float sums[4] = {};
