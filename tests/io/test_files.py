@@ -11,8 +11,8 @@ import threading
 import pytest
 
 from interlign import InputError
-from interlign.io import files
-from interlign.io.files import InputFile, atomic_output, check_outputs
+from interlign.io.files import InputFile, atomic_output, check_outputs, inputs
+from interlign.io.files.paths import COMPRESSED_SUFFIXES
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs pipes, devices and links")
 LINES = [(1, "año\u2028uno"), (2, ""), (3, "tres")]
@@ -60,7 +60,7 @@ def test_undecodable_bytes_name_their_line(tmp_path):
     assert lines_of(tmp_path, b"a\xf1o", encoding="latin-1") == [(1, "año")]
 
 
-@pytest.mark.parametrize("suffix", files.COMPRESSED_SUFFIXES)
+@pytest.mark.parametrize("suffix", COMPRESSED_SUFFIXES)
 def test_compressed_output_is_repeatable_and_its_truncation_is_noticed(tmp_path, suffix):
     paths = [tmp_path / f"{name}{suffix}" for name in "ab"]
     for path in paths:
@@ -69,7 +69,7 @@ def test_compressed_output_is_repeatable_and_its_truncation_is_noticed(tmp_path,
     content = paths[0].read_bytes()
     assert content == paths[1].read_bytes()
     assert len(content) < 200
-    assert InputFile(paths[0]).read_text() == TEXT * 100
+    assert InputFile(paths[0]).read_blocks().decode() == TEXT * 100
     with pytest.raises(InputError, match="truncated or damaged"):
         lines_of(tmp_path, content[:-9])
 
@@ -82,7 +82,7 @@ def test_bombs_are_refused(tmp_path, filling):
 
 
 def test_overlong_line(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_DOCUMENT_BYTES", files.MIB)
+    monkeypatch.setattr(inputs, "MAX_DOCUMENT_BYTES", inputs.MIB)
     with pytest.raises(InputError, match=r"line 2: .*limit of 1 MiB"):
         lines_of(tmp_path, b"a\n" + b"b" * (3 << 20))
 

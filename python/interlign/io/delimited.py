@@ -9,7 +9,8 @@ from contextlib import suppress
 import numpy as np
 
 from interlign.errors import InputError
-from interlign.io.files import MAX_DOCUMENT_BYTES, MIB, InputFile
+from interlign.io.files import InputFile
+from interlign.io.files.inputs import MAX_DOCUMENT_BYTES, MIB
 
 Row = tuple[int, list[str]]
 Reject = Callable[[int, str], None]

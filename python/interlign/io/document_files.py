@@ -22,7 +22,9 @@ from interlign.io.delimited import (
     split_rows,
 )
 from interlign.io.document_values import ROWS_AT_ONCE, RecordFields, arrow_records, reader_for
-from interlign.io.files import COMPRESSED_SUFFIXES, MIB, InputFile, undecodable
+from interlign.io.files import InputFile
+from interlign.io.files.inputs import MIB, undecodable
+from interlign.io.files.paths import COMPRESSED_SUFFIXES
 from interlign.io.languages import language_code
 from interlign.io.parquet import is_parquet, parquet_file
 from interlign.io.records import ID_FIELDS, Record, Request, pick

@@ -14,7 +14,8 @@ import orjson
 
 from interlign.errors import InputError
 from interlign.io import document_files, document_values, folders
-from interlign.io.files import MAX_DOCUMENT_BYTES, MIB, InputFile, codec_name, is_path
+from interlign.io.files import InputFile, is_path
+from interlign.io.files.inputs import MAX_DOCUMENT_BYTES, MIB, codec_name
 from interlign.io.folders import read_document as read_document
 from interlign.io.records import Record, Request
 

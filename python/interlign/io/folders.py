@@ -7,15 +7,9 @@ from collections.abc import Iterator
 
 from interlign.errors import InputError
 from interlign.io import markup
-from interlign.io.files import (
-    DATA_SUFFIXES,
-    MIB,
-    InputFile,
-    StrPath,
-    format_suffix,
-    is_compressed,
-    undecodable,
-)
+from interlign.io.files import InputFile, StrPath, format_suffix
+from interlign.io.files.inputs import MIB, compression, undecodable
+from interlign.io.files.paths import DATA_SUFFIXES
 from interlign.io.records import Record, Request, valid_unicode
 
 _KINDS = {
@@ -134,7 +128,7 @@ class Folder:
                 content = stream.read() if small else stream.read(1024)
         except OSError as error:
             raise InputError(f"{name}: {error.strerror}") from None
-        compressed = is_compressed(content)
+        compressed = compression(content)
         start = next(InputFile(name).chunks(1024), b"") if compressed else content[:1024]
         if suffix not in _TEXT_SUFFIXES and 0 in start and "utf-16" not in self._encoding:
             return None
