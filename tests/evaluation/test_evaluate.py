@@ -48,6 +48,16 @@ def test_words():
         evaluate("words", ["0-0"], gold)
 
 
+def test_word_links_count_once_and_as_sure_if_ever_so(tmp_path):
+    (tmp_path / "predicted").write_text("1-1:0.5 0-0:1e-3 1-1\n" * 100_000)
+    scores = evaluate("words", tmp_path / "predicted", ["0?0 0-0 2-2"] * 100_000)
+    assert (scores.aer, scores.predicted, scores.gold) == (0.5, 200_000, 200_000)
+    assert evaluate("words", [""], ["0-0"]).aer == 1
+    for wrong in ([(-1, 0)], [(0.5, 1)], "0-0:high", "0-100000"):
+        with pytest.raises(InputError, match="line 9001: expected a link"):
+            evaluate("words", ["0-0"] * 9000 + [wrong], ["0-0"] * 9001)
+
+
 def test_sentences():
     gold = [([0], [0]), ([1, 2], [1]), ([], [2]), ([3], [3]), ([4], [4])]
     predicted = [([0], [0]), ([1], [1]), ([2], []), ([], [2]), ([3], [4]), ([], [])]

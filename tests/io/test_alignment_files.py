@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from interlign import InputError
-from interlign.io.beads import read_beads, write_beads
+from interlign.io.beads import format_bead, read_beads
 from interlign.io.links import Links, read_links
 from interlign.io.pairs import read_pairs, write_pairs, write_unmatched
 
@@ -93,8 +93,7 @@ def test_pharaoh_and_naacl_agree(path):
 
 def test_beads(path):
     beads = [((0,), (0, 1)), ((), (2,))]
-    write_beads(beads, path)
-    assert path.read_text() == "[0]:[0, 1]\n[]:[2]\n"
+    assert [format_bead(*bead) for bead in beads] == ["[0]:[0, 1]", "[]:[2]"]
     path.write_text("[0]:[0,1]:0.15\n\n[] : [2]\n")
     assert read_beads(path) == beads
 

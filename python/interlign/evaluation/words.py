@@ -6,26 +6,27 @@ import numpy as np
 
 from interlign.errors import InputError
 from interlign.evaluation.scores import Scores, Values, bootstrap, name_of, ratio, with_f1
-from interlign.io.links import links_of
+from interlign.io.links import link_table
 
 
 def evaluate_words(predicted: Any, gold: Any, seed: int, encoding: str | None) -> Scores:
-    found, true = links_of(predicted, encoding), links_of(gold, encoding)
-    if not any(links.possible for links in true):
+    found, true = link_table(predicted, encoding), link_table(gold, encoding)
+    if not len(true.keys):
         raise InputError(f"{name_of(gold, 'gold')}: there are no links")
-    shared = min(len(found), len(true))
-    if any(links.possible for links in found[shared:] + true[shared:]):
+    shared = min(found.size, true.size)
+    if any(side.sentences.max(initial=-1) >= shared for side in (found, true)):
         raise InputError(
-            f"{name_of(predicted, 'the prediction')} has {len(found):,} sentence pairs but "
-            f"{name_of(gold, 'the gold')} has {len(true):,}"
+            f"{name_of(predicted, 'the prediction')} has {found.size:,} sentence pairs but "
+            f"{name_of(gold, 'the gold')} has {true.size:,}"
         )
-    counts = [
-        (len(links), len(sure), len(links & sure), len(links & possible))
-        for (_, links), (sure, possible) in zip(found, true, strict=False)
-    ]
-    scores = bootstrap(counts, _metrics, seed)
-    given, sure_links, _, _ = np.sum(counts, axis=0).tolist()
-    scores.update(sentences=shared, predicted=given, gold=sure_links)
+    places = np.searchsorted(true.keys, found.keys).clip(max=len(true.keys) - 1)
+    in_possible = true.keys[places] == found.keys
+    in_sure = in_possible & true.is_sure[places]
+    given = found.sentences
+    selections = given, true.sentences[true.is_sure], given[in_sure], given[in_possible]
+    counts = [np.bincount(selected, minlength=shared) for selected in selections]
+    scores = bootstrap(np.column_stack(counts), _metrics, seed)
+    scores.update(sentences=shared, predicted=len(given), gold=int(true.is_sure.sum()))
     return scores
 
 

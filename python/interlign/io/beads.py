@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from interlign.errors import InputError
-from interlign.io.files import InputFile, StrPath, atomic_output
+from interlign.io.files import InputFile, StrPath
 
 Bead = tuple[tuple[int, ...], tuple[int, ...]]
 
@@ -15,11 +15,6 @@ _BEAD = re.compile(rf"{_SIDE}\s*+:\s*+{_SIDE}(?:\s*+[:\t]\s*+[-+.\deE]++)?", re.
 
 def format_bead(source: Iterable[int], target: Iterable[int]) -> str:
     return f"[{', '.join(map(str, source))}]:[{', '.join(map(str, target))}]"
-
-
-def write_beads(beads: Iterable[tuple[Iterable[int], Iterable[int]]], path: StrPath | None) -> None:
-    with atomic_output(path) as stream:
-        stream.writelines(format_bead(source, target) + "\n" for source, target in beads)
 
 
 def read_beads(path: StrPath, *, encoding: str | None = None) -> list[Bead]:

@@ -17,7 +17,7 @@ MAX_TOKENS = 2500
 BLOCK_PAIRS = 8192
 
 # Tokens end where str.split() ends them, so that links index the lists that users make with it.
-_IS_LETTER = np.array([not chr(code).isspace() for code in range(0x3002)], np.uint8)
+TOKEN_CHARACTERS = np.array([not chr(code).isspace() for code in range(0x3002)], np.uint8)
 
 
 class Block(NamedTuple):
@@ -137,7 +137,7 @@ class Bitext:
             )
 
     def _from_lines(self, lines: list[bytes], separator_name: str) -> Block:
-        strings, ids, offsets, _ = _core.text.split(lines, _IS_LETTER)
+        strings, ids, offsets, _ = _core.text.split(lines, TOKEN_CHARACTERS)
         distinct = _core.text.StringTable()
         distinct.add(strings)
         marks = np.flatnonzero(ids == distinct.find(f"{SEPARATOR}\n".encode())[0])

@@ -1,20 +1,26 @@
 """Word links in the Pharaoh (`0-0 1?2`) and NAACL (`1 1 1 S`) formats."""
 
-import operator
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import compress, filterfalse, islice, pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from interlign import _core
 from interlign.errors import InputError
+from interlign.io.bitext import BLOCK_PAIRS, TOKEN_CHARACTERS
 from interlign.io.files import InputFile, StrPath, is_path
 
 MAX_NAACL_SENTENCES = 1_000_000
 
 Link = tuple[int, int]
 
-# A score may follow, as in `0-1:0.98`.
-_PHARAOH = re.compile(r"(\d{1,9})([-?pP])(\d{1,9})(?::[-+.\deE]+)?", re.ASCII)
-_NAACL = re.compile(r"(\d{1,9})\s+(\d{1,9})\s+(\d{1,9})(?:\s+([SPsp]))?(?:\s+[.\d]+)?", re.ASCII)
+_POSITIONS = 100_000  # Five digits.
+_PHARAOH = re.compile(r"(\d{1,5})([-?pP])(\d{1,5})", re.ASCII)
+_SCORE = re.compile(rb":(?<=\d:)[-+.\deE]++(?!\S)")  # as in `0-1:0.98`
+_NAACL = re.compile(r"(\d{1,9})\s+(\d{1,5})\s+(\d{1,5})(?:\s+([SPsp]))?(?:\s+[.\d]+)?", re.ASCII)
 
 
 class Links(NamedTuple):
@@ -24,39 +30,89 @@ class Links(NamedTuple):
     possible: set[Link]
 
 
+class LinkTable(NamedTuple):
+    """The links of `size` sentence pairs, each as one number. Sorted, and without repeats."""
+
+    size: int
+    keys: NDArray[np.int64]
+    is_sure: NDArray[np.bool_]
+
+    @property
+    def sentences(self) -> NDArray[np.int64]:
+        return self.keys // _POSITIONS**2
+
+
 def read_links(path: StrPath, *, encoding: str | None = None) -> list[Links]:
-    """The links of each sentence pair; the format is told from the content."""
-    file = InputFile(path, encoding)
+    return links_of(path, encoding)
+
+
+def links_of(source: Any, encoding: str | None) -> list[Links]:
+    """The links of each sentence pair, from whatever link_table takes."""
+    table = link_table(source, encoding)
+    ends = np.divmod(table.keys % _POSITIONS**2, _POSITIONS)
+    links = list(zip(ends[0].tolist(), ends[1].tolist(), strict=True))
+    offsets = np.searchsorted(table.sentences, np.arange(table.size + 1)).tolist()
+    return [
+        Links(set(compress(links[a:b], table.is_sure[a:b])), set(links[a:b]))
+        for a, b in pairwise(offsets)
+    ]
+
+
+def link_table(source: Any, encoding: str | None) -> LinkTable:
+    """From a file in either format, a result, or a Pharaoh line or (i, j) links for each pair."""
+    if not is_path(source):
+        try:
+            lines = map(_pharaoh_line, getattr(source, "links", source))
+            return _parse_pharaoh(iter(lambda: list(islice(lines, BLOCK_PAIRS)), []), "links")
+        except (TypeError, LookupError):
+            cause = "expected a Pharaoh line or (i, j) links for each sentence pair"
+            raise InputError(cause) from None
+    file = InputFile(source, encoding)
     if any(_NAACL.fullmatch(line.strip()) for line in file.head().split("\n", 20)[:20]):
         return _read_naacl(file)
-    sentences = []
-    for number, line in file.lines():
-        try:
-            sentences.append(parse_pharaoh(line))
-        except InputError as error:
-            raise InputError.at(file.name, number, str(error)) from None
-    return sentences
+    return _parse_pharaoh(_line_blocks(file), file.name)
 
 
-def parse_pharaoh(line: str) -> Links:
-    links = Links(set(), set())
-    for token in line.split():
-        match = _PHARAOH.fullmatch(token)
-        if not match:
-            raise InputError(f"expected a link such as 0-1 or 0?1, not {token[:40]!r}")
-        link = int(match[1]), int(match[3])
-        links.possible.add(link)
-        if match[2] == "-":
-            links.sure.add(link)
-    return links
+def format_pharaoh(links: Iterable[Any], mark: str = "-") -> str:
+    return " ".join([f"{link[0]}{mark}{link[1]}" for link in links])
 
 
-def format_pharaoh(links: Iterable[Link]) -> str:
-    return " ".join(f"{source}-{target}" for source, target in links)
+def _pharaoh_line(sentence: Any) -> bytes:
+    if isinstance(sentence, Links):
+        sentence = f"{format_pharaoh(sentence.sure)} {format_pharaoh(sentence.possible, '?')}"
+    if isinstance(sentence, str):
+        return _SCORE.sub(b"", sentence.encode(errors="replace"))
+    return format_pharaoh(sentence).encode(errors="replace")
 
 
-def _read_naacl(file: InputFile) -> list[Links]:
-    sentences: list[Links] = []
+def _line_blocks(file: InputFile) -> Iterator[list[bytes]]:
+    for number, block in file.blocks():
+        file.decode(block, number)
+        yield _SCORE.sub(b"", block).split(b"\n")[:-1]
+
+
+def _parse_pharaoh(blocks: Iterable[list[bytes]], name: str) -> LinkTable:
+    """Each distinct link is parsed once."""
+    size, parts = 0, [np.empty(0, np.int64)]
+    known: dict[str, int] = {}
+    for lines in blocks:
+        strings, ids, offsets, _ = _core.text.split(lines, TOKEN_CHARACTERS)
+        sentences = np.repeat(np.arange(size, size + len(lines)), np.diff(offsets))
+        tokens = strings.decode().split("\n")[:-1]
+        for token in filterfalse(known.__contains__, tokens):
+            if not (match := _PHARAOH.fullmatch(token)):
+                line = sentences[np.argmax(ids == tokens.index(token))] + 1
+                cause = f"expected a link such as 0-1 or 0?1, not {token[:40]!r}"
+                raise InputError.at(name, line, cause)
+            known[token] = _code(0, int(match[1]), int(match[3]), match[2] == "-")
+        codes = np.array([known[token] for token in tokens], np.int64)
+        parts.append(codes.take(ids) + sentences * _code(1, 0, 0, True))
+        size += len(lines)
+    return _table(size, np.concatenate(parts))
+
+
+def _read_naacl(file: InputFile) -> LinkTable:
+    size, codes = 0, []
     for number, line in file.lines():
         if not line.strip() or line.startswith("#"):
             continue
@@ -67,29 +123,20 @@ def _read_naacl(file: InputFile) -> list[Links]:
         if not 1 <= sentence <= MAX_NAACL_SENTENCES:
             cause = f"sentences are numbered from 1 to {MAX_NAACL_SENTENCES:,}, not {sentence}"
             raise InputError.at(file.name, number, cause)
-        while len(sentences) < sentence:
-            sentences.append(Links(set(), set()))
+        size = max(size, sentence)
         if source and target:  # 0 is the null word
-            sentences[sentence - 1].possible.add((source - 1, target - 1))
-            if match[4] not in ("P", "p"):
-                sentences[sentence - 1].sure.add((source - 1, target - 1))
-    return sentences
+            codes.append(_code(sentence - 1, source - 1, target - 1, match[4] not in ("P", "p")))
+    return _table(size, np.array(codes, np.int64))
 
 
-def links_of(source: Any, encoding: str | None) -> list[Links]:
-    """From a path, a result, or a Pharaoh line or (i, j) links for each sentence pair."""
-    if is_path(source):
-        return read_links(source, encoding=encoding)
-    try:
-        return [_links(sentence) for sentence in getattr(source, "links", source)]
-    except (TypeError, LookupError):
-        raise InputError("expected a Pharaoh line or (i, j) links for each sentence pair") from None
+def _code(sentence: int, source: int, target: int, sure: bool) -> int:
+    """The key, then a bit that sorts a sure link before the same link as a possible one."""
+    return 2 * ((sentence * _POSITIONS + source) * _POSITIONS + target) + (not sure)
 
 
-def _links(sentence: Any) -> Links:
-    if isinstance(sentence, Links):
-        return sentence
-    if isinstance(sentence, str):
-        return parse_pharaoh(sentence)
-    links = {(operator.index(link[0]), operator.index(link[1])) for link in sentence}
-    return Links(links, links)
+def _table(size: int, codes: NDArray[np.int64]) -> LinkTable:
+    codes.sort()
+    is_sure, is_first = codes & 1 == 0, np.ones(len(codes), bool)
+    codes >>= 1
+    is_first[1:] = codes[1:] != codes[:-1]
+    return LinkTable(size, codes[is_first], is_sure[is_first])
