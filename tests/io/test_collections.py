@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from interlign import InputError
-from interlign.io import documents
-from interlign.io.documents import open_collection, read_document
+from interlign.io import document_json, documents
+from interlign.io.documents import open_collection
 
 TEXTS = {"a": 'El "niño", dijo;\u2028sí.\n\nOtro\tpárrafo', "b": '"Dos" textos', "c": ""}
 ROWS = [{"id": key, "text": text} for key, text in TEXTS.items()]
@@ -97,14 +97,17 @@ def test_python_values():
             contents(wrong)
 
 
-def test_json_ids_and_what_python_writes(saved):
+@pytest.mark.parametrize("block_bytes", [8, 1 << 16])
+def test_json_ids_and_what_python_writes(saved, monkeypatch, block_bytes):
+    monkeypatch.setattr(document_json, "_BLOCK_BYTES", block_bytes)
     rows = [
         {"id": 7, "text": "x", "other": float("nan")},
         {"id": 2**70 + 1, "text": "\ud83d"},
+        {"id": 2**70 + 3, "text": "y"},
         {"id": "a\tb\n", "text": None},
     ]
     path = saved("d.jsonl", "\n".join(map(json.dumps, rows)))
-    assert contents(path) == {7: "x", 2**70 + 1: "\ufffd", "a\tb\n": ""}
+    assert contents(path) == {7: "x", 2**70 + 1: "\ufffd", 2**70 + 3: "y", "a\tb\n": ""}
     assert contents(saved("d.jsonl", '{"text": "x"}\n\n{"text": "y"}')) == {1: "x", 2: "y"}
     path = saved("d.jsonl", '{"id": 1, "k": 2, "text": "x", "t": "y"}')
     assert contents(path, id_field="k", text_field="t") == {2: "y"}
@@ -189,7 +192,6 @@ def test_folder(saved, tmp_path):
         ("old.html", "Привет"),
         ("page.php@id=3", "sniffed"),
     ]
-    assert read_document(tmp_path / "c.HTML.gz") == "page"
     saved("latin.txt", b"a\xf1o")
     with pytest.raises(InputError, match=r"latin\.txt: .*--encoding"):
         contents(tmp_path)
@@ -210,7 +212,9 @@ def test_folder(saved, tmp_path):
         pytest.param(b"[" * 100_000, "the JSON is nested too deeply", id="deep"),
     ],
 )
-def test_bad_records_stop_or_are_skipped(saved, caplog, record, cause):
+@pytest.mark.parametrize("block_bytes", [24, 1 << 16])
+def test_bad_records_stop_or_are_skipped(saved, caplog, monkeypatch, block_bytes, record, cause):
+    monkeypatch.setattr(document_json, "_BLOCK_BYTES", block_bytes)
     path = saved("d.jsonl", b'{"id": 1, "text": "x"}\n%s\n{"id": 3, "text": "y"}' % record)
     with pytest.raises(InputError, match=f"d.jsonl, line 2: {cause}"):
         contents(path)
@@ -253,12 +257,35 @@ def test_extra_fields(saved):
             contents(source, fields=["site"])
 
 
-def test_batches_and_fingerprints_depend_on_content_only(saved, monkeypatch):
+def test_batches_depend_on_content_only(saved, monkeypatch):
     monkeypatch.setattr(documents, "BATCH_CHARACTERS", 1000)
-    rows = [{"id": i, "text": "x" * i} for i in range(100)]
-    sources = rows, saved("d.jsonl.gz", json_lines(rows)), rows[:-1]
-    first, second, other = (open_collection(source, name="") for source in sources)
+    monkeypatch.setattr(document_json, "_BLOCK_BYTES", 300)
+    rows = [{"id": i, "text": "x" * i, "site": i % 3} for i in range(100)]
+    sources = rows, saved("d.jsonl.gz", json_lines(rows))
+    first, second = (open_collection(source, name="", fields=["site"]) for source in sources)
     assert list(first.batches()) == list(second.batches())
     assert len(list(first.batches())) > 5
-    assert first.fingerprint() == second.fingerprint() != other.fingerprint()
     assert second.texts([2, "3", "absent"]) == {2: "xx", "3": "xxx"}
+
+
+def test_batches_tell_how_far_the_source_is_read(saved, tmp_path, monkeypatch):
+    monkeypatch.setattr(documents, "BATCH_CHARACTERS", 400_000)
+    random = np.random.default_rng(0)
+    rows = [{"text": random.bytes(50_000).hex()} for _ in range(100)]
+    for number, row in enumerate(rows):
+        saved(f"folder/{number}.txt", row["text"])
+    pq.write_table(pa.Table.from_pylist(rows), tmp_path / "d.parquet")
+    files = saved("d.jsonl", json_lines(rows)), saved("d.gz", json_lines(rows))
+    for source in (rows, pd.DataFrame(rows), tmp_path / "folder", tmp_path / "d.parquet", *files):
+        progress = [batch.progress for batch in open_collection(source, name="").batches()]
+        assert progress == sorted(progress)
+        assert progress == pytest.approx(np.linspace(0.04, 1, 25), abs=0.15)
+        assert progress[-1] == 1
+
+
+def test_an_id_may_have_the_name_of_a_field(saved):
+    pages = {"intro": "one", "contents": "two"}
+    assert contents(saved("d.json", json.dumps(pages))) == pages
+    pages = dict.fromkeys(["Text", "URL", *map(str, range(30))], "x")
+    assert contents(saved("d.json", json.dumps(pages))) == pages
+    assert contents(saved("d.json", '{"id": 4, "body": "x"}')) == {4: "x"}

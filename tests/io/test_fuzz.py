@@ -24,7 +24,6 @@ def documents(path):
     for batch in collection.batches():
         assert len(batch.ids) == len(set(map(str, batch.ids))) == len(batch.fields["host"])
         "".join([*batch.texts, *map(str, batch.ids)]).encode()
-    collection.fingerprint()
 
 
 def dictionary(path):

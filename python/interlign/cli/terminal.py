@@ -28,6 +28,7 @@ class _Bars:
     @contextmanager
     def __call__(self, name: str, total: float | None) -> Iterator[Advance]:
         from rich.console import Console
+        from rich.markup import escape
         from rich.progress import Progress
 
         if self._progress is None:
@@ -35,7 +36,7 @@ class _Bars:
             self._progress = Progress(console=console, transient=True, redirect_stdout=False)
             self._progress.start()
         progress = self._progress
-        task = progress.add_task(name, total=total)
+        task = progress.add_task(escape(name), total=total)  # Paths may hold brackets.
         try:
             yield lambda amount: progress.advance(task, amount)
         finally:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from interlign._core import text as core
 from interlign.documents.runner import Arrays, Runner
 from interlign.io.documents import Collection
-from interlign.runtime import stage
+from interlign.runtime import Advance, stage
 from interlign.text.words import Lists, Split, Vocabulary, from_lines, split, to_lines
 
 _TELLING_WORDS = 500
@@ -56,8 +56,11 @@ def read_corpus(collection: Collection, runner: Runner) -> Corpus:
     lines: list[int] = []
     fields: dict[str, list[Any]] = {}
 
-    def batches() -> Iterator[list[str]]:
+    def batches(advance: Advance) -> Iterator[list[str]]:
+        done = 0.0
         for batch in collection.batches():
+            advance(batch.progress - done)
+            done = batch.progress
             ids.extend(batch.ids)
             lines.extend(batch.lines)
             for name, values in batch.fields.items():
@@ -65,8 +68,8 @@ def read_corpus(collection: Collection, runner: Runner) -> Corpus:
             yield batch.texts
 
     vocabulary, shards, hashes = Vocabulary(), deque[Lists](), []
-    with stage(f"Reading {collection.name}"):
-        for strings, pieces, offsets, shard_hashes in runner.map(_split, batches()):
+    with stage(f"Reading {collection.name}", 1) as advance:
+        for strings, pieces, offsets, shard_hashes in runner.map(_split, batches(advance)):
             cut = Split(strings.tobytes(), Lists(pieces, offsets), shard_hashes)
             shards.append(vocabulary.add(cut))
             hashes.append(shard_hashes)

@@ -5,6 +5,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 
@@ -171,6 +172,7 @@ def _spaced_cells(line: str) -> list[str]:
     return words if len(words) > 1 else line.split()  # no-break spaces
 
 
+@lru_cache(1024, typed=True)
 def column_key(name: object) -> str:
     """A column's name without the case, spacing and punctuation that people vary."""
     return re.sub(r"[\W_]+", "", str(name).casefold())

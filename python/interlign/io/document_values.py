@@ -1,6 +1,6 @@
 """Documents from Python values: lists, mappings, and pandas or Arrow tables."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import count, repeat
 from typing import Any
@@ -34,13 +34,13 @@ def reader_for(source: Any, name: str) -> Callable[[Request], Iterable[Record]]:
     return partial(_items, range(len(texts)), texts)
 
 
-def _items(ids: Iterable[Any], texts: Iterable[Any], request: Request) -> Iterator[Record]:
-    extras = request.extra_columns([])
+def _items(ids: Iterable[Any], texts: Collection[Any], request: Request) -> Iterator[Record]:
+    extras, request.size = request.extra_columns([]), len(texts)
     return zip(count(1), map(valid_unicode, ids), map(valid_unicode, texts), repeat(extras))
 
 
-def _dictionaries(rows: Iterable[Any], request: Request) -> Iterator[Record]:
-    fields = RecordFields(request)
+def _dictionaries(rows: Collection[Any], request: Request) -> Iterator[Record]:
+    fields, request.size = RecordFields(request), len(rows)
     for index, row in enumerate(rows):
         if record := fields.record(index + 1, index, row):
             yield record
@@ -53,6 +53,7 @@ class RecordFields:
         self._request = request
         self.text: Any = None
         self.id: Any = None
+        self.extras: list[Any] = []
 
     def record(self, line: int, default_id: int, row: Any) -> Record | None:
         request = self._request
@@ -62,7 +63,9 @@ class RecordFields:
         names = list(row)
         if self.text is None and request.text_column(names) is not None:
             columns = request.columns(names)
-            self.id, self.text = pick(names, [columns.id, columns.text])
+            self.id, self.text, *self.extras = pick(
+                names, [columns.id, columns.text, *columns.extras]
+            )
         if self.text not in row:
             cause = request.no_text_field(names)
             request.reject(line, cause if self.text is None else f"there is no {self.text!r}")
@@ -77,7 +80,7 @@ class RecordFields:
 def _data_frame(frame: Any, request: Request) -> Iterator[Record]:
     if request.id_field and request.id_field in frame.index.names:
         frame = frame.reset_index()
-    columns = request.columns(list(frame.columns))
+    columns, request.size = request.columns(list(frame.columns)), len(frame)
 
     def values(part: Any, column: int) -> list[Any]:
         cells = part.iloc[:, column].to_numpy(dtype=object, na_value=None)
@@ -89,6 +92,7 @@ def _data_frame(frame: Any, request: Request) -> Iterator[Record]:
 
 
 def _arrow_table(table: Any, request: Request) -> Iterator[Record]:
+    request.size = len(table)
     parts = (table.slice(start, ROWS_AT_ONCE) for start in range(0, len(table), ROWS_AT_ONCE))
     return arrow_records(parts, table.schema.names, request.columns(table.schema.names), 0)
 

@@ -2,22 +2,21 @@
 
 import logging
 import math
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import orjson
-
 from interlign.errors import InputError
 from interlign.io import document_files, document_values, folders
+from interlign.io.document_crawls import warc2text_file
 from interlign.io.files import InputFile, is_path
 from interlign.io.files.inputs import MAX_DOCUMENT_BYTES, MIB, codec_name
-from interlign.io.folders import read_document as read_document
-from interlign.io.records import Record, Request
+from interlign.io.records import Record, Request, Run
 
 INPUT_FORMATS = (*document_files.READERS, "folder")
 BATCH_CHARACTERS = 4_000_000
@@ -34,57 +33,46 @@ class Batch:
     """The values of each extra field as the source has them; None where it has none."""
     lines: list[int]
     """1-based: the line in a text file, else the position in the source."""
+    progress: float = field(compare=False)
+    """The share of the source that has been read, with this batch: from 0 to 1."""
 
 
 class Collection:
     """One side's documents. It holds no text: every method reads the source again."""
 
     def __init__(
-        self, name: str, read: Callable[[Request], Iterable[Record]], request: Request
+        self,
+        name: str,
+        read: Callable[[Request], Iterable[Record | Run]],
+        request: Request,
+        file: InputFile | None = None,
     ) -> None:
         self.name = name
         self.skipped = 0
-        self._read = read
-        self._request = request
+        self._read, self._request, self._file = read, request, file
 
     def batches(self) -> Iterator[Batch]:
         request = self._request.for_one_pass(self.name)
-        first_lines: dict[str, int] = {}
-        ids: list[Any] = []
-        texts: list[str] = []
-        extras: list[Sequence[Any]] = []
-        lines: list[int] = []
-        size = 0
-        for line, key, text, values in self._read(request):
-            plain = type(key) is str and key and type(text) is str
-            if not plain or len(text) > MAX_DOCUMENT_BYTES:
-                try:
-                    key, text = _checked_id(key), _checked_text(text)
-                except ValueError as error:
-                    request.reject(line, str(error))
-                    continue
-            # Ids that print alike could not be told apart in the output.
-            first = first_lines.setdefault(key if plain else str(key), line)
-            if first != line:
-                request.reject(line, f"duplicate id {key!r}, first used on line {first}")
+        pending = _Pending(request)
+        for item in self._read(request):
+            if not isinstance(item, Run):
+                records: Iterable[Record] = (item,)
+            elif pending.add_whole(item):
                 continue
-            ids.append(key)
-            texts.append(text)
-            extras.append(values)
-            lines.append(line)
-            size += len(text) + _CHARACTERS_PER_RECORD
-            if size >= BATCH_CHARACTERS:
-                yield Batch(ids, texts, self._fields(extras, ids), lines)
-                ids, texts, extras, lines, size = [], [], [], [], 0
-        if not first_lines:
+            else:
+                records = zip(*item, strict=True)
+            for record in records:
+                if pending.add(*record):
+                    yield self._batch(pending.take(), request)
+        if not pending.first_lines:
             cause = f"; every record was bad, as in {request.first_error}" * bool(request.skipped)
             raise InputError(f"{self.name}: there are no documents{cause}")
         if request.skipped > self.skipped:
             message = "skipped %d bad record(s); the first was %s"
             _log.warning(message, request.skipped, request.first_error)
         self.skipped = request.skipped
-        if ids:
-            yield Batch(ids, texts, self._fields(extras, ids), lines)
+        if pending.run.ids:
+            yield self._batch(pending.take(), request)
 
     def texts(self, ids: Iterable[Any], length: int | None = None) -> dict[Any, str]:
         """The texts, up to `length`, of the ids that exist. The id 7 may be asked for as "7"."""
@@ -98,22 +86,70 @@ class Collection:
                 break
         return found
 
-    def fingerprint(self) -> str:
-        """A hash of the ids, texts and extra fields, in their order."""
-        import hashlib
-
-        digest = hashlib.sha256()
-        for batch in self.batches():
-            digest.update(ascii((batch.ids, batch.lines, batch.fields)).encode())
-            digest.update(orjson.dumps(batch.texts))
-        return digest.hexdigest()
-
-    def _fields(self, extras: list[Sequence[Any]], ids: list[Any]) -> dict[str, list[Any]]:
-        fields = {name: [row[i] for row in extras] for i, name in enumerate(self._request.fields)}
+    def _batch(self, run: Run, request: Request) -> Batch:
+        fields = {name: [row[i] for row in run.extras] for i, name in enumerate(request.fields)}
         if "host" in fields:
-            hosts = zip(fields["host"], ids, strict=True)
+            hosts = zip(fields["host"], run.ids, strict=True)
             fields["host"] = [_host(value) or value or _host(key) for value, key in hosts]
-        return fields
+        if request.size:
+            progress = run.lines[-1] / request.size
+        else:
+            progress = self._file.share_read if self._file else 1
+        return Batch(run.ids, run.texts, fields, run.lines, progress)
+
+
+class _Pending:
+    """Checks records and gathers them into a batch, whose end depends on their content alone."""
+
+    def __init__(self, request: Request) -> None:
+        self.run, self._size = Run([], [], [], []), 0
+        # By the id as text: ids that print alike could not be told apart in the output.
+        self.first_lines: dict[str, int] = {}
+        self._request = request
+
+    def add(self, line: int, key: Any, text: Any, extras: Sequence[Any]) -> bool:
+        """Add a record or reject it. True if the batch is now full."""
+        plain = type(key) is str and key and type(text) is str
+        if not plain or len(text) > MAX_DOCUMENT_BYTES:
+            try:
+                key, text = _checked_id(key), _checked_text(text)
+            except ValueError as error:
+                self._request.reject(line, str(error))
+                return False
+        first = self.first_lines.setdefault(key if plain else str(key), line)
+        if first != line:
+            self._request.reject(line, f"duplicate id {key!r}, first used on line {first}")
+            return False
+        lines, ids, texts, values = self.run
+        lines.append(line)
+        ids.append(key)
+        texts.append(text)
+        values.append(extras)
+        self._size += len(text) + _CHARACTERS_PER_RECORD
+        return self._size >= BATCH_CHARACTERS
+
+    def add_whole(self, run: Run) -> bool:
+        """Add a run at once, if it fits the batch and no record of it needs a closer look."""
+        kinds = set(map(type, run.ids))
+        if not kinds <= {str, int} or set(map(type, run.texts)) != {str} or "" in run.ids:
+            return False
+        size = self._size + sum(map(len, run.texts)) + _CHARACTERS_PER_RECORD * len(run.ids)
+        keys = map(str, run.ids) if int in kinds else run.ids
+        if (
+            size >= BATCH_CHARACTERS
+            or list(map(self.first_lines.setdefault, keys, run.lines)) != run.lines
+        ):
+            return False
+        self.run.lines.extend(run.lines)
+        self.run.ids.extend(run.ids)
+        self.run.texts.extend(run.texts)
+        self.run.extras.extend(run.extras)
+        self._size = size
+        return True
+
+    def take(self) -> Run:
+        run, self.run, self._size = self.run, Run([], [], [], []), 0
+        return run
 
 
 def open_collection(
@@ -143,20 +179,19 @@ def open_collection(
     if not is_path(source):
         return Collection(name, document_values.reader_for(source, name), request)
     if str(source) not in ("", "-") and Path(source).is_dir():
-        if input_format in (None, "folder", "html", "markdown") and not (
-            input_format is None and document_files.warc2text_file(Path(source))
-        ):
-            read = folders.Folder(str(source), codec_name(encoding), input_format)
-            return Collection(str(source), read.records, request)
-        text_file = document_files.warc2text_file(Path(source))
-        if not text_file or input_format not in (None, "warc2text"):
+        text_file = warc2text_file(Path(source))
+        if text_file and input_format in (None, "warc2text"):
+            source = text_file
+        elif input_format in (None, "folder", "html", "markdown"):
+            folder = folders.Folder(os.fspath(source), codec_name(encoding), input_format)
+            return Collection(os.fspath(source), folder.records, request)
+        else:
             raise InputError(f"{source}: this is a folder, not a {input_format} file")
-        source = text_file
     file = InputFile(source, encoding)
     if input_format == "folder":
         raise InputError(f"{file.name}: this is not a folder")
     reader = document_files.READERS[input_format or document_files.detect_format(file, request)]
-    return Collection(file.name, partial(reader, file), request)
+    return Collection(file.name, partial(reader, file), request, file)
 
 
 def _is_missing(value: object) -> bool:

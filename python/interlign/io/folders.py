@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from interlign.errors import InputError
 from interlign.io import markup
-from interlign.io.files import InputFile, StrPath, format_suffix
-from interlign.io.files.inputs import MIB, compression, undecodable
+from interlign.io.files import InputFile, format_suffix
+from interlign.io.files.inputs import compression, undecodable
 from interlign.io.files.paths import DATA_SUFFIXES
 from interlign.io.records import Record, Request, valid_unicode
 
@@ -29,15 +29,10 @@ _HTML_START = re.compile(
     rb"(\xef\xbb\xbf)?\s*+(<\?xml[^>]*+>\s*+)?(<!--[^>]*+>\s*+)*+<(!doctype html|html|head|body)\b",
     re.IGNORECASE,
 )
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_SMALL_BYTES = 1 << 16
 
 _log = logging.getLogger("interlign")
-
-
-def read_document(path: StrPath, *, encoding: str | None = None) -> str:
-    """The text of one file, without its markup if it is HTML or Markdown."""
-    file = InputFile(path, encoding)
-    content = file.read_bytes()
-    return document_text(content, file.name, markup_kind(file.suffix, content), file.encoding)
 
 
 def markup_kind(suffix: str, content: bytes) -> str | None:
@@ -74,11 +69,14 @@ class Folder:
         self._root = os.path.join(root, "")  # noqa: PTH118 (Path is slow on 100,000 files)
         self._encoding = encoding
         self._kind = None if input_format == "folder" else input_format
-        self._paths = sorted(self._walk())
+        try:
+            self._paths = sorted(self._walk())
+        except OSError as error:
+            raise InputError(f"{error.filename}: {error.strerror}") from None
         self._reported = False
 
     def records(self, request: Request) -> Iterator[Record]:
-        extras = request.extra_columns([])
+        extras, request.size = request.extra_columns([]), len(self._paths)
         left_out, position = [], 0
         for path in self._paths:
             try:
@@ -123,9 +121,11 @@ class Folder:
             return None
         name = self._root + path
         try:
-            with open(name, "rb", buffering=0) as stream:  # noqa: PTH123
-                small = os.fstat(stream.fileno()).st_size <= MIB
-                content = stream.read() if small else stream.read(1024)
+            descriptor = os.open(name, _READ_FLAGS)  # open() costs twice as much
+            try:
+                content, small = os.read(descriptor, _SMALL_BYTES), not os.read(descriptor, 1)
+            finally:
+                os.close(descriptor)
         except OSError as error:
             raise InputError(f"{name}: {error.strerror}") from None
         compressed = compression(content)

@@ -1,12 +1,15 @@
 """What the readers of documents share: the request they serve and the records they give."""
 
+import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from interlign.errors import InputError
 from interlign.io.delimited import find_column
+from interlign.io.files.inputs import InputFile, undecodable
 
 # The line, the id, the text and the values of the extra fields.
 Record = tuple[int, Any, Any, Sequence[Any]]
@@ -16,6 +19,15 @@ ID_FIELDS = ("id", "doc_id", "document_id", *URL_FIELDS)
 TEXT_FIELDS = ("text", "content", "contents", "body", "p")
 
 _SURROGATES = re.compile("[\ud800-\udfff]")
+
+
+class Run(NamedTuple):
+    """Several records as columns, which spares a loop over them."""
+
+    lines: list[int]
+    ids: list[Any]
+    texts: list[Any]
+    extras: list[Sequence[Any]]
 
 
 class Columns(NamedTuple):
@@ -28,7 +40,7 @@ class Columns(NamedTuple):
 
 @dataclass
 class Request:
-    """What to read from a source, and the bad records met in one pass over it."""
+    """What to read from a source, and what one pass over it has met."""
 
     id_field: str | None
     text_field: str | None
@@ -36,6 +48,7 @@ class Request:
     language: str | None
     skip: bool
     name: str = ""
+    size: int = 0  # The number of records, where the reader knows it in advance.
     skipped: int = 0
     first_error: str = ""
 
@@ -78,6 +91,20 @@ class Request:
     def no_text_field(self, names: Sequence[object]) -> str:
         advice = "" if self.text_field else "; name the text's field with --text-field"
         return no_field(self.text_field or "text", names) + advice
+
+
+def byte_lines(file: InputFile, blank: bool = False) -> Iterator[tuple[int, bytes]]:
+    """Lines with their line feeds, undecoded, so that one bad line can be skipped."""
+    blocks = (block for block in file.blocks() if blank or not block[1].isspace())
+    return chain.from_iterable(enumerate(io.BytesIO(block), first) for first, block in blocks)
+
+
+def text_lines(file: InputFile, request: Request) -> Iterator[tuple[int, str]]:
+    for number, line in byte_lines(file):
+        try:
+            yield number, line[:-1].decode()
+        except UnicodeDecodeError:
+            request.reject(number, undecodable(file.encoding))
 
 
 def no_field(field: str, names: Sequence[object]) -> str:

@@ -1,0 +1,108 @@
+"""Documents in JSON Lines and JSON."""
+
+import io
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from operator import itemgetter
+from typing import Any
+
+import orjson
+
+from interlign.errors import InputError
+from interlign.io.delimited import (
+    find_column,
+)
+from interlign.io.document_values import RecordFields, reader_for
+from interlign.io.files import InputFile
+from interlign.io.files.inputs import undecodable
+from interlign.io.records import ID_FIELDS, Record, Request, Run, byte_lines
+
+_BLOCK_BYTES = 1 << 16  # stays in the cache
+_MOST_FIELDS = 20
+
+
+def read_json_lines(file: InputFile, request: Request) -> Iterator[Record | Run]:
+    fields, rows_before = RecordFields(request), 0
+    for first, block in file.blocks(_BLOCK_BYTES):
+        if block.isspace():
+            continue
+        if fields.text is not None and (run := _regular_run(block, first, rows_before, fields)):
+            rows_before += len(run.lines)
+            yield run
+            continue
+        for number, line in enumerate(io.BytesIO(block), first):
+            if line.isspace():
+                continue
+            rows_before += 1
+            try:
+                row = _parse_json(line, file)
+            except ValueError as error:
+                request.reject(number, str(error))
+                continue
+            if record := fields.record(number, rows_before, row):
+                yield record
+
+
+def _regular_run(block: bytes, first: int, rows_before: int, fields: RecordFields) -> Run | None:
+    """None unless every line is strict JSON with the fields of the file's first record."""
+    try:
+        rows = list(map(orjson.loads, io.BytesIO(block)))
+        texts = list(map(itemgetter(fields.text), rows))
+        ids, *extras = (
+            [None] * len(rows) if name is None else list(map(itemgetter(name), rows))
+            for name in (fields.id, *fields.extras)
+        )
+    except (ValueError, LookupError, TypeError):
+        return None
+    if fields.id is None:
+        if any("id" in row for row in rows):
+            return None
+        ids = list(range(rows_before + 1, rows_before + 1 + len(rows)))
+    elif float in map(type, ids):  # orjson rounds integers of over 64 bits.
+        return None
+    values: list[Sequence[Any]] = list(zip(*extras, strict=True)) or [()] * len(rows)
+    return Run(list(range(first, first + len(rows))), ids, texts, values)
+
+
+def _parse_json(content: bytes, file: InputFile) -> Any:
+    """As lenient as what Python writes: NaN, lone surrogates and integers of any size."""
+    try:
+        return json.loads(content.decode().removeprefix("\ufeff"), strict=False)
+    except UnicodeDecodeError:
+        raise ValueError(undecodable(file.encoding)) from None
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not valid JSON ({error.msg}: character {error.pos + 1})") from None
+
+
+def read_json(file: InputFile, request: Request) -> Iterator[Record | Run]:
+    """An array of objects or of texts, or an object {id: text}; else JSON Lines."""
+    first_lines = list(islice((line for _, line in byte_lines(file) if line.strip()), 2))
+    if len(first_lines) == 2 and all(re.match(rb"\s*\{.*\}\s*$", line) for line in first_lines):
+        yield from read_json_lines(file, request)
+        return
+    content = file.read_blocks()
+    try:
+        whole = _parse_json(content, file)
+    except ValueError as error:
+        raise InputError(f"{file.name}: {error}") from None
+    if isinstance(whole, dict) and _is_record(whole, request):
+        whole = [whole]
+    if isinstance(whole, dict):
+        yield from reader_for(whole, file.name)(request)
+    elif isinstance(whole, list):
+        fields, request.size = RecordFields(request), len(whole)
+        for number, row in enumerate(whole, 1):
+            if record := fields.record(number, number, {"text": row} if type(row) is str else row):
+                yield record
+
+
+def _is_record(whole: dict[str, Any], request: Request) -> bool:
+    """Whether an object is one document. In {id: text}, an id may well be `contents` or `body`."""
+    names = list(whole)
+    if len(names) > _MOST_FIELDS or request.text_column(names) is None:
+        return False
+    return bool(request.text_field) or "text" in whole or find_column(names, ID_FIELDS) is not None
