@@ -102,7 +102,7 @@ def gradient(weights, example, warming_up):
     )
     known = example.labels.sum() if warming_up else -1
     odds = evidence.pair_odds(
-        *example.ends, layer @ weights["output"] + example.shares, *example.pool_sizes, known, 0
+        *example.ends, layer @ weights["output"] + example.shares, *example.pool_sizes, known, 0, 1
     )
     errors = (odds / (1 + odds) - example.labels).astype(np.float32)
     # Small jobs count for more than their size.

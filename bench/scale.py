@@ -7,6 +7,7 @@ import json
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import common  # noqa: F401
 import crawl
@@ -16,6 +17,7 @@ from scipy import sparse
 
 import interlign
 from interlign._core import search as core
+from interlign.documents.candidates import search_effort
 from interlign.runtime import thread_count
 
 FOLDER = Path(tempfile.gettempdir()) / "interlign-scale"
@@ -83,9 +85,13 @@ def search():
     def ours():
         everything = np.zeros(count, np.int32), np.full(count, len(scales), np.int32)
         index = core.Index(documents, scales, THREADS)
-        return sparse.csr_matrix(
-            index.search(queries, *everything, TOP, 3 * TOP, 8000, THREADS), (count, len(scales))
+        data = np.ones(queries.nnz, core.WISH)
+        data["weight"] = queries.data
+        wishes = SimpleNamespace(
+            data=data, indices=queries.indices, indptr=queries.indptr, shape=queries.shape
         )
+        found = index.search(wishes, *everything, TOP, *search_effort(TOP, len(scales)), THREADS)
+        return sparse.csr_matrix(found, (count, len(scales)))
 
     def peer(share):
         common_terms = documents.getnnz(axis=0) > share * len(scales)
@@ -111,7 +117,9 @@ def search():
 
 
 def whole():
-    rows = (align(f"{n} thread(s)", real(), "--threads", n) for n in (THREADS, 1))
+    """The best of three for each number of threads, taken in turns."""
+    runs = [align(f"{n} thread(s)", real(), "--threads", n) for n in (THREADS, 1) * 3]
+    rows = [min(runs[k::2], key=lambda row: float(row[2])) for k in (0, 1)]
     print_table("Whole run on real text", HEADER, rows)
 
 

@@ -89,8 +89,8 @@ py::tuple counts(const py::object& direction, int threads) {
 
 py::array_t<double> posteriors(const Array<int32_t>& rows, const Array<int32_t>& cols,
                                const Array<float>& evidence, int64_t row_count, int64_t col_count,
-                               double known_pairs, double doubted_share) {
-  return to_array(run(1, [&](Context& context) {
+                               double known_pairs, double doubted_share, int threads) {
+  return to_array(run(threads, [&](Context& context) {
     return pair_odds(context, {span_of(rows), span_of(cols), row_count, col_count},
                      span_of(evidence), known_pairs, doubted_share);
   }));

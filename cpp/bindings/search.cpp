@@ -1,8 +1,10 @@
+#include "search/search.hpp"
 #include "bindings/common.hpp"
-#include "search/index.hpp"
 
 namespace interlign::bindings {
 namespace {
+
+using search::Index;
 
 // An index with the arrays that it borrows.
 class OwningIndex {
@@ -14,12 +16,12 @@ class OwningIndex {
         index_(build(py::tuple(documents.attr("shape"))[1].cast<int64_t>(), threads)) {}
 
   py::tuple search(const py::object& queries, const Array<int32_t>& begins,
-                   const Array<int32_t>& ends, int64_t results, int64_t shortlist, int64_t postings,
+                   const Array<int32_t>& ends, int64_t results, int64_t shortlist, int64_t budget,
                    int threads) const {
-    const CsrArgument<float> rows(queries);
+    const CsrArgument<search::Wish> rows(queries);
     return to_arrays(run(threads, [&](Context& context) {
-      return index_.search(context, rows.view(), {span_of(begins), span_of(ends)},
-                           {results, shortlist, postings});
+      return search::find_best(context, index_, {rows.view(), span_of(begins), span_of(ends)},
+                               {results, shortlist, budget});
     }));
   }
 
@@ -39,6 +41,8 @@ class OwningIndex {
 }  // namespace
 
 void register_search(py::module_ module) {
+  PYBIND11_NUMPY_DTYPE(search::Wish, weight, chance);
+  module.attr("WISH") = py::dtype::of<search::Wish>();
   py::class_<OwningIndex>(module, "Index")
       .def(py::init<const py::object&, Array<float>, int>())
       .def("search", &OwningIndex::search);

@@ -248,12 +248,12 @@ class Comparer {
 
 }  // namespace
 
-Csr<float> make_queries(Context& context, const Direction& direction,
-                        std::span<const int32_t> documents) {
+Csr<search::Wish> make_queries(Context& context, const Direction& direction,
+                               std::span<const int32_t> documents) {
   PerWorker<Prediction> predictions(context, [&] { return Prediction(direction); });
-  return build_rows<float>(
+  return build_rows<search::Wish>(
       context, std::ssize(documents), direction.to.bags.cols, kDocumentsPerTile,
-      [&](int64_t row, Csr<float>& out, int worker) {
+      [&](int64_t row, Csr<search::Wish>& out, int worker) {
         const int32_t document = documents[row];
         const Worth worth_of(direction, document, direction.from.sizes.row(document));
         predictions[worker].predict(document);
@@ -261,8 +261,9 @@ Csr<float> make_queries(Context& context, const Direction& direction,
           const float position = position_of(direction.from.occurrences(document)[expected.cause]);
           const float early = 1 + nearness(position, kOpeningEnd) + nearness(position, kTitleEnd);
           out.indices.push_back(expected.term);
-          out.values.push_back(worth_of(expected) * early *
-                               (expected.kind == kSound ? kQuerySoundWeight : 1));
+          const float share = expected.kind == kSound ? kQuerySoundWeight : 1;
+          out.values.push_back(
+              {worth_of(expected) * early * share, std::min(expected.strength, 1.0f)});
         }
       });
 }

@@ -3,6 +3,7 @@
 
 #include "evidence/prediction.hpp"
 #include "runtime/context.hpp"
+#include "search/search.hpp"
 
 namespace interlign {
 
@@ -40,9 +41,9 @@ enum Feature {
 // Features are stored as multiples of this, to halve the memory of the candidate graph.
 constexpr float kFeatureUnit = 1.0f / 512;
 
-// For each document, the worth of each term that its partner is expected to hold.
-Csr<float> make_queries(Context& context, const Direction& direction,
-                        std::span<const int32_t> documents);
+// For each document, the terms that its partner is expected to hold.
+Csr<search::Wish> make_queries(Context& context, const Direction& direction,
+                               std::span<const int32_t> documents);
 
 // Fills a row of `features` for each of each document's candidates.
 void compare(Context& context, const Direction& direction, std::span<const int32_t> documents,

@@ -11,7 +11,7 @@
 namespace interlign {
 
 struct EdgeList {
-  std::span<const int32_t> rows, cols;
+  std::span<const int32_t> rows, cols;  // In order of row.
   int64_t row_count, col_count;
 };
 

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -5,37 +7,76 @@ from scipy import sparse
 from interlign._core import evidence, search
 
 
-def problem(seed):
+def wishes(queries, chances=1):
+    data = np.empty(queries.nnz, search.WISH)
+    data["weight"], data["chance"] = queries.data, chances
+    return SimpleNamespace(
+        data=data, indices=queries.indices, indptr=queries.indptr, shape=queries.shape
+    )
+
+
+def problem(seed, size):
+    """Common and rare terms, documents that cannot be found, and ranges of all lengths."""
     generator = np.random.default_rng(seed)
-    documents = sparse.csr_array(generator.random((300, 80)) < 0.3 / np.arange(1, 81) ** 0.5)
-    queries = sparse.random_array((40, 80), density=0.2, dtype=np.float32, rng=generator).tocsr()
-    scales = generator.random(300, np.float32) * (generator.random(300) < 0.9)
-    begins = generator.integers(0, 200, 40) * (generator.random(40) < 0.5)
-    ends = np.minimum(begins + generator.choice([0, 8, 100, 300], 40), 300)
+    rates = 0.4 / np.arange(1, 81) ** 1.2
+    documents = sparse.csr_array(generator.random((size, 80), np.float32) < rates)
+    queries = sparse.random_array((40, 80), density=0.3, dtype=np.float32, rng=generator).tocsr()
+    scales = (0.2 + generator.random(size, np.float32)) * (generator.random(size) < 0.9)
+    begins = generator.integers(0, size, 40) * (generator.random(40) < 0.5)
+    ends = np.minimum(begins + generator.choice([0, 8, size // 3, size], 40), size)
     exact = (queries @ documents.T).toarray() * scales
-    exact *= (begins[:, None] <= np.arange(300)) & (np.arange(300) < ends[:, None])
-    return search.Index(documents, scales, 3), (queries, begins, ends), exact
+    exact *= (begins[:, None] <= np.arange(size)) & (np.arange(size) < ends[:, None])
+    return search.Index(documents, scales, 3), (wishes(queries), begins, ends), exact
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_search_is_exact_within_its_budget(seed):
-    index, queries, exact = problem(seed)
-    found = sparse.csr_array(index.search(*queries, 5, 15, 10**6, 2), exact.shape).toarray()
+@pytest.mark.parametrize("size", [300, 5000, 300_000])
+def test_search_is_exact_within_its_budget(size, each_isa):
+    index, queries, exact = problem(size, size)
+    found = sparse.csr_array(index.search(*queries, 5, 15, 10**7, 2), exact.shape).toarray()
     assert np.sort(found)[:, -5:] == pytest.approx(np.sort(exact)[:, -5:], abs=1e-5)
 
 
-@pytest.mark.parametrize("postings", [1, 30, 150])
-def test_a_small_budget_still_gives_true_scores(postings):
-    index, queries, exact = problem(0)
-    found = sparse.csr_array(index.search(*queries, 5, 15, postings, 2), exact.shape).tocoo()
+@pytest.mark.parametrize("budget", [1, 100, 400])
+def test_a_small_budget_still_gives_true_scores(budget):
+    index, queries, exact = problem(0, 5000)
+    found = sparse.csr_array(index.search(*queries, 5, 15, budget, 2), exact.shape).tocoo()
     assert found.nnz >= 20
     assert found.data == pytest.approx(exact[found.coords], abs=1e-5)
+
+
+def test_a_small_budget_goes_to_the_likelier_term():
+    documents = sparse.csr_array(np.eye(1000))
+    query = sparse.csr_array(([2.0, 1.0], [7, 500], [0, 2]), shape=(1, 1000))
+    index = search.Index(documents, np.ones(1000), 1)
+    for chances, expected in (([1, 1], 7), ([0.1, 1], 500)):
+        _, found, _ = index.search(wishes(query, chances), [0], [1000], 1, 1, 1, 1)
+        assert found.tolist() == [expected]
+
+
+def test_ties_go_to_the_earlier_documents():
+    documents = sparse.csr_array(np.ones((200_000, 1)))
+    index = search.Index(documents, np.ones(200_000), 2)
+    _, found, _ = index.search(wishes(documents[:1]), [700], [200_000], 3, 9, 10**6, 1)
+    assert found.tolist() == [700, 701, 702]
+
+
+def test_beliefs_do_not_depend_on_the_threads():
+    generator = np.random.default_rng(0)
+    rows, cols = (
+        sparse.random_array((20_000, 20_000), density=5e-4, rng=generator).tocsr().nonzero()
+    )
+    problem = rows, cols, generator.normal(5, 4, len(rows)), 20_000, 20_000, -1, 0.2
+    odds = evidence.pair_odds(*problem, 1)
+    assert np.array_equal(odds, evidence.pair_odds(*problem, 3))
+    assert np.bincount(cols, odds / (1 + odds)).max() < 1.001
 
 
 def test_beliefs_are_exact_on_a_graph_without_cycles():
     # The path r0 - c0 - r1 - c1 has the matchings {}, {a}, {b}, {c} and {a, c}.
     ratios, prior = np.array([8.0, 3.0, 5.0]), 1.5 / 1.5**2
-    odds = evidence.pair_odds(np.array([0, 1, 1]), np.array([0, 0, 1]), np.log(ratios), 2, 2, 1, 0)
+    odds = evidence.pair_odds(
+        np.array([0, 1, 1]), np.array([0, 0, 1]), np.log(ratios), 2, 2, 1, 0, 1
+    )
     a, b, c = ratios * prior
     expected = np.array([a + a * c, b, c + a * c]) / (1 + a + b + c + a * c)
     assert odds / (1 + odds) == pytest.approx(expected, rel=1e-5)

@@ -5,7 +5,9 @@ _Csr = tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.int64]]
 
 FEATURE_UNIT: float
 
-def make_queries(direction: object, documents: NDArray[np.int32], /) -> _Csr: ...
+def make_queries(
+    direction: object, documents: NDArray[np.int32], /
+) -> tuple[NDArray[np.void], NDArray[np.int32], NDArray[np.int64]]: ...
 def compare(
     direction: object,
     documents: NDArray[np.int32],
@@ -28,6 +30,7 @@ def pair_odds(
     col_count: int,
     known_pairs: float,
     doubted_share: float,
+    threads: int,
     /,
 ) -> NDArray[np.float64]: ...
 def leading_scores(

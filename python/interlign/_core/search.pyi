@@ -1,6 +1,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+WISH: np.dtype[np.void]
+
 class Index:
     def __init__(self, documents: object, scales: NDArray[np.float32], threads: int, /) -> None: ...
     def search(
@@ -10,7 +12,7 @@ class Index:
         ends: NDArray[np.int32],
         results: int,
         shortlist: int,
-        postings: int,
+        budget: int,
         threads: int,
         /,
     ) -> tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.int64]]: ...

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from interlign._core import evidence as core
 from interlign._core import search
@@ -25,8 +26,8 @@ Reach = tuple[NDArray[np.int32], NDArray[np.int32]]
 OVERALL, LEAD, FEATURES = 17, 18, 24
 
 _SHORTLIST_FACTOR = 3
-# A query reads this many index entries for each document that it could find, within limits.
-_POSTINGS_PER_DOCUMENT, _FEWEST_POSTINGS, _MOST_POSTINGS = 0.012, 8000, 30000
+# How many postings a query may read, and how many more for each document that it could find.
+_BUDGET, _BUDGET_PER_DOCUMENT = 26_000, 0.04
 
 
 @dataclass
@@ -95,25 +96,30 @@ def find_candidates(
                 yield result
                 advance(len(shard))
 
-        keys = []
+        found: tuple[list[Entrants], list[Entrants]] = [], []
         for side in (0, 1):
             where = _Search(pools[1 - side], reaches[side], count)
             for ends in run(find, side, ((shard, runner.threads) for shard in shards[side]), where):
-                keys.append(ends[side].astype(np.int64) << 32 | ends[1 - side])
+                found[side].append(ends[0])
+                found[1 - side].append(ends[1])
         del where
-        rows, cols = _distinct(keys)
+        edges = _numbered(found, (len(directions[0].origin), len(directions[1].origin)))
 
-        features = np.zeros((len(rows), 2 * FEATURES - LEAD), np.int16)
-        for side, (own, theirs) in enumerate([(rows, cols), (cols, rows)]):
-            order = np.argsort(own, kind="stable")
-            lengths = np.bincount(own, minlength=len(directions[side].origin))
-            candidates = Lists.of_lengths(theirs[order], lengths)
+        features = np.zeros((edges.nnz, 2 * FEATURES - LEAD), np.int16)
+        for side in (0, 1):
+            lines = edges.tocsc() if side else edges
+            candidates = Lists(lines.indices, lines.indptr.astype(np.int64))
             items = ((shard, candidates.select(shard), side) for shard in shards[side])
             start = 0
-            for (found,) in run(compare, side, items):
-                features[order[start : start + len(found)]] += found
-                start += len(found)
-    return Graph(rows, cols, features)
+            for (share,) in run(compare, side, items):
+                features[lines.data[start : start + len(share)]] += share
+                start += len(share)
+    return Graph(edges.tocoo(copy=False).row, edges.indices, features)
+
+
+def search_effort(count: int, documents: int) -> tuple[int, int]:
+    """The shortlist and the budget of a search for the best `count` of so many documents."""
+    return _SHORTLIST_FACTOR * count, int(_BUDGET + _BUDGET_PER_DOCUMENT * documents)
 
 
 def find(
@@ -123,10 +129,9 @@ def find(
     documents, threads = item
     data, terms, offsets = core.make_queries(lexicon.between(origin, goal), documents)
     queries = SimpleNamespace(data=data, indices=terms, indptr=offsets, shape=goal.bags.shape)
-    postings = np.clip(_POSTINGS_PER_DOCUMENT * len(where.pool), _FEWEST_POSTINGS, _MOST_POSTINGS)
     begins, ends = (bound[documents] for bound in where.reach)
     _, found, offsets = where.index(goal, threads).search(
-        queries, begins, ends, where.count, _SHORTLIST_FACTOR * where.count, int(postings), 1
+        queries, begins, ends, where.count, *search_effort(where.count, len(where.pool)), 1
     )
     return np.repeat(documents, np.diff(offsets)), found
 
@@ -141,12 +146,16 @@ def compare(
     return (np.hstack([found, (-1 if side else 1) * found[:, LEAD:]]),)
 
 
-def _distinct(keys: list[NDArray[np.int64]]) -> tuple[Entrants, Entrants]:
-    edges = np.concatenate(keys)
-    keys.clear()
-    edges.sort()
-    edges = edges[np.diff(edges, prepend=-1) > 0]
-    return (edges >> 32).astype(np.int32), edges.astype(np.int32)
+def _numbered(
+    ends: tuple[list[Entrants], list[Entrants]], shape: tuple[int, int]
+) -> "sparse.csr_array[np.int32]":
+    """A matrix that holds each distinct edge's number. Uses up the lists."""
+    rows, cols = map(np.concatenate, ends)
+    for parts in ends:
+        parts.clear()
+    edges = sparse.csr_array((np.ones(len(rows), np.int32), (rows, cols)), shape=shape)
+    edges.data = np.arange(edges.nnz, dtype=np.int32)
+    return edges
 
 
 def _shards(pool: Entrants) -> list[Entrants]:

@@ -22,6 +22,7 @@ from interlign.errors import InputError
 from interlign.io.dictionaries import Dictionary
 from interlign.io.documents import Collection
 from interlign.io.pairs import read_pairs
+from interlign.runtime import parallel_map
 from interlign.text.terms import Bagger
 from interlign.text.translations import Matrix
 
@@ -41,8 +42,7 @@ def align_collections(
     auto = settings.method == "auto"
     corpora = read_corpus(collections[0], runner), read_corpus(collections[1], runner)
     if auto:
-        for corpus in corpora:
-            trim_boilerplate(corpus)
+        list(parallel_map(trim_boilerplate, corpora, runner.threads))
     else:
         paper.check_size(settings.method, *map(len, corpora))
     if settings.languages and settings.languages[0] == settings.languages[1]:

@@ -134,9 +134,10 @@ class Aligner:
         if self._style is None:
             earlier = self._knowledge.style.sums if self._knowledge else 0
             self._style = Style(found.style().sums + earlier)
-        evidence = scorer.weigh(found, self._style, self._runner.threads)
-        odds = core.pair_odds(*found.ends, evidence, *found.pool_sizes, -1, _DOUBTED_SHARE)
-        return _decide(Edges(graph.rows, graph.cols, evidence), odds, self._runner.threads)
+        threads = self._runner.threads
+        evidence = scorer.weigh(found, self._style, threads)
+        odds = core.pair_odds(*found.ends, evidence, *found.pool_sizes, -1, _DOUBTED_SHARE, threads)
+        return _decide(Edges(graph.rows, graph.cols, evidence), odds, threads)
 
 
 def _decide(evidence: Edges, odds: NDArray[np.float64], threads: int) -> tuple[Edges, Edges]:
@@ -168,7 +169,11 @@ def _swaps(
     one, other = pair_of_row[rows[rivals]], pair_of_col[cols[rivals]]
     trading = (one >= 0) & (other >= 0) & (one != other)
     rivals, one, other = rivals[trading], one[trading], other[trading]
-    _, these, mirrors = np.intersect1d(one << 32 | other, other << 32 | one, True, True)
+    # An edge and its mirror join the same two pairs, and so are neighbours once sorted.
+    keys = np.minimum(one, other) << 32 | np.maximum(one, other)
+    order = np.argsort(keys)
+    firsts = np.flatnonzero(np.diff(keys[order]) == 0)
+    these, mirrors = order[np.append(firsts, firsts + 1)], order[np.append(firsts + 1, firsts)]
     rivals, mirrors, one, other = rivals[these], rivals[mirrors], one[these], other[these]
     gain = scores[rivals] + scores[mirrors] - scores[chosen[one]] - scores[chosen[other]]
     odds = np.exp(np.minimum(gain, 0), dtype=np.float64)

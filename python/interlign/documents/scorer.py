@@ -27,7 +27,7 @@ WEIGHTS_KIND, WEIGHTS_VERSION = "document scorer", 1
 _CLEAR_LEAD = 1.6
 # A style is trusted as if this many pairs of no particular style had been seen too.
 _PRIOR_PAIRS = 5.0
-_EDGES_AT_ONCE = 4096
+_EDGES_AT_ONCE = 8192
 # The weights were fitted on collections up to this size, and take any larger for this size.
 _LARGE = 3000
 _RIVALS, _HOPELESS = 4, -10
@@ -85,6 +85,7 @@ class Round:
     def features(self, edges: slice | NDArray[np.intp]) -> Floats:
         return self.graph.features[edges] * np.float32(core.FEATURE_UNIT / 2)
 
+    @cached_property
     def clear_edges(self) -> NDArray[np.intp]:
         """Edges that are the best of both their ends, and well ahead of the rest."""
         overall = self.graph.features[:, OVERALL]
@@ -96,7 +97,7 @@ class Round:
         return np.flatnonzero(clear)
 
     def style(self) -> Style:
-        edges = self.clear_edges()
+        edges = self.clear_edges
         ratios = self.length_ratios(edges).astype(np.float64)
         features = self.features(edges)[:, :FEATURES].sum(axis=0, dtype=np.float64)
         return Style(np.concatenate([[len(edges)], features, [ratios.sum(), (ratios**2).sum()]]))
@@ -104,7 +105,7 @@ class Round:
     def circumstances(self) -> NDArray[np.float64]:
         documents = min(side.frequencies.documents for side in self.sides)
         left = [len(pool) / len(side) for pool, side in zip(self.pools, self.sides, strict=True)]
-        clear = len(self.clear_edges()) / (min(self.pool_sizes) + 1)
+        clear = len(self.clear_edges) / (min(self.pool_sizes) + 1)
         return np.array(
             [
                 np.log(min(documents, _LARGE)) / 4,
@@ -147,14 +148,21 @@ class Standings:
     """
 
     def __init__(
-        self, ends: tuple[Entrants, Entrants], pool_sizes: tuple[int, int], scores: Floats
+        self,
+        ends: tuple[Entrants, Entrants],
+        pool_sizes: tuple[int, int],
+        scores: Floats,
+        threads: int = 1,
     ) -> None:
         self._ends = ends
         self._scores = np.clip(scores - np.float32(np.log(max(pool_sizes))), _HOPELESS, 20)
-        self._leaders = [
-            core.leading_scores(nodes, self._scores, _HOPELESS, size, _RIVALS)
-            for nodes, size in zip(ends, pool_sizes, strict=True)
-        ]
+
+        def leaders(side: int) -> Floats:
+            return core.leading_scores(
+                ends[side], self._scores, _HOPELESS, pool_sizes[side], _RIVALS
+            )
+
+        self._leaders = list(parallel_map(leaders, (0, 1), threads))
         self._tails = [leaders[:, 1:].mean(axis=1) for leaders in self._leaders]
 
     def circumstances(self) -> NDArray[np.float64]:
@@ -234,5 +242,7 @@ def weigh(found: Round, style: Style, threads: int) -> Floats:
         return np.concatenate(list(parallel_map(part, starts, threads)))
 
     run = np.append(style.vector(first["typical"]), found.circumstances())
-    standings = Standings(found.ends, found.pool_sizes, evaluate(Network(first, run), None))
+    standings = Standings(
+        found.ends, found.pool_sizes, evaluate(Network(first, run), None), threads
+    )
     return evaluate(Network(second, np.append(run, standings.circumstances())), standings)

@@ -1,0 +1,282 @@
+#include "search/search.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "runtime/rows.hpp"
+
+namespace interlign::search {
+namespace {
+
+constexpr int64_t kQueriesPerTile = 64;
+
+// The sums of this many documents stay in a core's own cache.
+constexpr int32_t kSegment = 256 * kBlock;
+
+// Costs, counted in postings: of starting on a term, and of a block of a bitmap.
+constexpr int64_t kTermCost = 30, kBlockCost = 3;
+
+// Priorities are compared by their leading bits: four levels to a power of two.
+constexpr int kLevelShift = 21, kLevels = 1 << (31 - kLevelShift);
+
+struct Hit {
+  float score;
+  int32_t place;
+
+  bool operator<(const Hit& other) const {
+    return score != other.score ? score > other.score : place < other.place;
+  }
+};
+
+// Leaves the worst of those kept last.
+void keep_best(std::vector<Hit>& hits, int64_t count) {
+  if (std::ssize(hits) <= count) return;
+  std::nth_element(hits.begin(), hits.begin() + count - 1, hits.end());
+  hits.resize(count);
+}
+
+// The terms that a query reads, with whole weights whose sum fits 16 bits.
+class Plan {
+ public:
+  struct Walk {
+    const int32_t *next, *end;
+    uint16_t weight;
+  };
+
+  void make(const Index& index, const Queries& queries, int64_t row, int32_t begin, int32_t end,
+            int64_t budget) {
+    list_terms(index, queries, row, begin, end);
+    fit(budget);
+    round_weights();
+  }
+
+  BitmapTerms bitmaps() const {
+    return {bitmaps_.data(), bitmap_weights_.data(), static_cast<int>(bitmaps_.size()), unit_};
+  }
+  std::span<Walk> walks() { return walks_; }
+
+ private:
+  struct Term {
+    const uint8_t* bitmap;
+    std::span<const int32_t> postings;
+    float weight;
+    int level;
+    int64_t cost;
+  };
+
+  void list_terms(const Index& index, const Queries& queries, int64_t row, int32_t begin,
+                  int32_t end) {
+    terms_.clear();
+    const CsrView<Wish>& wishes = queries.wishes;
+    for (const int32_t term : ListsView{wishes.indices, wishes.offsets}[row])
+      index.expect_term(term);
+    for (int64_t k = wishes.offsets[row]; k < wishes.offsets[row + 1]; ++k) {
+      const auto [weight, chance] = wishes.values[k];
+      if (!(weight > 0)) continue;
+      Term term{index.bitmap(wishes.indices[k]), {}, weight, 0, kTermCost};
+      if (term.bitmap) {
+        term.cost += kBlockCost * ((end - begin) / kBlock + 1);
+      } else {
+        const auto all = index.postings(wishes.indices[k]);
+        const auto first = begin > 0 ? std::ranges::lower_bound(all, begin) : all.begin();
+        term.postings = {first,
+                         end < index.size() ? std::lower_bound(first, all.end(), end) : all.end()};
+        if (term.postings.empty()) continue;
+        term.cost += std::ssize(term.postings);
+      }
+      const float priority = chance * term.weight / static_cast<float>(term.cost);
+      term.level = static_cast<int>(std::bit_cast<uint32_t>(priority) >> kLevelShift) % kLevels;
+      terms_.push_back(term);
+    }
+  }
+
+  // A histogram of the priorities finds the last level that the budget reaches, without a sort.
+  void fit(int64_t budget) {
+    int64_t total = 0;
+    int last = 0;
+    for (const Term& term : terms_) {
+      total += term.cost;
+      last = std::max(last, term.level);
+    }
+    if (total <= budget) return;
+    for (const Term& term : terms_) costs_[term.level] += term.cost;
+    for (; costs_[last] < budget; --last) budget -= costs_[last];
+    size_t kept = 0;
+    for (const Term& term : terms_) {
+      costs_[term.level] = 0;
+      // The last term may overdraw, so that every query reads something.
+      const bool read = term.level > last || (term.level == last && budget > 0);
+      if (term.level == last) budget -= term.cost;
+      terms_[kept] = term;
+      kept += read;
+    }
+    terms_.resize(kept);
+  }
+
+  void round_weights() {
+    double total = 0, in_bitmaps = 0;
+    for (const Term& term : terms_) {
+      total += term.weight;
+      in_bitmaps += term.bitmap ? term.weight : 0;
+    }
+    const double steps = 0xFE00 / total;  // Leaves room for the rounding of the bitmaps.
+    unit_ = static_cast<uint16_t>(in_bitmaps > 0 ? in_bitmaps * steps / 255 + 1 : 1);
+
+    walks_.clear();
+    bitmaps_.clear();
+    bitmap_weights_.clear();
+    double owed = 0.5;  // Each bitmap's rounding error is passed on, so their sum stays in a byte.
+    for (const Term& term : terms_) {
+      if (term.bitmap) {
+        owed += term.weight * steps / unit_;
+        bitmaps_.push_back(term.bitmap);
+        bitmap_weights_.push_back(static_cast<uint8_t>(owed));
+        owed -= bitmap_weights_.back();
+      } else {
+        const int32_t* first = term.postings.data();
+        prefetch(first);
+        walks_.push_back(
+            {first, first + term.postings.size(), static_cast<uint16_t>(term.weight * steps)});
+      }
+    }
+  }
+
+  std::vector<Term> terms_;
+  std::array<int64_t, kLevels> costs_{};  // By level; zero between queries.
+  std::vector<Walk> walks_;
+  std::vector<const uint8_t*> bitmaps_;
+  std::vector<uint8_t> bitmap_weights_;
+  uint16_t unit_ = 1;
+};
+
+class Searcher {
+ public:
+  Searcher(const Index& index, const Queries& queries, const Options& options)
+      : index_(index),
+        queries_(queries),
+        options_(options),
+        shortlist_(std::max(options.shortlist, options.results)),
+        weights_(index.terms()),
+        sums_(kSegment),
+        peaks_(kSegment / kBlock * kPeaks),
+        folded_(peaks_.size()),
+        selected_(peaks_.size() + 1) {}
+
+  std::span<const Hit> search(int64_t row) {
+    const int32_t begin = index_.place_of(queries_.begins[row]);
+    const int32_t end = index_.place_of(queries_.ends[row]);
+    hits_.clear();
+    if (end - begin <= shortlist_) {
+      for (int32_t place = begin; place < end; ++place) hits_.push_back({0, place});
+    } else {
+      plan_.make(index_, queries_, row, begin, end, options_.budget);
+      for (int32_t first = begin / kBlock * kBlock; first < end; first += kSegment) {
+        dispatch([&](auto isa) {
+          scan<Kernels<isa()>>(first, std::max(first, begin), std::min(first + kSegment, end));
+        });
+      }
+    }
+    rescore(row);
+    keep_best(hits_, options_.results);
+    std::sort(hits_.begin(), hits_.end());
+    return hits_;
+  }
+
+ private:
+  // Adds to the shortlist from the documents `begin` to `end` of the segment that starts at
+  // `first`.
+  template <class Passes>
+  void scan(int32_t first, int32_t begin, int32_t end) {
+    const int32_t blocks = (end - first + kBlock - 1) / kBlock;
+    uint16_t* const sums = sums_.data();
+    Passes::start_sums(plan_.bitmaps(), first / kBlock, blocks, sums);
+    std::fill(sums, sums + (begin - first), uint16_t{0});
+    std::fill(sums + (end - first), sums + blocks * kBlock, uint16_t{0});
+    const auto walks = plan_.walks();
+    for (size_t w = 0; w < walks.size(); ++w) {
+      Plan::Walk& walk = walks[w];
+      if (w + 2 < walks.size())
+        prefetch_list(walks[w + 2].next, walks[w + 2].end - walks[w + 2].next);
+      const uint16_t weight = walk.weight;
+      const int32_t *next = walk.next, *const last = walk.end;
+      for (; last - next >= 8 && next[7] < end; next += 8) {
+        if (last - next > 128) prefetch(next + 128);
+        for (int k = 0; k < 8; ++k) sums[next[k] - first] += weight;
+      }
+      for (; next != last && *next < end; ++next) sums[*next - first] += weight;
+      walk.next = next;
+    }
+
+    // Whatever reaches the shortlist is as high as the lowest of that many peaks.
+    const uint16_t* const scales = index_.coarse_scales() + first;
+    Passes::find_peaks(sums, scales, blocks, peaks_.data());
+    const auto worst = std::max_element(hits_.begin(), hits_.end());
+    int floor = std::ssize(hits_) < shortlist_ ? 1 : static_cast<int>(worst->score) + 1;
+    floor = Passes::raise_floor(peaks_.data(), blocks, shortlist_, static_cast<uint16_t>(floor),
+                                folded_.data());
+    const int64_t count =
+        Passes::select_peaks(peaks_.data(), blocks, static_cast<uint16_t>(floor), selected_.data());
+    const size_t enough = hits_.size() + shortlist_;
+    for (const int32_t peak : std::span(selected_).first(count)) {
+      // Ties with an earlier block lose, and there may be any number of them.
+      const bool outrun =
+          hits_.size() >= enough && hits_[enough - 1].place < first + peak / kPeaks * kBlock;
+      if (outrun && peaks_[peak] == floor) continue;
+      const int32_t start = peak / kPeaks * kBlock + peak % kPeaks;
+      for (int32_t k = start; k < start + kBlock; k += kPeaks) {
+        const int score = static_cast<int>(uint32_t{sums[k]} * scales[k] >> kScaleBits);
+        if (score >= floor) hits_.push_back({static_cast<float>(score), first + k});
+      }
+    }
+    keep_best(hits_, shortlist_);
+  }
+
+  void rescore(int64_t row) {
+    for (const Hit& hit : hits_) index_.expect_place(hit.place);
+    for (const Hit& hit : hits_) {
+      const auto document = index_.terms_at(hit.place);
+      prefetch_list(document.data(), document.size());
+    }
+    const CsrView<Wish>& query = queries_.wishes;
+    const int64_t begin = query.offsets[row], end = query.offsets[row + 1];
+    for (int64_t k = begin; k < end; ++k) weights_[query.indices[k]] = query.values[k].weight;
+    for (Hit& hit : hits_) {
+      const auto document = index_.terms_at(hit.place);
+      float sums[4] = {};
+      size_t k = 0;
+      for (; k + 4 <= document.size(); k += 4) {
+        for (size_t lane = 0; lane < 4; ++lane) sums[lane] += weights_[document[k + lane]];
+      }
+      for (; k < document.size(); ++k) sums[0] += weights_[document[k]];
+      hit.score = (sums[0] + sums[1] + sums[2] + sums[3]) * index_.scale_at(hit.place);
+    }
+    for (int64_t k = begin; k < end; ++k) weights_[query.indices[k]] = 0;
+  }
+
+  const Index& index_;
+  const Queries& queries_;
+  const Options& options_;
+  int64_t shortlist_;
+  Plan plan_;
+  std::vector<float> weights_;  // By term; zero between queries.
+  WorkVector<uint16_t> sums_, peaks_, folded_;
+  std::vector<int32_t> selected_;
+  std::vector<Hit> hits_;
+};
+
+}  // namespace
+
+Csr<float> find_best(Context& context, const Index& index, const Queries& queries,
+                     const Options& options) {
+  PerWorker<Searcher> searchers(context, [&] { return Searcher(index, queries, options); });
+  return build_rows<float>(context, queries.wishes.rows(), 0, kQueriesPerTile,
+                           [&](int64_t row, Csr<float>& out, int worker) {
+                             for (const Hit& hit : searchers[worker].search(row)) {
+                               out.indices.push_back(index.document(hit.place));
+                               out.values.push_back(hit.score);
+                             }
+                           });
+}
+
+}  // namespace interlign::search
