@@ -146,7 +146,10 @@ void register_text(py::module_ module) {
            })
       .def("select", &select_lines)
       .def("join", &join_lines);
-  py::class_<Phrases>(module, "Phrases").def(py::init<const StringTable&>());
+  py::class_<Phrases>(module, "Phrases")
+      .def(py::init([](const StringTable& terms, const Array<int32_t>& word_terms) {
+        return run(1, [&](Context&) { return Phrases(terms, span_of(word_terms)); });
+      }));
   module.def("make_bags", &bags_of);
   module.def("prune_bags", &pruned);
   module.def("hash_lines", [](const py::bytes& lines) { return map_lines(lines, hash_bytes); });

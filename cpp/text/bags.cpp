@@ -12,25 +12,34 @@ constexpr int64_t kTextsPerTile = 16;
 constexpr float kEarlyPosition = 400;
 }  // namespace
 
-Phrases::Phrases(const StringTable& terms) : opens_(terms.size()) {
+Phrases::Phrases(const StringTable& terms, std::span<const int32_t> word_terms)
+    : opens_(terms.size()) {
+  // A table of these alone is small, and most phrases of a large dictionary miss it at once.
+  StringTable spelled;
+  std::vector<int32_t> term_of, parts;
+  for (const int32_t term : word_terms) {
+    if (term >= 0 && spelled.add(terms[term]) == std::ssize(term_of)) term_of.push_back(term);
+  }
+
   int32_t next_node = terms.size();
   for (int32_t phrase = 0; phrase < terms.size(); ++phrase) {
     std::string_view rest = terms[phrase];
     if (rest.find(' ') == rest.npos) continue;
-    const auto next_term = [&] {
+    for (parts.clear(); !rest.empty();) {
       const size_t end = std::min(rest.find(' '), rest.size());
-      const int32_t term = terms.find(rest.substr(0, end));
+      const int32_t part = spelled.find(rest.substr(0, end));
+      if (part == StringTable::kAbsent) break;
+      parts.push_back(term_of[part]);
       rest.remove_prefix(std::min(end + 1, rest.size()));
-      return term;
-    };
-    int32_t node = next_term();
-    if (node < 0) continue;
+    }
+    if (!rest.empty()) continue;
+    int32_t node = parts[0];
     opens_[node] = true;
-    while (!rest.empty()) {
-      const auto [step, added] = steps_.try_emplace(key(node, next_term()), Step{next_node, -1});
+    for (size_t i = 1; i < parts.size(); ++i) {
+      const auto [step, added] = steps_.try_emplace(key(node, parts[i]), Step{next_node, -1});
       next_node += added;
       node = step->second.node;
-      if (rest.empty()) step->second.phrase = phrase;
+      if (i + 1 == parts.size()) step->second.phrase = phrase;
     }
   }
 }
@@ -41,35 +50,34 @@ Csr<Occurrence> make_bags(Context& context, ListsView texts, const WordTable& wo
                                         [&] { return std::vector<int32_t>(term_count, -1); });
   const auto term_of = [&](int32_t word) { return words.terms[word]; };
 
-  return build_rows<Occurrence>(context, texts.size(), term_count, kTextsPerTile,
-                                [&](int64_t row, Csr<Occurrence>& out, int worker) {
-                                  auto& slot_of = slots[worker];
-                                  const size_t first = out.indices.size();
-                                  int position = 0;
-                                  const auto add = [&](int32_t term) {
-                                    int32_t& slot = slot_of[term];
-                                    if (slot < 0) {
-                                      slot = static_cast<int32_t>(out.indices.size() - first);
-                                      out.indices.push_back(term);
-                                      out.values.push_back(static_cast<Occurrence>(position) << 16);
-                                    }
-                                    Occurrence& occurrence = out.values[first + slot];
-                                    occurrence += count_of(occurrence) < kSaturated;
-                                  };
+  const auto fill = [&](int64_t row, Csr<Occurrence>& out, int worker) {
+    auto& slot_of = slots[worker];
+    const size_t first = out.indices.size();
+    int position = 0;
+    const auto add = [&](int32_t term) {
+      int32_t& slot = slot_of[term];
+      if (slot < 0) {
+        slot = static_cast<int32_t>(out.indices.size() - first);
+        out.indices.push_back(term);
+        out.values.push_back(static_cast<Occurrence>(position) << 16);
+      }
+      Occurrence& occurrence = out.values[first + slot];
+      occurrence += count_of(occurrence) < kSaturated;
+    };
 
-                                  const auto text = texts[row];
-                                  for (size_t i = 0; i < text.size(); ++i) {
-                                    const int32_t word = text[i];
-                                    if (term_of(word) >= 0) add(term_of(word));
-                                    phrases.match(text.subspan(i), term_of, add);
-                                    if (position < words.extras_end) {
-                                      for (const int32_t term : words.extras[word]) add(term);
-                                    }
-                                    position = std::min(position + words.widths[word], kSaturated);
-                                  }
-                                  for (size_t k = first; k < out.indices.size(); ++k)
-                                    slot_of[out.indices[k]] = -1;
-                                });
+    const auto text = texts[row];
+    for (size_t i = 0; i < text.size(); ++i) {
+      const int32_t word = text[i];
+      if (term_of(word) >= 0) add(term_of(word));
+      phrases.match(text.subspan(i), term_of, add);
+      if (position < words.extras_end) {
+        for (const int32_t term : words.extras[word]) add(term);
+      }
+      position = std::min(position + words.widths[word], kSaturated);
+    }
+    for (size_t k = first; k < out.indices.size(); ++k) slot_of[out.indices[k]] = -1;
+  };
+  return build_rows<Occurrence>(context, texts.size(), term_count, kTextsPerTile, fill);
 }
 
 Csr<Occurrence> prune_bags(Context& context, BagsView bags, std::span<const float> weights,

@@ -23,7 +23,8 @@ using BagsView = CsrView<Occurrence>;
 // Finds the terms that are several terms joined by spaces.
 class Phrases {
  public:
-  explicit Phrases(const StringTable& terms);
+  // Leaves out the phrases that words of these terms cannot spell.
+  Phrases(const StringTable& terms, std::span<const int32_t> word_terms);
 
   // Calls visit(term) for each phrase that starts at the first of these words.
   template <class TermOf, class Visit>

@@ -49,10 +49,8 @@ class StringTable {
     return {lines_.data() + starts_[id], starts_[id + 1] - starts_[id] - 1};
   }
 
-  // The strings from number `first` on, a line each.
-  std::string_view lines(int32_t first = 0) const {
-    return std::string_view(lines_).substr(starts_[first]);
-  }
+  // The strings, a line each.
+  std::string_view lines() const { return lines_; }
 
   int32_t find(std::string_view text) const { return slots_[locate(text, hash_bytes(text))].id; }
 

@@ -1,5 +1,6 @@
 """The `interlign` command. Commands import the library when they run, to keep `--help` quick."""
 
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -32,6 +33,8 @@ interlign.add_command(words.dictionary)
 def main() -> NoReturn:
     # Our own threads do the parallel work; idle BLAS threads would only slow start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and readers make many objects and next to no cycles, so looking for them is waste.
+    gc.set_threshold(100_000)
     try:
         with messages_and_progress():
             status = interlign.main(prog_name="interlign", standalone_mode=False)
@@ -50,6 +53,7 @@ def main() -> NoReturn:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:
         _fail("out of memory")
+    gc.freeze()  # Spares the collections at exit.
     sys.exit(status or 0)
 
 

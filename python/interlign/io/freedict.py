@@ -14,8 +14,12 @@ from interlign.io.entries import Entries
 from interlign.io.files import InputFile
 from interlign.io.languages import language_code
 
+# An entry's spellings and its translations.
+Row = tuple[list[str], list[str]]
+
 _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _MAX_DIGITS = 7
+_ENTRIES_AT_ONCE = 2048
 _MAX_SPELLINGS = 32
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
@@ -40,7 +44,7 @@ _NOTES = [
     )
 ]
 _NEXT_DEFINITION = re.compile(rb" 2\.(?=\n)")
-_SPACES = re.compile(rb"  +")
+_SPACES = re.compile(rb"  ++")
 
 
 def is_dictd(file: InputFile) -> bool:
@@ -56,8 +60,19 @@ def read_dictd(file: InputFile) -> Entries:
     index_file = InputFile(_dictd_file(file, ".index"))
     body = body_file.read_bytes(MAX_TABLE_BYTES)
     starts, ends = _spans(index_file)
-    if max(ends, default=0) > len(body):
+    if ends.max(initial=0) > len(body):
         raise InputError(f"{body_file.name}: shorter than its index says; is it truncated?")
+    parts = (slice(k, k + _ENTRIES_AT_ONCE) for k in range(0, len(starts), _ENTRIES_AT_ONCE))
+    rows = (
+        _rows(body, starts[part].tolist(), ends[part].tolist(), file.encoding) for part in parts
+    )
+    try:
+        return _entries(chain.from_iterable(rows), _named_languages(file))
+    except UnicodeError:
+        raise InputError(f"{body_file.name}: the entries are not {file.encoding.upper()}") from None
+
+
+def _rows(body: bytes, starts: list[int], ends: list[int], encoding: str) -> Iterator[Row]:
     heads, senses = [], []
     for match in map(_ENTRY.match, repeat(body), starts, ends):
         assert match  # Every part of the pattern is optional.
@@ -67,15 +82,12 @@ def read_dictd(file: InputFile) -> Entries:
             later = _NUMBERED_SENSE.findall(body, match.end(), match.endpos)
             first = b",".join(sense.removesuffix(b" 2.") for sense in (first, *later))
         senses.append(first)
-    del body
-    try:
-        headwords = _without_notes(_PRONUNCIATION.sub(rb"\1\1", b"\n".join(heads)), file.encoding)
-        lines = _NEXT_DEFINITION.sub(b"", _PRONUNCIATION.sub(rb"\1", b"\n".join([*senses, b""])))
-        translations = _without_notes(lines.replace(b";", b","), file.encoding)
-    except UnicodeError:
-        raise InputError(f"{body_file.name}: the entries are not {file.encoding.upper()}") from None
-    rows = zip(map(_spellings, headwords), map(_words, translations), strict=False)
-    return _entries(rows, _named_languages(file))
+    parts = _PRONUNCIATION.split(b"\n".join(heads))
+    parts[1::2] = [2 * comma for comma in parts[1::2]]  # See _spellings.
+    headwords = _without_notes(b"".join(parts), encoding)
+    lines = _NEXT_DEFINITION.sub(b"", _PRONUNCIATION.sub(rb"\1", b"\n".join([*senses, b""])))
+    translations = _without_notes(lines.replace(b";", b","), encoding)
+    return zip(map(_spellings, headwords), map(_words, translations), strict=False)
 
 
 def _dictd_file(file: InputFile, suffix: str) -> Path:
@@ -83,7 +95,7 @@ def _dictd_file(file: InputFile, suffix: str) -> Path:
     return file.path.with_name(stem + suffix)
 
 
-def _spans(index: InputFile) -> tuple[list[int], list[int]]:
+def _spans(index: InputFile) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Where each entry starts and ends. An entry is listed once for each of its headwords."""
     found = [np.empty((2, 0), np.int64)]
     for first_line, block in index.blocks():
@@ -104,7 +116,7 @@ def _spans(index: InputFile) -> tuple[list[int], list[int]]:
         found.append(np.stack([offset, offset + length])[:, filled])
     starts, ends = np.hstack(found)
     starts, kept = np.unique(starts, return_index=True)
-    return starts.tolist(), np.minimum(ends[kept], np.r_[starts[1:], 1 << 62]).tolist()
+    return starts, np.minimum(ends[kept], np.r_[starts[1:], 1 << 62])
 
 
 def _positional(
@@ -115,7 +127,7 @@ def _positional(
     digits[list(_BASE64)] = np.arange(64)
     values = np.zeros(len(starts), np.int64)
     valid = (ends > starts) & (ends - starts <= _MAX_DIGITS)
-    for place in range(_MAX_DIGITS):
+    for place in range(min((ends - starts).max(), _MAX_DIGITS)):
         position = ends - 1 - place
         digit = np.where(position >= starts, digits[text[np.maximum(position, 0)]], 0)
         valid &= digit >= 0
@@ -147,7 +159,7 @@ def read_tei(file: InputFile) -> Entries:
 
     declared: dict[str, str] = {}
 
-    def rows() -> Iterator[tuple[list[str], list[str]]]:
+    def rows() -> Iterator[Row]:
         parser: ElementTree.XMLPullParser[ElementTree.Element] = ElementTree.XMLPullParser()
         for chunk in chain(file.chunks(), [b""]):
             parser.feed(chunk) if chunk else parser.close()
@@ -180,9 +192,7 @@ def read_tei(file: InputFile) -> Entries:
     return entries._replace(languages=(source, target)) if source and target else entries
 
 
-def _entries(
-    rows: Iterable[tuple[list[str], list[str]]], languages: tuple[str, str] | None
-) -> Entries:
+def _entries(rows: Iterable[Row], languages: tuple[str, str] | None) -> Entries:
     source, target = [], []
     for headwords, translations in rows:
         for headword in headwords[:_MAX_SPELLINGS]:

@@ -116,7 +116,7 @@ class Bagger:
         sounds: Lists | None = None,
         sounds_end: int = 0xFFFF,
     ) -> None:
-        self._phrases = core.Phrases(terms.table)
+        self._phrases = core.Phrases(terms.table, word_terms)
         self._word_terms = word_terms
         self._widths = word_widths(words)
         self._sounds = sounds or Lists(np.empty(0, np.int32), np.zeros(1, np.int64))

@@ -1,5 +1,6 @@
 """What a word is. The kernel cuts text by our table of characters; we spell each word once."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ _CLASSES = [
     (MARK, r"\p{M}\u200c\u200d\u00ad\u2060\u1160-\u11ff\uff9e\uff9f"),
 ]
 _CODE_POINTS = 0x32400  # No letter lies beyond.
+_FIRST_UNSPACED = 0xE00  # Thai
 
 # Marks that writers add or omit at will: joiners, variation selectors, Arabic and Hebrew vowels,
 # stress accents, and the dot that case folding leaves on a Turkish capital I.
@@ -33,7 +35,7 @@ _OPTIONAL = regex.compile(
     r"[ \u200c\u200d\u00ad\u2060\ufe00-\ufe0f\u0640\u064b-\u065f\u0591-\u05c7\u0301\u0307]+"
 )
 _FOREIGN_DIGIT = regex.compile(r"(?V1)[\p{Nd}--[0-9]]")
-_LEADING_ZEROS = regex.compile(r"\n0+(?=[0-9])")
+_LEADING_ZEROS = re.compile(rb"\n0+(?=[0-9])")
 _LONGEST_WORD = 64
 
 
@@ -118,10 +120,16 @@ def split(texts: Sequence[str], *, whole_runs: bool = True) -> Split:
 
 def normalise(strings: bytes) -> bytes:
     """The one spelling of each line's string, whatever its case, form or digits."""
-    words = [unicodedata.normalize("NFKC", s[:_LONGEST_WORD]) for s in from_lines(strings)]
-    lines = _OPTIONAL.sub("", "\n".join(["", *words, ""]).casefold())
+    words = from_lines(strings)
+    if max(map(len, words), default=0) > _LONGEST_WORD:
+        words = [word[:_LONGEST_WORD] for word in words]
+    foreign = [k for k, word in enumerate(words) if not word.isascii()]
+    lines = "\n".join([unicodedata.normalize("NFKC", words[k]) for k in foreign]).casefold()
+    lines = _OPTIONAL.sub("", lines)
     lines = _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0], 0)), lines)
-    return _LEADING_ZEROS.sub("\n", lines)[1:].encode()
+    for k, word in zip(foreign, lines.split("\n"), strict=False):
+        words[k] = word
+    return _LEADING_ZEROS.sub(b"\n", b"\n" + to_lines(words).lower())[1:]
 
 
 class Vocabulary:
@@ -140,7 +148,7 @@ class Vocabulary:
         strings = self._strings.add(split.strings)
         new = normalise(self._strings.select(np.arange(known, len(self._strings))))
         self._word_of_string = np.concatenate([self._word_of_string, self.words.add(new)])
-        return Lists(self._word_of_string[strings][split.texts.ids], split.texts.offsets)
+        return Lists(self._word_of_string[strings].take(split.texts.ids), split.texts.offsets)
 
     def lines(self) -> bytes:
         return self.words.select(np.arange(len(self)))
@@ -154,7 +162,7 @@ def line_lengths(lines: bytes) -> NDArray[np.int64]:
 def word_widths(words: bytes) -> NDArray[np.uint8]:
     """How much text each word stands for, in halves of a spaced word; overlaps count nothing."""
     points = code_points(words.decode())
-    kinds = character_kinds()[np.minimum(points, _CODE_POINTS)]
-    line = np.cumsum(points == 10) - (points == 10)
-    units = np.bincount(line[kinds >= UNSPACED], minlength=words.count(b"\n"))
+    ends, high = np.flatnonzero(points == 10), np.flatnonzero(points >= _FIRST_UNSPACED)
+    unspaced = high[character_kinds().take(points[high], mode="clip") >= UNSPACED]
+    units = np.bincount(np.searchsorted(ends, unspaced), minlength=len(ends))
     return np.array([2, 1, 0], np.uint8)[np.minimum(units, 2)]

@@ -1,6 +1,7 @@
 """Inputs as bytes, blocks of lines or lines, whether they are files or pipes, compressed or not."""
 
 import codecs
+import io
 import os
 import re
 import stat
@@ -176,13 +177,12 @@ class InputFile:
             raise InputError(f"{self.name}: {undecodable(self.encoding)}") from None
 
     def _join(self, parts: Iterable[bytes], limit: int) -> bytes:
-        kept, size = [], 0
+        whole = io.BytesIO()  # Unlike a join, it needs no room for a second copy.
         for part in parts:
-            kept.append(part)
-            size += len(part)
-            if size > limit:
+            whole.write(part)
+            if whole.tell() > limit:
                 raise InputError(f"{self.name}: larger than the limit of {limit // MIB} MiB")
-        return b"".join(kept)
+        return whole.getvalue()
 
     @contextmanager
     def _os_errors(self) -> Iterator[None]:
