@@ -32,8 +32,22 @@ py::bytes select_lines(const StringTable& table, const Array<int32_t>& ids) {
   return lines;
 }
 
-py::tuple split_texts(const std::vector<py::bytes>& texts, const Array<uint8_t>& kinds) {
-  const std::vector<std::string_view> views(texts.begin(), texts.end());
+// The UTF-8 of bytes or a string. An ASCII string is its own; another is replaced by its bytes,
+// because asking it for them would leave a copy in it for good.
+std::string_view utf8_of(py::object& text) {
+  if (PyUnicode_Check(text.ptr()) && !PyUnicode_IS_ASCII(text.ptr())) {
+    text = py::reinterpret_steal<py::object>(PyUnicode_AsUTF8String(text.ptr()));
+    if (!text) throw py::error_already_set();
+  }
+  if (!PyUnicode_Check(text.ptr())) return std::string_view(py::bytes(text));
+  Py_ssize_t size = 0;
+  const char* ascii = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
+  return {ascii, static_cast<size_t>(size)};
+}
+
+py::tuple split_texts(std::vector<py::object> texts, const Array<uint8_t>& kinds) {
+  std::vector<std::string_view> views(texts.size());
+  std::transform(texts.begin(), texts.end(), views.begin(), utf8_of);
   StringTable strings;
   auto sequences =
       run(1, [&](Context& context) { return split(context, views, span_of(kinds), strings); });

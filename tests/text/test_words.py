@@ -82,3 +82,14 @@ def test_untranslated_text_does_not_hide_a_language():
     english = Counter(words(SAMPLES["en"]))
     mixed = english + english + Counter(words(SAMPLES["de"]))
     assert detect_languages(english, mixed) == ("en", "de")
+
+
+def test_a_phrase_is_found_beside_one_that_the_text_cannot_hold():
+    terms, vocabulary = Terms("en", stemmed=False), Vocabulary()
+    texts = vocabulary.add(split(["ice cream van"]))
+    word_terms = terms.add_words(vocabulary.lines())
+    terms.table.add(to_lines(["cone", "ice cream cone", "ice cream", "cone van", "ice cream van"]))
+    found = from_lines(
+        terms.table.select(Bagger(terms, vocabulary.lines(), word_terms)(texts).indices)
+    )
+    assert found == ["ice", "ice cream", "ice cream van", "cream", "van"]

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -29,7 +31,7 @@ def prune_bags(
 ) -> _Bags: ...
 def hash_lines(lines: bytes, /) -> NDArray[np.uint64]: ...
 def split(
-    texts: list[bytes], kinds: NDArray[np.uint8], /
+    texts: Sequence[str | bytes], kinds: NDArray[np.uint8], /
 ) -> tuple[bytes, NDArray[np.int32], NDArray[np.int64], NDArray[np.uint64]]: ...
 def gather(
     ids: NDArray[np.int32], starts: NDArray[np.int64], lengths: NDArray[np.int64], /

@@ -114,7 +114,7 @@ def split(texts: Sequence[str], *, whole_runs: bool = True) -> Split:
     so that they are found inside longer runs.
     """
     kinds = character_kinds() if whole_runs else character_kinds(False)
-    strings, ids, offsets, hashes = core.split(list(map(str.encode, texts)), kinds)
+    strings, ids, offsets, hashes = core.split(texts, kinds)
     return Split(strings, Lists(ids, offsets), hashes)
 
 
