@@ -2,12 +2,11 @@
 
     python bench/formats.py [documents] [dictionaries] [pairs] [html]
 
-Debian's packages add rows: dict-freedict-deu-eng under --dictd, and libreoffice-help-* under
+Debian's packages add rows: dict-freedict-eng-deu under --dictd, and libreoffice-help-* under
 --help-pages, where `html` compares recall on the raw pages with the cleaned office sets.
 """
 
 import argparse
-import base64
 import csv
 import gzip
 import json
@@ -19,6 +18,8 @@ from pathlib import Path
 from common import DATA, best_time, print_table  # isort: skip
 import numpy as np
 import pandas as pd
+from format_samples import document_writers
+from timing import read_documents
 
 import interlign
 from interlign.io.dictionaries import read_dictionary
@@ -39,10 +40,6 @@ def row(job, size, ours, peer_name=None, peer=None, repeats=3):
     return [*cells, peer_name, peer_seconds, f"{peer_seconds / seconds:.1f}x"]
 
 
-def count_documents(source):
-    return sum(len(batch.ids) for batch in open_collection(source, name="source").batches())
-
-
 def sample_texts():
     """Pieces of Spanish Wikipedia of about 1 kB."""
     with lzma.open(DATA / "documents/wiki-en-es/es.jsonl.xz") as lines:
@@ -53,16 +50,7 @@ def sample_texts():
 
 def document_rows(folder, _):
     texts = sample_texts()
-    frame = pd.DataFrame({"id": [f"doc-{i}" for i in range(DOCUMENTS)], "text": texts})
-    frame.to_json(folder / "d.jsonl", orient="records", lines=True, force_ascii=False)
-    (folder / "d.jsonl.gz").write_bytes(gzip.compress((folder / "d.jsonl").read_bytes(), 1))
-    frame.to_csv(folder / "d.csv", index=False)
-    frame.to_parquet(folder / "d.parquet")
-    (folder / "d.txt").write_text("".join(" ".join(text.split()) + "\n" for text in texts))
-    (folder / "text").write_bytes(b"".join(base64.b64encode(t.encode()) + b"\n" for t in texts))
-    for i, text in enumerate(texts):
-        (folder / f"files/{i % 100}").mkdir(parents=True, exist_ok=True)
-        (folder / f"files/{i % 100}/{i}.txt").write_text(text)
+    writers = document_writers(texts, folder)
 
     def json_loop(path):
         with (gzip.open if path.suffix == ".gz" else open)(path, "rt") as lines:
@@ -76,18 +64,18 @@ def document_rows(folder, _):
         return sum(bool(file.read_text()) for file in path.rglob("*.txt"))
 
     size = sum(len(text.encode()) for text in texts)
-    for job, name, peer_name, peer in [
-        ("JSON Lines", "d.jsonl", "json", json_loop),
-        ("JSON Lines, gzip", "d.jsonl.gz", "gzip, json", json_loop),
-        ("CSV", "d.csv", "csv", csv_loop),
-        ("Parquet", "d.parquet", "pandas", lambda path: pd.read_parquet(path)["text"].tolist()),
-        ("A document a line", "d.txt", None, None),
-        ("warc2text", "text", None, None),
-        ("Folder", "files", "pathlib", file_loop),
+    for job, peer_name, peer in [
+        ("JSON Lines", "json", json_loop),
+        ("JSON Lines, gzip", "gzip, json", json_loop),
+        ("CSV", "csv", csv_loop),
+        ("Parquet", "pandas", lambda path: pd.read_parquet(path)["text"].tolist()),
+        ("A document a line", None, None),
+        ("warc2text", None, None),
+        ("Folder", "pathlib", file_loop),
     ]:
-        path = folder / name
+        path = writers[job]()
         theirs = peer and (lambda peer=peer, path=path: peer(path))
-        yield row(job, size, lambda path=path: count_documents(path), peer_name, theirs, repeats=2)
+        yield row(job, size, lambda path=path: read_documents(path), peer_name, theirs, repeats=2)
 
 
 def dictionary_rows(_, options):
@@ -101,7 +89,7 @@ def dictionary_rows(_, options):
     yield row("MUSE en-es", size, lambda: read_dictionary(muse), "pandas", pandas_columns, 7)
     for job, path in [
         ("CEDICT", DATA / "dictionaries/cc-cedict.zh-en.txt.gz"),
-        ("FreeDict deu-eng", options.dictd / "freedict-deu-eng.dict.dz"),
+        ("FreeDict eng-deu", options.dictd / "freedict-eng-deu.dict.dz"),
     ]:
         if path.exists():
             size = len(gzip.decompress(path.read_bytes()))

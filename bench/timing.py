@@ -1,139 +1,245 @@
-"""Every command on a tiny, a usual and a ten-times input: python bench/timing.py [PART]...
+"""Everything on a tiny, a usual and a ten-times input: python bench/timing.py [PART]...
 
-The parts are commands, functions and extremes. formats.py times each file format, and solvers.py
-the solvers.
+The parts are commands, functions, formats and extremes; by default all of them. Peak memory is
+read from Linux's /proc.
 """
 
-import itertools
+import argparse
+import compileall
 import logging
+import multiprocessing
+import re
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 
+from common import INTERLIGN, best_time, print_table, run_process  # isort: skip
 import crawl
-from common import INTERLIGN, best_time, print_table, run_process
+import numpy as np
 
 import interlign
+from interlign.io.bitext import Bitext
+from interlign.io.dictionaries import read_dictionary
+from interlign.io.documents import open_collection
+from interlign.io.pairs import read_pairs
 
-SIZES = 10, 1_000, 10_000
 LINES_PER_DOCUMENT = 10
+TRAINING_DOCUMENTS = 1_000
 DICTD = Path("/usr/share/dictd")
 
 
-def cell(*line):
-    usage = run_process(*line)
-    return f"{usage.seconds:.2f} s, {usage.peak_mb:.0f} MB"
+def shown(seconds, peak_mb):
+    return f"{seconds:.{2 if seconds >= 0.1 else 3}f} s, {peak_mb:.0f} MB"
 
 
-def prepare(folder, size):
+def process_cell(*line, repeats=1):
+    usage = run_process(*line, repeats=repeats)
+    return shown(usage.seconds, usage.peak_mb)
+
+
+def call_cell(call):
+    """The call's time, and the most memory that the process held during it."""
+    Path("/proc/self/clear_refs").write_text("5")
+    seconds, _ = best_time(call, 1)
+    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+    return shown(seconds, int(peak) / 1024)
+
+
+def _call_cells(calls, *arguments):
+    logging.getLogger("interlign").setLevel(logging.ERROR)
+    return [(label, call_cell(call)) for label, call in calls(*arguments)]
+
+
+def in_new_process(calls, *arguments):
+    """Measure each (label, call) that calls(*arguments) yields, clear of our own memory."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_call_cells, calls, *arguments).result()
+
+
+def print_sizes(title, sizes, column):
+    """column(size) gives (label, cell) for each row."""
+    rows = zip(*map(column, sizes), strict=True)
+    header = ["Documents a side", *(f"{size:,}" for size in sizes)]
+    print_table(title, header, ([row[0][0], *(cell for _, cell in row)] for row in rows))
+
+
+def bitext_of(size):
+    return crawl.sentence_pairs()[-LINES_PER_DOCUMENT * size :]
+
+
+@cache
+def prepare(root, size):
     """Documents of about 200 words, `size` a side, and a bitext of ten times as many lines."""
-    folder /= str(size)
+    folder = root / str(size)
     source, target, gold = crawl.write(crawl.composed(size, seed=1), folder)
-    pairs = crawl.sentence_pairs()[-LINES_PER_DOCUMENT * size :]
-    (folder / "bitext").write_text("".join(f"{left} ||| {right}\n" for left, right in pairs))
+    (folder / "bitext").write_text("".join(f"{a} ||| {b}\n" for a, b in bitext_of(size)))
     return folder, source, target, gold
 
 
 def command_lines(folder, source, target, gold):
     sides = source, target, "-d", crawl.DICTIONARY
-    pairs, model, bitext, links = (
-        folder / name for name in ("pairs.tsv", "model", "bitext", "links")
-    )
-    yield "align", ("align", *sides, "-o", pairs)
-    yield (
-        "align --save-model --report",
-        ("align", *sides, "--save-model", model, "--report", folder / "r.html"),
-    )
-    yield "align --model", ("align", source, target, "--model", model)
+    names = "pairs.tsv", "model", "r.html", "beads", "bitext", "links", "words.model"
+    pairs, model, report, beads, bitext, links, word_model = (folder / name for name in names)
+    yield "align", (*sides, "-o", pairs)
+    yield "align --save-model --report", (*sides, "--save-model", model, "--report", report)
+    yield "align --model", (source, target, "--model", model)
     for method in ("paper", "word-by-word"):
-        yield f"align --method {method}", ("align", *sides, "--method", method)
-    training = "--train", *prepare(folder.parent, SIZES[1])[1:]
+        yield f"align --method {method}", (*sides, "--method", method)
+    training = "--train", *prepare(folder.parent, TRAINING_DOCUMENTS)[1:]
     for method in ("cca", "opca"):
-        yield f"align --method {method}", ("align", source, target, "--method", method, *training)
-    yield "sentences", ("sentences", *sides, "--pairs", gold)
-    yield "words", ("words", bitext, "-o", links)
-    yield "dictionary", ("dictionary", bitext)
-    yield "evaluate documents", ("evaluate", "documents", pairs, gold)
-    yield "evaluate words", ("evaluate", "words", links, links)
+        yield f"align --method {method}", (source, target, "--method", method, *training)
+    yield "sentences", (*sides, "--pairs", gold, "--format", "beads", "-o", beads)
+    yield "words", (bitext, "-o", links, "--save-model", word_model)
+    yield "words --model", (bitext, "--model", word_model)
+    yield "dictionary", (bitext,)
+    yield "evaluate documents", ("documents", pairs, gold)
+    yield "evaluate sentences", ("sentences", beads, beads)
+    yield "evaluate words", ("words", links, links)
 
 
-def commands(folder):
-    columns = [command_lines(*prepare(folder, size)) for size in SIZES]
-    rows = (
-        [f"`{row[0][0]}`", *(cell(*INTERLIGN, *line) for _, line in row)]
-        for row in zip(*columns, strict=True)
+def commands(root, sizes):
+    def column(size):
+        for label, line in command_lines(*prepare(root, size)):
+            yield f"`{label}`", process_cell(*INTERLIGN, label.split()[0], *line)
+
+    print_sizes("Commands, whole process", sizes, column)
+
+
+def document_calls(folder, source, target, gold):
+    align, evaluate, made = interlign.align, interlign.evaluate, []
+    yield "`align`", lambda: made.append(align(source, target, crawl.DICTIONARY, min_score=0))
+    result = made[0]
+    yield "`result.explain`", lambda: result.explain(*result.pairs[0][:2])
+    yield "`result.write`", lambda: result.write(folder / "pairs.tsv", with_text=True)
+    yield "`evaluate`", lambda: evaluate("documents", result, gold)
+    yield "`result.model`", lambda: result.model
+    yield "`model.save`", lambda: result.model.save(folder / "model")
+
+
+def model_calls(folder, source, *_):
+    load, made = interlign.load, []
+    yield "`load`", lambda: made.append(load(folder / "model"))
+    yield "`model.transform`", lambda: made[0].transform(source)
+
+
+def sentence_calls(_, source, target, gold):
+    align = interlign.align_sentences
+    yield "`align_sentences`", lambda: list(align(source, target, crawl.DICTIONARY, pairs=gold))
+
+
+def word_calls(folder, *_):
+    learn, align = interlign.learn_dictionary, interlign.align_words
+    yield "`learn_dictionary`", lambda: learn(folder / "bitext")
+    yield "`align_words`", lambda: align(folder / "bitext").links
+
+
+def solver_calls(size):
+    from scipy import sparse
+
+    from interlign.solvers import capacitated_flow, linear_assignment, randomized_svd
+
+    random = np.random.default_rng(0)
+    costs = random.random((size, size), np.float32)
+    yield "`linear_assignment`", partial(linear_assignment, costs)
+    yield "`capacitated_flow`", partial(capacitated_flow, costs, capacity=0.6)
+    del costs
+    counts = sparse.random_array(
+        (size, 20_000), density=0.005, format="csr", dtype=np.float32, random_state=random
     )
-    print_table(
-        "Commands, whole process", ["Documents a side", *(f"{size:,}" for size in SIZES)], rows
-    )
+    yield "`randomized_svd`", partial(randomized_svd, counts, rank=min(size, 300))
 
 
-def function_times(folder, source, target, gold):
-    seconds, result = best_time(lambda: interlign.align(source, target, crawl.DICTIONARY), 1)
-    yield "align", seconds
-    pair = result.pairs[0]
-    for name, call in {
-        "result.explain": lambda: result.explain(pair.source, pair.target),
-        "result.model": lambda: result.model,
-        "model.save": lambda: result.model.save(folder / "model"),
-        "load": lambda: interlign.load(folder / "model"),
-        "model.transform": lambda: result.model.transform(source),
-        "align_sentences": lambda: list(
-            interlign.align_sentences(source, target, crawl.DICTIONARY, pairs=gold)
-        ),
-        "align_words": lambda: list(interlign.align_words(folder / "bitext")),
-        "learn_dictionary": lambda: interlign.learn_dictionary(folder / "bitext"),
-        "evaluate": lambda: interlign.evaluate("documents", result, gold),
-    }.items():
-        yield name, best_time(call, 1)[0]
+def functions(root, sizes):
+    def column(size):
+        for calls in (document_calls, model_calls, sentence_calls, word_calls):
+            yield from in_new_process(calls, *prepare(root, size))
+        yield from in_new_process(solver_calls, size)
+
+    print_sizes("Functions, after import", sizes, column)
 
 
-def functions(folder):
-    columns = [function_times(*prepare(folder, size)) for size in SIZES]
-    rows = (
-        [f"`{row[0][0]}`", *(seconds for _, seconds in row)] for row in zip(*columns, strict=True)
-    )
-    print_table("Functions, seconds", ["Documents a side", *(f"{size:,}" for size in SIZES)], rows)
+def read_documents(path):
+    return sum(len(batch.ids) for batch in open_collection(path, name="source").batches())
 
 
-def extremes(folder):
+def score(kind, path):
+    return interlign.evaluate(kind, path, path)
+
+
+def one_call(label, function, path):
+    yield label, partial(function, path)
+
+
+def formats(root, sizes):
+    import format_samples  # Its pandas would count in each new process's memory.
+
+    readers = {
+        "bitext": Bitext,
+        "pairs": read_pairs,
+        "beads": partial(score, "sentences"),
+        "Pharaoh": partial(score, "words"),
+        "NAACL": partial(score, "words"),
+    }
+
+    def column(size):
+        (folder := root / f"formats-{size}").mkdir()
+        texts = [source for source, _ in crawl.composed(size, seed=1) if source is not None]
+        for name, write in format_samples.document_writers(texts, folder).items():
+            yield from in_new_process(one_call, f"Documents: {name}", read_documents, write())
+        entries = [entry[:2] for entry in read_dictionary(crawl.DICTIONARY)]
+        entries = entries[: LINES_PER_DOCUMENT * size]
+        for name, write in format_samples.dictionary_writers(entries, folder).items():
+            yield from in_new_process(one_call, f"Dictionary: {name}", read_dictionary, write())
+        for name, write in format_samples.alignment_writers(bitext_of(size), folder).items():
+            read = readers[re.match(r"\w+", name)[0]]
+            yield from in_new_process(one_call, name[0].upper() + name[1:], read, write())
+
+    print_sizes("Reading each format, after import", sizes, column)
+
+
+def extremes(root, sizes):
+    def align(source, target, dictionary=crawl.DICTIONARY):
+        return process_cell(*INTERLIGN, "align", source, target, "-d", dictionary)
+
     def rows():
-        for label, line in [
-            ("`interlign --help`", (*INTERLIGN, "--help")),
-            ("`import interlign`", (sys.executable, "-c", "import interlign")),
-        ]:
-            yield label, f"{run_process(*line, repeats=5).seconds:.3f} s"
-        _, source, target, _ = prepare(folder, SIZES[0])
-        if largest := max(
-            DICTD.glob("*.dict.dz"), key=lambda path: path.stat().st_size, default=None
-        ):
-            yield (
-                f"`align` with {largest.name}",
-                cell(*INTERLIGN, "align", source, target, "-d", largest),
-            )
+        yield "`interlign --help`", process_cell(*INTERLIGN, "--help", repeats=5)
+        yield (
+            "`import interlign`",
+            process_cell(sys.executable, "-c", "import interlign", repeats=5),
+        )
+        if found := sorted(DICTD.glob("*.dict.dz"), key=lambda path: path.stat().st_size):
+            yield f"`align` with {found[-1].name}", align(*prepare(root, sizes[0])[1:3], found[-1])
 
-        huge, many = ([folder / f"{kind}-{side}" for side in (0, 1)] for kind in ("huge", "many"))
+        huge, many = ([root / f"{kind}-{side}" for side in (0, 1)] for kind in ("huge", "many"))
         for side, texts in enumerate(zip(*crawl.sentence_pairs(), strict=True)):
             huge[side].mkdir()
             (huge[side] / "document.txt").write_text((" ".join(texts) * 3)[:50_000_000])
-            for number, start in zip(range(50_000), itertools.count(0, 3)):
+            for number in range(50_000):
                 path = many[side] / str(number % 100) / f"{number}.txt"
                 path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text(" ".join(texts[start : start + 3]))
-        yield (
-            "`align`, a 50 MB document a side",
-            cell(*INTERLIGN, "align", *huge, "-d", crawl.DICTIONARY),
-        )
-        yield (
-            "`align`, 100,000 small files",
-            cell(*INTERLIGN, "align", *many, "-d", crawl.DICTIONARY),
-        )
+                path.write_text(" ".join(texts[3 * number : 3 * number + 3]))
+        yield "`align`, a 50 MB document a side", align(*huge)
+        yield "`align`, 100,000 small files", align(*many)
 
     print_table("Extremes, whole process", ["Job", "Time and peak memory"], rows())
 
 
-if __name__ == "__main__":
-    logging.getLogger("interlign").setLevel(logging.ERROR)
+PARTS = {part.__name__: part for part in (commands, functions, formats, extremes)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--sizes", nargs="+", type=int, default=[10, 1_000, 10_000], metavar="N")
+    options = parser.parse_args()
+    # As pip does: otherwise each process that may not write bytecode compiles a checkout again.
+    compileall.compile_dir(Path(interlign.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as name:
-        for part in sys.argv[1:] or ["commands", "functions", "extremes"]:
-            globals()[part](Path(name))
+        for part in options.parts or PARTS:
+            PARTS[part](Path(name), options.sizes)
+
+
+if __name__ == "__main__":
+    main()
