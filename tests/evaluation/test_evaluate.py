@@ -101,3 +101,6 @@ def test_named_documents_of_a_bead_file_are_matched_by_name(tmp_path):
     (tmp_path / "gold").write_text("# a\t1\n[0]:[0]\n# b\t2\n[0]:[1]\n# c\t3\n[0]:[0]\n")
     scores = evaluate("sentences", tmp_path / "predicted", tmp_path / "gold")
     assert (scores.precision, scores.recall, scores.documents) == (1, 2 / 3, 3)
+    (tmp_path / "gold").write_text("# 1\ta\n[0]:[0]\n")
+    with pytest.raises(InputError, match="names none of the document pairs"):
+        evaluate("sentences", tmp_path / "predicted", tmp_path / "gold")

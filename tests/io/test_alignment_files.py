@@ -87,7 +87,7 @@ def test_pharaoh_and_naacl_agree(path):
     expected.append(Links({(3, 4)}, {(3, 4)}))
     path.write_text("0-0 1?2 2p1\n\n3-4:0.95\n")
     assert read_links(path) == expected
-    path.write_text("0001 1 1 S\n0001 2 3 P\n1 3 2 P 0.5\n2 0 1 S\n\n3 4 5\n")
+    path.write_text("# gold\n0001 1 1 S\n0001 2 3 P\n1 3 2 P 0.5\n2 0 1 S\n\n3 4 5\n")
     assert read_links(path) == expected
 
 
@@ -106,6 +106,7 @@ def test_beads(path):
         (read_pairs, '{"source": 1, "target": 2}\n{"source": 1}\n'),
         (read_links, "0-0\n0-x\n"),
         (read_links, "1 1 1\n999999999 1 1\n"),
+        (read_links, "1 1 1\n1 2 2 X\n1 3 3\n"),
         (read_beads, "[0]:[0]\n[1]:[\n"),
     ],
 )

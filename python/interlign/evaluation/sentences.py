@@ -7,7 +7,7 @@ The bootstrap resamples the beads that start at the same sentence together.
 
 import operator
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from numbers import Integral
 from typing import Any
 
@@ -23,19 +23,20 @@ def evaluate_sentences(predicted: Any, gold: Any, seed: int, encoding: str | Non
     if is_path(predicted) and is_path(gold):
         given, wanted = (read_bead_documents(p, encoding=encoding) for p in (predicted, gold))
         if "" not in given and "" not in wanted:  # Both name their documents.
+            if given.keys().isdisjoint(wanted):
+                raise InputError(f"{gold}: names none of the document pairs in {predicted}")
             given = {heading: given.get(heading, []) for heading in wanted}
-        sides = list(given.values()), list(wanted.values())
+        found, true = (list(map(_bead_set, side.values())) for side in (given, wanted))
     else:
-        sides = predicted, gold
-    try:
-        found, true = (_documents(side, encoding) for side in sides)
-    except (TypeError, LookupError):
-        raise InputError("expected beads as (source indices, target indices)") from None
+        try:
+            found, true = (_documents(side, encoding) for side in (predicted, gold))
+        except (TypeError, LookupError):
+            raise InputError("expected beads as (source indices, target indices)") from None
     if not any(true):
         raise InputError(f"{name_of(gold, 'gold')}: there are no beads")
     if len(found) != len(true):
         raise InputError(f"the prediction has {len(found)} documents but the gold has {len(true)}")
-    counts = [row for pair in zip(found, true, strict=True) for row in _count(*pair)]
+    counts = np.array([row for pair in zip(found, true, strict=True) for row in _count(*pair)])
     scores = bootstrap(counts, _metrics, seed)
     totals = np.sum(counts, axis=0).tolist()
     scores.update(documents=len(true), predicted=totals[0], gold=totals[3])
@@ -55,15 +56,17 @@ def _count(found: set[Bead], true: set[Bead]) -> list[list[int]]:
 
 
 def _judge(beads: set[Bead], reference: set[Bead]) -> Iterator[tuple[Bead, bool, bool]]:
-    partners = defaultdict(list)
+    others = beads - reference
+    partners: dict[int, list[set[int]]] = {i: [] for source, _ in others for i in source}
     for source, target in reference:
-        targets = set(target)
-        for sentence in source:
-            partners[sentence].append(targets)
-    for bead in beads:
-        strict = bead in reference
-        overlaps = (not other.isdisjoint(bead[1]) for i in bead[0] for other in partners[i])
-        yield bead, strict, strict or any(overlaps)
+        if not partners.keys().isdisjoint(source):
+            targets = set(target)
+            for sentence in partners.keys() & source:
+                partners[sentence].append(targets)
+    for bead in beads & reference:
+        yield bead, True, True
+    for bead in others:
+        yield bead, False, any(not t.isdisjoint(bead[1]) for i in bead[0] for t in partners[i])
 
 
 def _metrics(
@@ -75,12 +78,15 @@ def _metrics(
 
 def _documents(source: Any, encoding: str | None) -> list[set[Bead]]:
     if is_path(source):
-        source = read_bead_documents(source, encoding=encoding).values()
+        return list(map(_bead_set, read_bead_documents(source, encoding=encoding).values()))
     items = list(getattr(source, "beads", source))
     if items and not _is_bead(items[0]):
         return [document for item in items for document in _documents(item, encoding)]
-    beads = ((_indices(item[0]), _indices(item[1])) for item in items)
-    return [set(filter(any, beads))]
+    return [_bead_set((_indices(item[0]), _indices(item[1])) for item in items)]
+
+
+def _bead_set(beads: Iterable[Bead]) -> set[Bead]:
+    return set(filter(any, beads))
 
 
 def _is_bead(item: Any) -> bool:

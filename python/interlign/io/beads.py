@@ -38,6 +38,11 @@ def read_bead_documents(path: StrPath, *, encoding: str | None = None) -> dict[s
             if not match:
                 cause = f"expected a bead such as [0]:[0, 1], not {line[:40]!r}"
                 raise InputError.at(file.name, number, cause)
-            source, target = (tuple(map(int, re.findall(r"\d+", side))) for side in match.groups())
-            documents.setdefault(heading, []).append((source, target))
+            documents.setdefault(heading, []).append((_indices(match[1]), _indices(match[2])))
     return documents or {"": []}
+
+
+def _indices(side: str) -> tuple[int, ...]:
+    return (
+        (int(side),) if side.isdigit() else tuple(sorted(map(int, side.replace(",", " ").split())))
+    )

@@ -161,7 +161,7 @@ def read_tei(file: InputFile) -> Entries:
 
     def rows() -> Iterator[Row]:
         parser: ElementTree.XMLPullParser[ElementTree.Element] = ElementTree.XMLPullParser()
-        for chunk in chain(file.chunks(), [b""]):
+        for chunk in chain(file.chunks(1 << 14), [b""]):
             parser.feed(chunk) if chunk else parser.close()
             for event in parser.read_events():
                 element = event[-1]
@@ -170,8 +170,12 @@ def read_tei(file: InputFile) -> Entries:
                 if language := element.get(_XML_LANG):
                     declared.setdefault(element.tag, language_code(language))
                 if element.tag == "entry":
-                    yield texts(element.findall("form//orth")), texts(translations(element))
+                    yield texts(spellings(element)), texts(translations(element))
                     element.clear()
+
+    def spellings(entry: ElementTree.Element) -> Iterator[ElementTree.Element]:
+        for form in entry.findall("form"):
+            yield from form.iter("orth")
 
     def translations(entry: ElementTree.Element) -> Iterator[ElementTree.Element]:
         for sense in (entry, *entry.iter("sense")):

@@ -20,7 +20,10 @@ Link = tuple[int, int]
 _POSITIONS = 100_000  # Five digits.
 _PHARAOH = re.compile(r"(\d{1,5})([-?pP])(\d{1,5})", re.ASCII)
 _SCORE = re.compile(rb":(?<=\d:)[-+.\deE]++(?!\S)")  # as in `0-1:0.98`
-_NAACL = re.compile(r"(\d{1,9})\s+(\d{1,5})\s+(\d{1,5})(?:\s+([SPsp]))?(?:\s+[.\d]+)?", re.ASCII)
+_NAACL_LINK = rb"\d{1,9}+(?:[ \t]++\d{1,5}+){2}(?:[ \t]++[SPsp])?+(?:[ \t]++[.\d]++)?+"
+_NAACL_START = re.compile(rb"(?m)^[ \t]*+%s[ \t]*+$" % _NAACL_LINK)
+_NAACL_LINES = re.compile(rb"(?:[ \t]*+(?:%s[ \t]*+)?+\n)*+" % _NAACL_LINK)
+_COMMENT = re.compile(rb"\n#[^\n]*+")
 
 
 class Links(NamedTuple):
@@ -68,7 +71,7 @@ def link_table(source: Any, encoding: str | None) -> LinkTable:
             cause = "expected a Pharaoh line or (i, j) links for each sentence pair"
             raise InputError(cause) from None
     file = InputFile(source, encoding)
-    if any(_NAACL.fullmatch(line.strip()) for line in file.head().split("\n", 20)[:20]):
+    if _NAACL_START.search(file.head().encode(errors="replace")):
         return _read_naacl(file)
     return _parse_pharaoh(_line_blocks(file), file.name)
 
@@ -104,34 +107,40 @@ def _parse_pharaoh(blocks: Iterable[list[bytes]], name: str) -> LinkTable:
                 line = sentences[np.argmax(ids == tokens.index(token))] + 1
                 cause = f"expected a link such as 0-1 or 0?1, not {token[:40]!r}"
                 raise InputError.at(name, line, cause)
-            known[token] = _code(0, int(match[1]), int(match[3]), match[2] == "-")
+            known[token] = _code(0, int(match[1]), int(match[3]), match[2] != "-")
         codes = np.array([known[token] for token in tokens], np.int64)
-        parts.append(codes.take(ids) + sentences * _code(1, 0, 0, True))
+        parts.append(codes.take(ids) + _code(sentences, 0, 0, False))
         size += len(lines)
     return _table(size, np.concatenate(parts))
 
 
 def _read_naacl(file: InputFile) -> LinkTable:
-    size, codes = 0, []
-    for number, line in file.lines():
-        if not line.strip() or line.startswith("#"):
-            continue
-        match = _NAACL.fullmatch(line.strip())
-        if not match:
-            raise InputError.at(file.name, number, "expected `sentence i j`, then S or P")
-        sentence, source, target = map(int, match.group(1, 2, 3))
-        if not 1 <= sentence <= MAX_NAACL_SENTENCES:
-            cause = f"sentences are numbered from 1 to {MAX_NAACL_SENTENCES:,}, not {sentence}"
-            raise InputError.at(file.name, number, cause)
-        size = max(size, sentence)
-        if source and target:  # 0 is the null word
-            codes.append(_code(sentence - 1, source - 1, target - 1, match[4] not in ("P", "p")))
-    return _table(size, np.array(codes, np.int64))
+    size, parts = 0, [np.empty(0, np.int64)]
+    for first, block in file.blocks():
+        block = _COMMENT.sub(b"\n", b"\n" + block)[1:]
+        if rest := _NAACL_LINES.sub(b"", block, 1):
+            line = first + block.count(b"\n") - rest.count(b"\n")
+            raise InputError.at(file.name, line, "expected `sentence i j`, then S or P")
+        strings, ids, offsets, _ = _core.text.split(block.split(b"\n"), TOKEN_CHARACTERS)
+        tokens = strings.split()
+        rows = np.flatnonzero(np.diff(offsets))
+        starts = offsets[rows]
+        numbers = np.array([int(t[:9]) if t.isdigit() else 0 for t in tokens], np.int64)
+        sentence, source, target = (numbers[ids[starts + column]] for column in range(3))
+        for row in np.flatnonzero((sentence < 1) | (sentence > MAX_NAACL_SENTENCES)):
+            cause = f"sentences are numbered from 1 to {MAX_NAACL_SENTENCES:,}, not {sentence[row]}"
+            raise InputError.at(file.name, first + rows[row], cause)
+        marks = ids[np.minimum(starts + 3, offsets[rows + 1] - 1)]
+        possible = np.array([t in (b"P", b"p") for t in tokens], bool)[marks]
+        codes = _code(sentence - 1, source - 1, target - 1, possible)
+        parts.append(codes[(source > 0) & (target > 0)])  # 0 is the null word
+        size = max(size, int(sentence.max(initial=0)))
+    return _table(size, np.concatenate(parts))
 
 
-def _code(sentence: int, source: int, target: int, sure: bool) -> int:
+def _code(sentence: Any, source: Any, target: Any, possible: Any) -> Any:
     """The key, then a bit that sorts a sure link before the same link as a possible one."""
-    return 2 * ((sentence * _POSITIONS + source) * _POSITIONS + target) + (not sure)
+    return 2 * ((sentence * _POSITIONS + source) * _POSITIONS + target) + possible
 
 
 def _table(size: int, codes: NDArray[np.int64]) -> LinkTable:

@@ -105,6 +105,7 @@ _HIDDEN_START = re.compile(r"<!--|<script\b|<style\b")
 _HIDDEN_ENDS = {"<!--": "-->", "<script": "</script>", "<style": "</style>"}
 _RULE = re.compile(r"[-=*_|: ]++|\[[^\]^]++\]: .*")  # also a link's definition
 _BLOCK_MARK = re.compile(r"(?:#{1,6}|[-*+]|\d{1,9}[.)]) ++(?:\[[ x]\] )?|\|")
+_INLINE_START = re.compile(r"[`\\&\]<*_~]")  # Far quicker to look for.
 _INLINE = re.compile(
     r"(?<!`)`++([^`\n]++)`++"  # code
     r"|\\([!-/:-@\[-`{-~])"  # an escape
@@ -136,7 +137,9 @@ def markdown_text(content: str) -> str:
         else:
             if mark := _BLOCK_MARK.match(line):
                 paragraphs.append([])
-            text = _INLINE.sub(_inline_text, line[mark.end() if mark else 0 :])
+            text = line[mark.end() if mark else 0 :]
+            if _INLINE_START.search(text):
+                text = _INLINE.sub(_inline_text, text)
             if line[0] in "#|":
                 paragraphs += [*([cell] for cell in text.split("|")), []]
             else:
