@@ -71,6 +71,7 @@ def test_unmatched(path):
         "a\t1\nb\t2\n",
         "a 1\nb 2",
         "\ufeffGold pairs;\r\n;\r\nSource ID;Target ID\r\na; 1\r\nb;2\r\n\r\n",
+        "Gold pairs, checked in May\nsource,target\na,1\nb,2\n",
         "en,es\na,1\nb,2\n",
         "target\tsource\n1\ta\n2\tb\n",
         "a\t1\t0.5\nb\t2\t0.5\n",

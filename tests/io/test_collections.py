@@ -233,6 +233,8 @@ def test_bad_records_stop_or_are_skipped(saved, caplog, monkeypatch, block_bytes
         ("d.csv", "id,text\n1,a,b\n", "line 2: expected 2 fields, found 3"),
         ("d.csv", 'id,text\n1,"a\n2,b\n', "line 2: a quoted field is not closed"),
         ("d.jsonl", '{"text": ""}\n{"id": 1, "text": ""}', "line 2: .* the first has none"),
+        ("d.json", '{"a": "x", "b": "y", "a": "z"}', "duplicate id 'a'"),
+        ("d.json", '[\n{"text": "x"}\n{"text": "y"}\n]', "line 3: not valid JSON"),
         ("d.xlsx", b"PK\3\4", "Office file"),
     ],
 )

@@ -34,6 +34,7 @@ def read(tmp_path):
         "# a comment\n dog   perro \nyear año\n",
         "My list of words\n\ndog perro\nyear año\n",
         "Word list\t\nSource\tTarget\ndog\tperro\nyear\taño\nuntranslated\t\n",
+        "Glossary, second draft\ntarget,source\nperro,dog\naño,year\n",
         "target,source\nperro,dog\naño,year\n",
         ",source,target\n0,dog,perro\n1,year,año\n",
         "English;Spanish\ndog;perro\nyear;año\n",

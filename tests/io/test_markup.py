@@ -65,3 +65,9 @@ x = [1](2)
         "b",
         "x = [1](2)",
     ]
+
+
+def test_empty_xhtml_elements_hide_nothing():
+    page = '<html><head><title/>\n<script src="a.js" /></head><body><p>Text</p></body></html>'
+    assert html_text(page) == "Text"
+    assert html_text("<p>Text</p><script src=a/>code()</script>") == "Text"

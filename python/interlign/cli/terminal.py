@@ -49,6 +49,7 @@ class _Bars:
 @contextmanager
 def messages_and_progress() -> Iterator[None]:
     log, handler = logging.getLogger("interlign"), _Messages()
+    level = log.level
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     token = stage_display.set(_Bars() if sys.stderr.isatty() else None)
@@ -57,3 +58,4 @@ def messages_and_progress() -> Iterator[None]:
     finally:
         stage_display.reset(token)
         log.removeHandler(handler)
+        log.setLevel(level)

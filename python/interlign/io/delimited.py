@@ -6,6 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -21,6 +22,7 @@ MAX_TITLE_ROWS = 20
 MAX_TABLE_BYTES = 2048 * MIB
 
 _MAX_COLUMNS = 64
+_MAX_WIDE_TITLES = 3
 
 
 def split_rows(
@@ -138,6 +140,16 @@ def as_columns(rows: list[Row]) -> list[list[str]]:
     width = min(max((len(cells) for _, cells in rows), default=0), _MAX_COLUMNS)
     columns = ([cells[i] if i < len(cells) else "" for _, cells in rows] for i in range(width))
     return [column for column in columns if any(column)]
+
+
+def below_titles(
+    numbers: Sequence[int], columns: list[list[str]], *header: Sequence[str]
+) -> tuple[Sequence[int], list[list[str]]]:
+    """Drop titles of several cells, which show only by a row below that names each column."""
+    for first, row in enumerate(islice(zip(*columns, strict=True), _MAX_WIDE_TITLES + 1)):
+        if all(find_column(row, names) is not None for names in header):
+            return (numbers[first:], [c[first:] for c in columns]) if first else (numbers, columns)
+    return numbers, columns
 
 
 def even_columns(file: InputFile, delimiter: str) -> list[list[str]] | None:

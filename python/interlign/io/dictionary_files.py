@@ -12,6 +12,7 @@ from interlign.errors import InputError
 from interlign.io import freedict
 from interlign.io.delimited import (
     as_columns,
+    below_titles,
     column_key,
     even_columns,
     find_column,
@@ -89,6 +90,7 @@ def _table(file: InputFile, delimiter: str, languages: Sequence[str] | None) -> 
     )
     if len(columns) < 2:
         return Entries([], [])
+    numbers, columns = below_titles(numbers, columns, _SOURCE_NAMES, _TARGET_NAMES)
     first_row = [column[0] for column in columns]
     if len(first_row) == 3 and not math.isnan(_number_or_nan(first_row[2])):
         first_row = [""]  # With a weight it is an entry, whatever its words.

@@ -14,9 +14,8 @@ from interlign.errors import InputError
 from interlign.io.delimited import (
     find_column,
 )
-from interlign.io.document_values import RecordFields, reader_for
+from interlign.io.document_values import RecordFields, item_records
 from interlign.io.files import InputFile
-from interlign.io.files.inputs import undecodable
 from interlign.io.records import ID_FIELDS, Record, Request, Run, byte_lines
 
 _BLOCK_BYTES = 1 << 16  # stays in the cache
@@ -37,9 +36,9 @@ def read_json_lines(file: InputFile, request: Request) -> Iterator[Record | Run]
                 continue
             rows_before += 1
             try:
-                row = _parse_json(line, file)
-            except ValueError as error:
-                request.reject(number, str(error))
+                row = _parse_json(line[:-1], file, number)
+            except InputError as error:
+                request.reject_error(error)
                 continue
             if record := fields.record(number, rows_before, row):
                 yield record
@@ -66,16 +65,19 @@ def _regular_run(block: bytes, first: int, rows_before: int, fields: RecordField
     return Run(list(range(first, first + len(rows))), ids, texts, values)
 
 
-def _parse_json(content: bytes, file: InputFile) -> Any:
+def _parse_json(content: bytes, file: InputFile, line: int, objects: type | None = None) -> Any:
     """As lenient as what Python writes: NaN, lone surrogates and integers of any size."""
+    text = file.decode(content, line).removeprefix("\ufeff")
     try:
-        return json.loads(content.decode().removeprefix("\ufeff"), strict=False)
-    except UnicodeDecodeError:
-        raise ValueError(undecodable(file.encoding)) from None
-    except RecursionError:
-        raise ValueError("the JSON is nested too deeply") from None
+        return json.loads(text, strict=False, object_pairs_hook=objects)
     except json.JSONDecodeError as error:
-        raise ValueError(f"not valid JSON ({error.msg}: character {error.pos + 1})") from None
+        line += error.lineno - 1
+        cause = f"not valid JSON ({error.msg}: character {error.colno})"
+    except RecursionError:
+        cause = "the JSON is nested too deeply"
+    except ValueError:
+        cause = "a number has too many digits"
+    raise InputError.at(file.name, line, cause)
 
 
 def read_json(file: InputFile, request: Request) -> Iterator[Record | Run]:
@@ -85,14 +87,12 @@ def read_json(file: InputFile, request: Request) -> Iterator[Record | Run]:
         yield from read_json_lines(file, request)
         return
     content = file.read_blocks()
-    try:
-        whole = _parse_json(content, file)
-    except ValueError as error:
-        raise InputError(f"{file.name}: {error}") from None
+    whole = _parse_json(content, file, 1)
     if isinstance(whole, dict) and _is_record(whole, request):
         whole = [whole]
     if isinstance(whole, dict):
-        yield from reader_for(whole, file.name)(request)
+        items = _parse_json(content, file, 1, list)  # A dict hides an id that stands twice.
+        yield from item_records([key for key, _ in items], [text for _, text in items], request)
     elif isinstance(whole, list):
         fields, request.size = RecordFields(request), len(whole)
         for number, row in enumerate(whole, 1):

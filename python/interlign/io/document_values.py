@@ -22,7 +22,7 @@ def reader_for(source: Any, name: str) -> Callable[[Request], Iterable[Record]]:
     if hasattr(source, "to_pylist"):
         source = source.to_pylist()
     if isinstance(source, Mapping):
-        return partial(_items, source.keys(), source.values())
+        return partial(item_records, source.keys(), source.values())
     if isinstance(source, bytes | set | frozenset) or not isinstance(source, Iterable):
         raise InputError(
             f"{name}: expected a path, a list of texts, a mapping of ids to texts or a table, "
@@ -31,10 +31,10 @@ def reader_for(source: Any, name: str) -> Callable[[Request], Iterable[Record]]:
     texts = source if isinstance(source, list | tuple) else list(source)
     if texts and isinstance(texts[0], Mapping):
         return partial(_dictionaries, texts)
-    return partial(_items, range(len(texts)), texts)
+    return partial(item_records, range(len(texts)), texts)
 
 
-def _items(ids: Iterable[Any], texts: Collection[Any], request: Request) -> Iterator[Record]:
+def item_records(ids: Iterable[Any], texts: Collection[Any], request: Request) -> Iterator[Record]:
     extras, request.size = request.extra_columns([]), len(texts)
     return zip(count(1), map(valid_unicode, ids), map(valid_unicode, texts), repeat(extras))
 

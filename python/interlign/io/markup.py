@@ -18,6 +18,8 @@ _NOT_TEXT = "script,style,noscript,template,svg,iframe,noembed,noframes,select,d
 _NAVIGATION = "nav,aside,header,footer,[role]"
 _NAVIGATION_ROLES = ("navigation", "banner", "contentinfo", "search", "menu", "menubar")
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)>")
+# XHTML may close these with a slash. To an HTML parser, they would take in the rest of the page.
+_EMPTY_ELEMENT = re.compile(r"<(?:script|style|title|iframe|textarea)\b[^<>]*+(?<=/)>(?=\s*+<)")
 # These have no end tag or may leave it out.
 _FLAT_TAGS = frozenset(
     """a area base br col colgroup dd dt embed hr img input li link meta nobr option p param rp rt
@@ -34,6 +36,8 @@ def html_text(content: str | bytes) -> str:
     """A page's title and body, without its scripts, styles and marked-up navigation."""
     from selectolax.lexbor import LexborHTMLParser
 
+    if isinstance(content, str):
+        content = _EMPTY_ELEMENT.sub("", content)
     _check_nesting(content if isinstance(content, str) else content.decode("latin-1"))
     tree = LexborHTMLParser(content, encoding=True, scripting=True)
     title, body = tree.css_first("head > title"), tree.body

@@ -13,6 +13,7 @@ from interlign.errors import InputError
 from interlign.io.delimited import (
     as_cells,
     as_columns,
+    below_titles,
     even_columns,
     find_column,
     guess_delimiter,
@@ -70,16 +71,16 @@ def write_pairs(
         with atomic_output(path) as stream:
             stream.writelines(f"{a}\t{b}\n" for a, b in zip(*urls.values(), strict=True))
     else:
-        write_table({k: v for k, v in columns.items() if k not in _LINE_COLUMNS}, path, format)
+        _write_table({k: v for k, v in columns.items() if k not in _LINE_COLUMNS}, path, format)
 
 
 def write_unmatched(source: Sequence[Any], target: Sequence[Any], path: StrPath | None) -> None:
     """Write the columns `side` (source or target) and `id`, in the format of the extension."""
     sides = ["source"] * len(source) + ["target"] * len(target)
-    write_table({"side": sides, "id": [*source, *target]}, path, pair_format(path))
+    _write_table({"side": sides, "id": [*source, *target]}, path, pair_format(path))
 
 
-def write_table(columns: Mapping[str, Any], path: StrPath | None, format: str) -> None:
+def _write_table(columns: Mapping[str, Any], path: StrPath | None, format: str) -> None:
     if format == "parquet":
         write_parquet(columns, path)
     else:
@@ -174,6 +175,7 @@ def _is_label(cell: str) -> bool:
 def _from_cells(numbers: Sequence[int], columns: list[list[str]], name: str) -> PairList:
     if not columns:
         return PairList([], [])
+    numbers, columns = below_titles(numbers, columns, _SOURCE_NAMES, _TARGET_NAMES)
     names = [column[0] for column in columns]
     source, target = find_column(names, _SOURCE_NAMES), find_column(names, _TARGET_NAMES)
     if source is None or target is None:
