@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 #include <utility>
 
+#include "linalg/groups.hpp"
 #include "runtime/rows.hpp"
 
 namespace interlign::sentences {
@@ -17,27 +17,9 @@ constexpr size_t kCandidatesPerSentence = 5;
 constexpr float kLeastLift = 3;         // A term that gets no likelier than this is not looked up.
 constexpr float kDiagonalPull = 1e-3f;  // Decides between copies of a sentence.
 
-// For each of `keys` keys, the positions that have it.
-struct Groups {
-  std::vector<int64_t> offsets;
-  std::vector<int32_t> members;
-
-  // each(visit) calls visit(key, member) for all members; it runs twice.
-  template <class Each>
-  Groups(size_t keys, Each&& each) : offsets(keys + 2) {
-    each([&](int32_t key, int32_t) { ++offsets[key + 2]; });
-    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-    members.resize(offsets.back());
-    each([&](int32_t key, int32_t member) { members[offsets[key + 1]++] = member; });
-  }
-  std::span<const int32_t> operator[](int64_t key) const {
-    return ListsView{members, offsets}[key];
-  }
-};
-
 class Searcher {
  public:
-  Searcher(const Pair& pair, const Groups& postings)
+  Searcher(const Pair& pair, const Groups<int32_t>& postings)
       : pair_(pair), postings_(postings), prediction_(pair[0], pair[1]), sums_(pair[1].size()) {}
 
   // Appends the best targets of a source sentence, with the evidence of their terms.
@@ -100,7 +82,7 @@ class Searcher {
   }
 
   const Pair& pair_;
-  const Groups& postings_;
+  const Groups<int32_t>& postings_;
   Prediction prediction_;
   std::vector<float> sums_;
   std::vector<std::pair<float, int32_t>> walks_;
@@ -111,7 +93,7 @@ class Searcher {
 
 std::vector<Candidate> find_candidates(Context& context, const Pair& pair, const Model& model) {
   const Document &source = pair[0], &target = pair[1];
-  const Groups postings(target.miss.size(), [&](auto&& visit) {
+  const Groups<int32_t> postings(std::ssize(target.miss), [&](auto&& visit) {
     for (int32_t j = 0; j < target.size(); ++j) {
       for (const int32_t term : target[j]) visit(term, j);
     }
@@ -133,7 +115,7 @@ std::vector<Candidate> find_candidates(Context& context, const Pair& pair, const
       candidates.push_back({i, found.indices[k], found.values[k]});
   }
 
-  const Groups by_target(target.size(), [&](auto&& visit) {
+  const Groups<int32_t> by_target(target.size(), [&](auto&& visit) {
     for (int32_t k = 0; k < std::ssize(candidates); ++k) visit(candidates[k].target, k);
   });
   PerWorker<Prediction> predictions(context, [&] { return Prediction(target, source); });

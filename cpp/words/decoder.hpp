@@ -35,8 +35,8 @@ std::vector<EdgePair> neighbouring_edges(const EdgeView& edges);
 // A row for each word of one side.
 struct WordTerms {
   MatrixView<const float> prices;  // Of its second link, its third and so on; they must not fall.
-  MatrixView<const float>
-      bonuses;  // A pair gets those of its first link's two words; not negative.
+  // A pair gets those of its first link's two words; not negative.
+  MatrixView<const float> bonuses;
 };
 
 // Whether each edge is chosen. Starts from the best choice without bonuses, a min-cost flow, and

@@ -67,7 +67,7 @@ int places_above(const float* values, int count, float least, int* places);
 template <Isa>
 void transpose(const float* from, int rows, int columns, float* to);
 
-// output = input x weights + output, cut off below at zero if `rectify`. `rows` is a multiple of
+// output = input x weights + output, cut off below at zero. `rows` is a multiple of
 // kRowBlock and `width` of kColumnBlock.
 inline constexpr int kRowBlock = 6;
 inline constexpr int kColumnBlock = 32;
@@ -78,7 +78,6 @@ struct Product {
   int rows;
   int depth;
   int width;
-  bool rectify;
 };
 
 template <Isa>

@@ -221,8 +221,7 @@ void multiply<Isa::INTERLIGN_ISA>(const Product& p) {
         for (int r = 0; r < kRowBlock; ++r) sums[r] += input[r * p.depth + k] * weights;
       }
       for (int r = 0; r < kRowBlock; ++r) {
-        if (p.rectify) sums[r] = sums[r].max(0.0f);
-        Eigen::Map<Block>(output + r * p.width) = sums[r];
+        Eigen::Map<Block>(output + r * p.width) = sums[r].max(0.0f);
       }
     }
   }

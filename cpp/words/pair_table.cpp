@@ -1,22 +1,12 @@
 #include "words/pair_table.hpp"
 
-#include <numeric>
-#include <tuple>
+#include "linalg/groups.hpp"
+#include "runtime/rows.hpp"
 
 namespace interlign::words {
 namespace {
 
-// For each key, the items that have it, in their order. `each` calls its argument with (key, item).
-template <class Item, class Each>
-std::pair<std::vector<int64_t>, std::vector<Item>> group_by_key(int64_t keys, const Each& each) {
-  std::vector<int64_t> offsets(keys + 2, 0);
-  each([&](int32_t key, const Item&) { ++offsets[key + 2]; });
-  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-  std::vector<Item> items(offsets.back());
-  each([&](int32_t key, const Item& item) { items[offsets[key + 1]++] = item; });
-  offsets.pop_back();
-  return {std::move(offsets), std::move(items)};
-}
+constexpr int64_t kTermsPerTile = 16;
 
 // A dense row that remembers which of its columns are in use.
 class RowSum {
@@ -60,6 +50,10 @@ struct TermSets {
       offsets.push_back(std::ssize(terms));
     }
   }
+
+  std::span<const int32_t> operator[](int64_t index) const {
+    return ListsView{terms, offsets}[index];
+  }
 };
 
 }  // namespace
@@ -67,7 +61,7 @@ struct TermSets {
 PairTable::PairTable(const CsrView<float>& matrix) {
   const BothSides<int64_t> terms{matrix.rows(), matrix.cols};
   for (int side = 0; side < 2; ++side) {
-    const auto [offsets, slots] = group_by_key<Slot>(terms[side], [&](const auto& take) {
+    const Groups<Slot> lists(terms[side], [&](const auto& take) {
       for (int32_t row = 0; row < matrix.rows(); ++row) {
         for (int64_t k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k) {
           const int32_t column = matrix.indices[k];
@@ -80,10 +74,10 @@ PairTable::PairTable(const CsrView<float>& matrix) {
     padding.fill({static_cast<int32_t>(terms[1 - side]), 0.0f});
     offsets_[side].push_back(0);
     for (int64_t term = 0; term < terms[side]; ++term) {
-      for (int64_t k = offsets[term]; k < offsets[term + 1]; k += kRun) {
+      const auto list = lists[term];
+      for (size_t k = 0; k < list.size(); k += kRun) {
         runs_[side].push_back(padding);
-        std::copy_n(&slots[k], std::min<int64_t>(kRun, offsets[term + 1] - k),
-                    runs_[side].back().begin());
+        std::copy_n(&list[k], std::min<size_t>(kRun, list.size() - k), runs_[side].back().begin());
       }
       offsets_[side].push_back(static_cast<uint32_t>(runs_[side].size()));
     }
@@ -191,21 +185,20 @@ void PairCounter::add(Batch& batch) {
 
 Csr<float> PairCounter::matrix(int64_t rows, int64_t columns) const {
   // Grouping by column and then by row sorts the entries, whatever order the threads left them in.
-  using Pointer = const Entry*;
-  const auto by_column = group_by_key<Pointer>(columns, [&](const auto& take) {
-                           for (const Shard& shard : shards_) {
-                             for (const Entry& entry : shard.entries) {
-                               if (entry.row >= 0) take(entry.column, &entry);
-                             }
-                           }
-                         }).second;
-  auto [offsets, slots] = group_by_key<Slot>(rows, [&](const auto& take) {
-    for (const Pointer entry : by_column) {
+  const Groups<const Entry*> by_column(columns, [&](const auto& take) {
+    for (const Shard& shard : shards_) {
+      for (const Entry& entry : shard.entries) {
+        if (entry.row >= 0) take(entry.column, &entry);
+      }
+    }
+  });
+  Groups<Slot> by_row(rows, [&](const auto& take) {
+    for (const Entry* entry : by_column.items) {
       take(entry->row, Slot{entry->column, static_cast<float>(entry->units) * kCountUnit});
     }
   });
-  Csr<float> result{std::move(offsets), {}, {}, columns};
-  for (const Slot& slot : slots) {
+  Csr<float> result{std::move(by_row.offsets), {}, {}, columns};
+  for (const Slot& slot : by_row.items) {
     result.indices.push_back(slot.partner);
     result.values.push_back(slot.value);
   }
@@ -214,14 +207,14 @@ Csr<float> PairCounter::matrix(int64_t rows, int64_t columns) const {
 
 Csr<float> regroup(const CsrView<float>& matrix, const BothSides<std::span<const int32_t>>& groups,
                    const BothSides<int64_t>& group_counts) {
-  const auto [offsets, rows] = group_by_key<int32_t>(group_counts[0], [&](const auto& take) {
+  const Groups<int32_t> members(group_counts[0], [&](const auto& take) {
     for (int32_t row = 0; row < matrix.rows(); ++row) take(groups[0][row], row);
   });
   Csr<float> result{{0}, {}, {}, group_counts[1]};
   RowSum sum(group_counts[1]);
   for (int64_t group = 0; group < group_counts[0]; ++group) {
-    for (int64_t member = offsets[group]; member < offsets[group + 1]; ++member) {
-      for (int64_t k = matrix.offsets[rows[member]]; k < matrix.offsets[rows[member] + 1]; ++k) {
+    for (const int32_t row : members[group]) {
+      for (int64_t k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k) {
         if (matrix.values[k] > 0) sum.add(groups[1][matrix.indices[k]], matrix.values[k]);
       }
     }
@@ -238,43 +231,27 @@ Csr<float> dice_coefficients(const Bitext& bitext, int view, const BothSides<int
                              float least, Context& context) {
   const TermSets source(bitext.sides[0], view, term_counts[0]);
   const TermSets target(bitext.sides[1], view, term_counts[1]);
-  const auto postings = group_by_key<int32_t>(term_counts[0], [&](const auto& take) {
+  const Groups<int32_t> postings(term_counts[0], [&](const auto& take) {
     for (int32_t index = 0; index < bitext.size(); ++index) {
-      for (int64_t k = source.offsets[index]; k < source.offsets[index + 1]; ++k) {
-        take(source.terms[k], index);
-      }
+      for (const int32_t term : source[index]) take(term, index);
     }
   });
 
-  std::vector<std::vector<Slot>> rows(term_counts[0]);
-  std::vector<RowSum> sums(context.threads(), RowSum(term_counts[1]));
-  context.parallel_tiles(term_counts[0], 16, [&](int64_t begin, int64_t end, int worker) {
-    RowSum sum = std::move(sums[worker]);  // On this thread's stack, off the others' cache lines.
-    for (int64_t term = begin; term < end; ++term) {
-      for (int64_t p = postings.first[term]; p < postings.first[term + 1]; ++p) {
-        const int32_t index = postings.second[p];
-        for (int64_t k = target.offsets[index]; k < target.offsets[index + 1]; ++k) {
-          sum.add(target.terms[k], 1);
-        }
-      }
-      sum.drain([&](int32_t column, float together) {
-        const float dice =
-            2 * together / (source.sentences_with[term] + target.sentences_with[column]);
-        if (dice >= least) rows[term].push_back({column, dice});
-      });
+  PerWorker<RowSum> sums(context, [&] { return RowSum(term_counts[1]); });
+  const auto fill = [&](int64_t term, Csr<float>& out, int worker) {
+    RowSum& sum = sums[worker];
+    for (const int32_t index : postings[term]) {
+      for (const int32_t other : target[index]) sum.add(other, 1);
     }
-    sums[worker] = std::move(sum);
-  });
-
-  Csr<float> result{{0}, {}, {}, term_counts[1]};
-  for (auto& row : rows) {
-    for (const Slot& slot : std::exchange(row, {})) {
-      result.indices.push_back(slot.partner);
-      result.values.push_back(slot.value);
-    }
-    result.offsets.push_back(std::ssize(result.indices));
-  }
-  return result;
+    sum.drain([&](int32_t column, float together) {
+      const float dice =
+          2 * together / (source.sentences_with[term] + target.sentences_with[column]);
+      if (dice < least) return;
+      out.indices.push_back(column);
+      out.values.push_back(dice);
+    });
+  };
+  return build_rows<float>(context, term_counts[0], term_counts[1], kTermsPerTile, fill);
 }
 
 }  // namespace interlign::words

@@ -1,6 +1,6 @@
 #include "words/scorer.hpp"
 
-#include <memory>
+#include "runtime/rows.hpp"
 
 namespace interlign::words {
 namespace {
@@ -25,7 +25,7 @@ class Worker {
       for (int k = 0; k < rows; ++k)
         std::ranges::copy(layer.bias, &output[static_cast<size_t>(k) * width]);
       if (index == 0) add_words(network, pair, output.data());
-      const Product product{input, layer.weights.data, output.data(), rows, depth, width, true};
+      const Product product{input, layer.weights.data, output.data(), rows, depth, width};
       dispatch([&](auto isa) { multiply<isa()>(product); });
       input = output.data();
       depth = width;
@@ -82,17 +82,16 @@ void add_link(Edges& edges, Link link) {
 template <class Collect>
 Edges for_each_pair(const Statistics& statistics, bool every_link, const Bitext& bitext,
                     Context& context, const Collect& collect) {
-  std::vector<std::unique_ptr<Worker>> workers(context.threads());
+  PerWorker<Worker> workers(context, [&] { return Worker(statistics); });
   std::vector<Edges> tiles((bitext.size() + kTile - 1) / kTile);
   context.parallel_tiles(bitext.size(), kTile, [&](int64_t begin, int64_t end, int index) {
-    auto& worker = workers[index];
-    if (!worker) worker = std::make_unique<Worker>(statistics);
+    Worker& worker = workers[index];
     Edges edges;
     for (int64_t sentence = begin; sentence < end; ++sentence) {
       context.poll();
       if (const SentencePair pair = bitext[sentence]; !has_empty_side(pair)) {
-        worker->features.read(bitext, sentence, every_link);
-        collect(*worker, pair, edges);
+        worker.features.read(bitext, sentence, every_link);
+        collect(worker, pair, edges);
       }
       edges.offsets.push_back(std::ssize(edges.sources));
     }

@@ -57,9 +57,8 @@ class Edges(NamedTuple):
     def tokens(self, texts: list[Text]) -> tuple[Offsets, Offsets]:
         """Where each link's two tokens are among all those of their side."""
         sentences = owners(self.offsets)
-        return texts[0].offsets[sentences] + self.sources, texts[1].offsets[
-            sentences
-        ] + self.targets
+        source, target = (text.offsets[sentences] for text in texts)
+        return source + self.sources, target + self.targets
 
     def words(self, texts: list[Text]) -> tuple[Integers, Integers]:
         source, target = self.tokens(texts)

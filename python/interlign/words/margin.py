@@ -1,7 +1,7 @@
 """Max-margin training of the assignment's weights (Taskar, Lacoste-Julien and Klein 2005)."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -78,11 +78,10 @@ def _subgradient(
     if decoder == "lp":
         from interlign.words.relaxation import relax
 
-        rival = relax(graph, terms).astype(np.float32)
+        shares: Any = relax(graph, terms)
     else:
-        rival = _core.words.decode(texts, edges, graph.edges.values, terms, threads).astype(
-            np.float32
-        )
+        shares = _core.words.decode(texts, edges, graph.edges.values, terms, threads)
+    rival = shares.astype(np.float32)
     ours, theirs = graph.gradient(gold, features), graph.gradient(rival, features)
     by_pairs = (theirs.bonuses - ours.bonuses) * variant.has_pairs
     return [(rival - gold) @ edges.values, theirs.prices - ours.prices, by_pairs]
