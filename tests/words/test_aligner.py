@@ -175,6 +175,8 @@ def test_a_model_whose_parts_do_not_fit_is_refused(aligned, tmp_path, part):
         ({"variant": "q"}, "variant must be one of"),
         ({"variant": "m", "max_fertility": 2}, "one link at most"),
         ({"max_fertility": 0}, "from 1 to"),
+        ({"seed": -1}, "seed must be"),
+        ({"model": object()}, "a word model or its path"),
         ({"scorer": "paper"}, "--labelled"),
         ({"labelled": "gold"}, "a pair"),
         ({"labelled": (["a ||| b"], ["0-1"])}, "outside its 1 and 1 tokens"),

@@ -66,6 +66,10 @@ def align_words(
     _check_choice("decoder", decoder, DECODERS)
     if labelled is not None and (not isinstance(labelled, tuple | list) or len(labelled) != 2):
         raise InputError("labelled must be a pair: the text and its gold links")
+    if seed < 0:
+        raise InputError(f"seed must be at least 0, not {seed}")
+    if not (model is None or isinstance(model, WordModel) or is_path(model)):
+        raise InputError(f"model must be a word model or its path, not a {type(model).__name__}")
     is_paper = scorer in PAPER_SCORERS
     if is_paper and labelled is None:
         raise InputError(f"the {scorer} scorer has no default weights: give --labelled TEXT GOLD")
