@@ -12,6 +12,7 @@ import sys
 import tempfile
 from contextlib import nullcontext
 from functools import cache
+from itertools import cycle, islice
 from pathlib import Path
 from unittest.mock import patch
 
@@ -101,21 +102,27 @@ def print_calibration(title, judged):
 
 
 @cache
-def europarl(language):
-    with lzma.open(DATA / f"words/europarl-en-{language}/train.txt.xz", "rt") as lines:
+def bitext(name):
+    """The distinct sentence pairs of a set, in order."""
+    path = next((DATA / "words" / name).glob("train.txt*"))
+    with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8") as lines:
         return list(dict(line.rstrip("\n").split(" ||| ") for line in lines).items())
 
 
-def hidden_pairs(language, size, documents, dictionary, seed):
-    """Hide 5% of translations among unrelated sentences; gives (score, right) for each found."""
+def hide(rows, size, rng):
+    """Use up rows for two documents in which 5% are translations; gives both, and those."""
+    hidden, left, right = ([rows.pop() for _ in range(size * n // 20)] for n in (1, 19, 19))
+    source = rng.sample([row[0] for row in hidden + left], size)
+    return source, rng.sample([row[1] for row in hidden + right], size), hidden
+
+
+def hidden_pairs(corpus, size, documents, dictionary, seed):
+    """Gives (score, right) for each pair found."""
     rng = random.Random(seed)
-    rows = rng.sample(europarl(language), len(europarl(language)))
-    sources, targets, gold = [], [], set()
-    for _ in range(documents):
-        hidden, left, right = ([rows.pop() for _ in range(size * n // 20)] for n in (1, 19, 19))
-        gold.update(hidden)
-        sources.append("\n".join(rng.sample([row[0] for row in hidden + left], size)))
-        targets.append("\n".join(rng.sample([row[1] for row in hidden + right], size)))
+    rows = rng.sample(bitext(corpus), len(bitext(corpus)))
+    *sides, hidden = zip(*(hide(rows, size, rng) for _ in range(documents)), strict=True)
+    sources, targets = (list(map("\n".join, side)) for side in sides)
+    gold = {pair for own in hidden for pair in own}
     pairs = [(number, number) for number in range(documents)]
     result = interlign.align_sentences(
         sources, targets, dictionary, pairs=pairs, presplit=True, min_score=0.1
@@ -124,28 +131,33 @@ def hidden_pairs(language, size, documents, dictionary, seed):
 
 
 def comparable():
-    dictionaries = [
-        ("es", "freedict.en-es.tsv"),
-        ("es", "muse.en-es.txt"),
-        ("de", "muse.en-de.txt"),
+    settings = [
+        ("europarl-en-es", "freedict.en-es.tsv"),
+        ("europarl-en-es", "muse.en-es.txt"),
+        ("europarl-en-de", "muse.en-de.txt"),
+        ("europarl-en-es", None),
+        ("xlwa-en-ru", "muse.en-ru.txt"),
+        ("xlwa-en-it", None),
     ]
-    shapes, seeds, everything = [(100, 1), (100, 30), (500, 1), (1000, 1), (2000, 1)], 5, []
+    shapes = [(100, 1), (100, 30), (500, 1), (1000, 1), (2000, 1), (2000, 3)]
+    seeds, everything = 5, []
 
-    def cells(language, name):
+    def cells(corpus, name):
         dictionary = name and read_dictionary(DATA / "dictionaries" / name)
         for size, documents in shapes:
+            if 1.95 * size * documents > len(bitext(corpus)):
+                yield ""
+                continue
             runs = range(100, 100 + max(seeds, 5000 // (size * documents)))
-            judged = [
-                p for s in runs for p in hidden_pairs(language, size, documents, dictionary, s)
-            ]
+            judged = [p for s in runs for p in hidden_pairs(corpus, size, documents, dictionary, s)]
             everything.extend(judged)
             kept = [right for score, right in judged if score >= 0.5]
             yield f"{np.mean(kept):.2f} / {sum(kept) / (len(runs) * documents * size / 20):.2f}"
 
-    header = ["Dictionary", *(f"{documents} x {size:,}" for size, documents in shapes)]
-    rows = ([name or "none, en-es", *cells(to, name)] for to, name in [*dictionaries, ("es", None)])
+    header = ["Text", "Dictionary", *(f"{documents} x {size:,}" for size, documents in shapes)]
+    rows = ([corpus, name or "none", *cells(corpus, name)] for corpus, name in settings)
     print_table("Precision / recall, by document pairs x sentences a side", header, rows)
-    print_calibration("hidden Europarl pairs", everything)
+    print_calibration("hidden pairs", everything)
 
 
 def collection(name, language):
@@ -211,7 +223,7 @@ def loop():
 
 def long_document(size, gap=0):
     """Europarl, repeated to `size` sentences, without `gap` of them from the target."""
-    rows = [europarl("es")[number % len(europarl("es"))] for number in range(size)]
+    rows = list(islice(cycle(bitext("europarl-en-es")), size))
     kept = rows[: size // 3] + rows[size // 3 + gap :]
     return [row[0] for row in rows], [row[1] for row in kept]
 
@@ -220,7 +232,7 @@ def speed():
     import galechurch
     from nltk.translate.gale_church import align_blocks
 
-    dictionary, known = read_dictionary(SMALL_DICTIONARY), set(europarl("es"))
+    dictionary, known = read_dictionary(SMALL_DICTIONARY), set(bitext("europarl-en-es"))
 
     def rows():
         for size, gap in ((300, 30), (3000, 300), (7000, 700), (50_000, 5000)):

@@ -14,6 +14,7 @@ import numpy as np
 import words_data
 from threadpoolctl import threadpool_limits
 
+from interlign import _core
 from interlign.io.bitext import Bitext, offsets_of
 from interlign.words import supervised
 from interlign.words.aligner import DEFAULT_VARIANT
@@ -24,7 +25,7 @@ from interlign.words.scorer import DEFAULT_WEIGHTS, Scorer
 from interlign.words.statistics import learn_statistics
 from interlign.words.unsupervised import SCHEDULE
 
-STAGES = [(32,), (64,)]
+STAGES = [(_core.words.FEATURES, 32), (_core.words.FEATURES, 64)]
 DESCENT = Descent(steps=8000, rate=0.004, decay=0.05)
 HANSARDS_WEIGHT = 4
 

@@ -1,5 +1,6 @@
 #include "bindings/common.hpp"
 #include "sentences/align.hpp"
+#include "sentences/description.hpp"
 #include "sentences/learn.hpp"
 
 namespace interlign::bindings {
@@ -30,7 +31,8 @@ class Borrowed {
   }
   Language language(const py::handle& side) {
     return {matrices_.emplace_back(side.attr("links")).view(), span<float>(side, "miss"),
-            span<float>(side, "frequency"), span<float>(side, "join")};
+            span<float>(side, "frequency"), span<float>(side, "join"),
+            span<uint8_t>(side, "is_number")};
   }
   Model model(const py::handle& model) {
     const auto number = [&](const char* name) { return model.attr(name).cast<float>(); };
@@ -39,7 +41,12 @@ class Borrowed {
             matrix_of(array<float>(model, "sizes")),
             matrix_of(array<float>(model, "endings")),
             number("log_length_ratio"),
-            number("length_spread")};
+            number("length_spread"),
+            network(model.attr("network"))};
+  }
+  Network network(const py::handle& network) {
+    return {matrix_of(array<float>(network, "weights")), span<float>(network, "bias"),
+            span<float>(network, "output")};
   }
 
  private:
@@ -71,6 +78,29 @@ py::tuple align_documents(const py::object& source, const py::object& target,
                         to_array(std::move(monotone)));
 }
 
+// For fitting the network: three numbers for each candidate (document, source, target), and its
+// features.
+py::tuple describe_candidates(const py::object& source, const py::object& target,
+                              const py::object& weights) {
+  Borrowed borrowed;
+  const std::array texts{borrowed.texts(source), borrowed.texts(target)};
+  const Model model = borrowed.model(weights);
+  std::vector<int32_t> places;
+  std::vector<float> features;
+  run(1, [&](Context& context) {
+    PairReader reader(texts, model);
+    for (int32_t document = 0; document + 1 < std::ssize(texts[0].documents); ++document) {
+      const Pair& pair = reader.read(document);
+      for (const auto& one :
+           describe(context, find_candidates(context, pair, model), pair, model)) {
+        places.insert(places.end(), {document, one.source, one.target});
+        features.insert(features.end(), one.features.begin(), one.features.end());
+      }
+    }
+  });
+  return py::make_tuple(to_array(std::move(places)), to_array(std::move(features)));
+}
+
 py::tuple learn(const py::object& holders, const py::object& other, const py::object& prior,
                 const Array<float>& frequency, float prior_weight, int threads) {
   Borrowed borrowed;
@@ -85,6 +115,7 @@ py::tuple learn(const py::object& holders, const py::object& other, const py::ob
 
 void register_sentences(py::module_ module) {
   module.def("align", &align_documents);
+  module.def("describe", &describe_candidates);
   module.def("learn_translations", &learn);
 }
 

@@ -14,7 +14,7 @@ constexpr int64_t kSentencesForAllThreads = 2000;
 constexpr double kLeastAnchored = 0.15, kLeastAligned = 0.5;
 constexpr int32_t kTooFewToAnchor = 12;
 // If the model expects less of the terms to be translated, a lack of anchors says nothing.
-constexpr double kLeastKnown = 0.3;
+constexpr double kLeastKnown = 0.2;
 constexpr float kRelatedRate = 0.5f;      // Of the terms that a translation would share.
 constexpr float kSizeWeight = 0.5f;       // Merges are how a path makes related text fit.
 constexpr double kLeastTranslated = 0.6;  // Of a path's beads.
@@ -100,8 +100,11 @@ Alignment align_pair(Context& context, const Pair& pair, const Model& model) {
   if (fewer <= kTooFewToAnchor || static_cast<double>(anchors.size()) >= kLeastAnchored * fewer ||
       is_dense(anchors) || std::min(share_known(pair[0]), share_known(pair[1])) < kLeastKnown) {
     Path path = align_monotone(context, pair, model, anchors);
-    if (discount_related(path.beads, pair, model) > kLeastTranslated &&
-        is_translation(path, candidates, pair))
+    const double translated = discount_related(path.beads, pair, model);
+    // However free its wording, related text does not match sentence by sentence for this long.
+    const bool follows =
+        static_cast<double>(anchors.size()) >= kLeastAligned * fewer + kTooFewToAnchor;
+    if ((follows || translated > kLeastTranslated) && is_translation(path, candidates, pair))
       return {std::move(path.beads), true};
   }
   return {align_comparable(context, candidates, pair, model), false};

@@ -4,8 +4,8 @@
 
 namespace interlign::sentences {
 namespace {
-constexpr float kBackgroundSize =
-    1000;                          // The whole sample counts as this many terms of a document.
+// The whole sample counts as this many terms of a document.
+constexpr float kBackgroundSize = 1000;
 constexpr float kLengthNoise = 1;  // Short sentences stray further from the usual ratio of lengths.
 }  // namespace
 
@@ -26,12 +26,13 @@ const Pair& PairReader::read(int64_t document) {
 void PairReader::number_terms(int side, int64_t document) {
   const Texts& texts = texts_[side];
   Document& out = pair_[side];
-  auto &local = local_[side], &global = global_[side], &counts = counts_[side];
+  auto &local = local_[side], &global = global_[side], &counts = out.counts;
   for (const int32_t term : global) local[term] = -1;
   global.clear();
   counts.clear();
   out.terms.clear();
   out.miss.clear();
+  out.is_number.clear();
   out.offsets.assign(1, 0);
 
   const int64_t first = texts.documents[document], end = texts.documents[document + 1];
@@ -42,6 +43,7 @@ void PairReader::number_terms(int side, int64_t document) {
         global.push_back(term);
         counts.push_back(0);
         out.miss.push_back(model_.sides[side].miss[term]);
+        out.is_number.push_back(model_.sides[side].is_number[term]);
       }
       ++counts[local[term]];
       out.terms.push_back(local[term]);
@@ -62,8 +64,8 @@ void PairReader::link_terms(int side) {
   const float total = static_cast<float>(pair_[side].terms.size()) + kBackgroundSize;
   for (size_t s = 0; s < global_[side].size(); ++s) {
     const int32_t term = global_[side][s];
-    const float rarity =
-        total / (static_cast<float>(counts_[side][s]) + kBackgroundSize * language.frequency[term]);
+    const float rarity = total / (static_cast<float>(pair_[side].counts[s]) +
+                                  kBackgroundSize * language.frequency[term]);
     for (int64_t k = links.offsets[term]; k < links.offsets[term + 1]; ++k) {
       const int32_t other = local_[1 - side][links.indices[k]];
       if (other < 0) continue;

@@ -35,6 +35,14 @@ struct Language {
   std::span<const float> miss;  // For each term, the chance that nothing translates it.
   std::span<const float> frequency;  // Each term's share of all occurrences.
   std::span<const float> join;  // For each shape, the log weight of merging with the next sentence.
+  std::span<const uint8_t> is_number;  // For each term.
+};
+
+// From the features of description.hpp to log odds: a rectified layer, then a weighted sum.
+struct Network {
+  MatrixView<const float> weights;  // (feature, unit)
+  std::span<const float> bias;
+  std::span<const float> output;  // The weights of the sum, then its bias.
 };
 
 // What a run learns. All weights are logarithms of probabilities or of their ratios.
@@ -44,6 +52,7 @@ struct Model {
   MatrixView<const float> endings;  // For the shapes of a bead's last sentences.
   float log_length_ratio;           // Of target to source,
   float length_spread;              // and how far that of long sentences strays from it.
+  Network network;                  // Not learned, but shipped.
 };
 
 // Sentences [source, source + source_size) with [target, target + target_size).
@@ -62,6 +71,8 @@ struct Document {
   std::vector<int32_t> terms;
   std::vector<int64_t> offsets;
   std::vector<float> miss;
+  std::vector<int32_t> counts;
+  std::vector<uint8_t> is_number;
   Csr<float> gains;  // For each term, those of the other document that it makes likelier.
   std::span<const uint8_t> shapes;
   std::vector<std::array<Length, kLongestMerge>> lengths;  // [i][a]: sentences i - a to i.
@@ -100,7 +111,7 @@ class PairReader {
   const std::array<Texts, 2>& texts_;
   const Model& model_;
   Pair pair_;
-  std::array<std::vector<int32_t>, 2> local_, global_, counts_;
+  std::array<std::vector<int32_t>, 2> local_, global_;
 };
 
 // The log ratio of lengths is Laplace distributed in translations, and about flat otherwise.

@@ -1,12 +1,13 @@
 import lzma
 import random
+import threading
 from pathlib import Path
 
 import pytest
 
 import interlign
 from interlign.io.documents import open_collection
-from interlign.sentences import pipeline
+from interlign.sentences import model, pipeline
 
 
 def align(source, target, dictionary=None, **options):
@@ -120,6 +121,27 @@ def test_a_shuffled_translation_is_found_out_of_order(made_up):
     assert min(share_right(result, source, target)) > 0.97
 
 
+def test_a_free_translation_stays_in_order(made_up):
+    source, target = made_up.sentences(150)
+    rng, other = random.Random(0), [word for _, word in made_up.entries]
+    free = [[w if rng.random() < 0.5 else rng.choice(other) for w in s.split()] for s in target]
+    free = list(map(" ".join, free))
+    result = align(source, free, made_up.entries)
+    assert result.modes == ["monotone"]
+    assert min(share_right(result, source, free)) > 0.9
+
+
+def test_another_number_tells_against_a_pair(made_up):
+    source, target = made_up.sentences(200)
+
+    def score(number):
+        sides = [f"1984 {source[0]}", *source[1:100]], [*target[100:], f"{number} {target[0]}"]
+        rows = align(*sides, made_up.entries[::5], min_score=0)
+        return next(row.score for row in rows if row.source_sentences == (0,))
+
+    assert score(1984) > score(2001)
+
+
 def test_unrelated_documents_give_a_warning_and_no_sure_pair(made_up, caplog):
     source, target = made_up.sentences(120)
     assert not align(source[:60], target[60:], made_up.dictionary, min_score=0.9)
@@ -141,6 +163,19 @@ def test_the_same_rows_at_any_thread_count_and_batch_size(made_up, monkeypatch):
     assert align(*texts, made_up.dictionary, pairs=pairs, threads=3).pairs == expected
     monkeypatch.setattr(pipeline, "_BATCH_SIZE", 5000)
     assert align(*texts, made_up.dictionary, pairs=pairs, threads=3).pairs == expected
+
+
+def test_batches_are_aligned_where_ctrl_c_reaches_them(made_up, monkeypatch):
+    callers, real = set(), model.Model.align
+
+    def watched(*arguments):
+        callers.add(threading.current_thread())
+        return real(*arguments)
+
+    monkeypatch.setattr(model.Model, "align", watched)
+    monkeypatch.setattr(pipeline, "_BATCH_SIZE", 100)
+    align(*made_up.sentences(8), pairs=[(number, number) for number in range(8)], threads=2)
+    assert callers == {threading.main_thread()}
 
 
 def test_text_berg(data):

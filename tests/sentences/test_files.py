@@ -106,6 +106,10 @@ def test_fields_missing_documents_and_ranked_pairs(made_up, command, tmp_path):
     assert len(command(*line.split(), "--on-error", "skip").stdout.splitlines()) == 11
 
 
+def test_an_iterator_may_be_empty():
+    assert interlign.align_sentences(iter([]), iter(["Uno."])).beads == [((), (0,))]
+
+
 def test_no_document_pairs(caplog):
     assert not interlign.align_sentences(["One."], ["Uno."], pairs=[])
     assert "the list of document pairs is empty" in caplog.text
@@ -116,6 +120,8 @@ def test_no_document_pairs(caplog):
     [
         ((EXAMPLES / "en", FILES[1]), {}, "this is a collection"),
         (({"a": "One."}, ["Uno."]), {}, "a collection needs pairs"),
+        (({"One.", "Two."}, ["Uno."]), {}, "a list of lines"),
+        (FILES, {"seed": -1}, "seed must be"),
         (("nowhere.txt", FILES[1]), {}, "nowhere.txt"),
         (FILES, {"output": FILES[0]}, "also an input"),
         (FILES, {"format": "xliff"}, "format must be one of"),

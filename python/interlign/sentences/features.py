@@ -1,6 +1,7 @@
 """Sentences as the kernel sees them: terms, a length and a shape."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,13 +34,13 @@ class Side:
         self.words = store.vocabulary.lines()
         self.terms = Terms(store.language)
         self.word_terms = self.terms.add_words(self.words)
-        self.terms_in_text = len(self.terms)
+        self._terms_in_text = len(self.terms)
         # In Latin letters, a translation is about as long as its original in any script.
         latin = np.frombuffer(transliterate(self.words), np.uint8)
         letters = np.diff(np.flatnonzero(latin == ord("\n")), prepend=-1)
         # That counts a space after each word, which a Thai or Khmer letter does not stand for.
-        widths, utf8 = word_widths(self.words), np.frombuffer(b"\n" + self.words, np.uint8)
-        lone_letter = (widths == 1) & (utf8[1:][utf8[:-1] == ord("\n")] < _FIRST_BYTE_OF_SYLLABLES)
+        widths = word_widths(self.words)
+        lone_letter = (widths == 1) & (_first_bytes(self.words) < _FIRST_BYTE_OF_SYLLABLES)
         self._word_lengths = np.where(widths > 0, letters - lone_letter, 0)
         self._bagger: Bagger | None = None
 
@@ -58,6 +59,21 @@ class Side:
             kept - np.repeat(firsts[:-1], np.diff(starts)),
         )
 
-    def term_counts(self) -> NDArray[np.float64]:
-        """How often each term occurs in all the text; phrases are not counted."""
-        return np.bincount(self.word_terms, self.store.word_counts, len(self.terms)).astype(float)
+    @cached_property
+    def in_text(self) -> NDArray[np.bool_]:
+        """Whether the text has each term; a phrase counts if it has all its words."""
+        found = np.arange(len(self.terms)) < self._terms_in_text
+        parts = self.terms.parts(np.flatnonzero(~found))
+        found[self._terms_in_text :] = (parts.lengths > 0) & (parts.sums(~found) == 0)
+        return found
+
+    @cached_property
+    def is_number(self) -> NDArray[np.bool_]:
+        """For each term."""
+        firsts = _first_bytes(self.terms.lines())
+        return (firsts >= ord("0")) & (firsts <= ord("9"))
+
+
+def _first_bytes(lines: bytes) -> NDArray[np.uint8]:
+    utf8 = np.frombuffer(b"\n" + lines, np.uint8)
+    return np.asarray(utf8[1:][utf8[:-1] == ord("\n")])

@@ -1,7 +1,7 @@
 """What is known of translations before any sentence is aligned."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,67 +9,102 @@ from scipy import sparse
 
 from interlign._core import search
 from interlign.io.dictionaries import Dictionary
-from interlign.sentences.features import Side
+from interlign.sentences.features import Side, Texts
 from interlign.text.sounds import SOUND_TERMS, sound_terms
 from interlign.text.translations import (
     Links,
     Matrix,
     dictionary_links,
-    link_matrix,
+    join_links,
     same_word_links,
 )
 
-# The chance that a term's translation is one that each source of knowledge names.
-_BY_DICTIONARY, _BY_SPELLING, _BY_SOUND = 0.5, 0.8, 0.8
-_UNSEEN = 0.05  # The count of a translation that the text lacks.
+# Until a run shows otherwise, no term is likelier than this to be translated as expected. The
+# weights come from literal translations, and would break up a free one.
+_SUREST = 0.6
 
 _LEAST_LIKENESS = 0.2
 _SOUNDED_TERMS = 100_000
 _COGNATE_SEARCH = (4, 8, 500)  # Results, shortlist and postings for each term.
 
 
-def prior_translations(
+class Choices(NamedTuple):
+    """What may translate each term of one side's text."""
+
+    links: Matrix  # A row for each term, with the dictionaries' weights.
+    features: NDArray[np.float32]  # [feature, link]
+
+    def probabilities(self, weights: NDArray[np.float32]) -> Matrix:
+        """P(s translates t | t) in row t. A link's features give its odds against a miss."""
+        links = self.links
+        odds = links.data * np.exp((weights[:, None] * self.features).sum(axis=0))
+        rows = np.repeat(np.arange(links.shape[0]), np.diff(links.indptr))
+        totals = np.bincount(rows, odds)
+        shares = (odds / np.maximum(1 + totals, totals / _SUREST)[rows]).astype(np.float32)
+        return sparse.csr_array((shares, links.indices, links.indptr), shape=links.shape)
+
+
+def find_links(
     sides: Sequence[Side], dictionaries: Sequence[Dictionary], threads: int
-) -> list[Matrix]:
-    """For each side, P(s translates t | t) with a row for each of its terms t."""
+) -> list[Links]:
+    """The pairs of terms that are listed, spelled alike, and alike in sound.
+
+    This adds the dictionaries' terms to the sides.
+    """
     source, target = sides
     vocabularies = (source.store.vocabulary.words, target.store.vocabulary.words)
-    entries = [
-        dictionary_links(d, (source.terms, target.terms), vocabularies) for d in dictionaries
-    ]
-    shape = (len(source.terms), len(target.terms))
+    listed = [dictionary_links(d, (source.terms, target.terms), vocabularies) for d in dictionaries]
     spelled = same_word_links((source.words, target.words), (source.word_terms, target.word_terms))
-    kinds = [
-        link_matrix(links, shape) for links in (entries, [spelled], [_cognates(sides, threads)])
+    return [join_links(listed), spelled, _cognates(sides, threads)]
+
+
+def translation_choices(
+    sides: Sequence[Side], kinds: Sequence[Links], sample: Sequence[Texts]
+) -> list[Choices]:
+    """For each side, from the result of find_links."""
+    links = join_links(kinds)
+    kind = np.repeat(np.arange(len(kinds)), [len(own.weight) for own in kinds])
+    ends, sizes = (links.source, links.target), [len(side.terms) for side in sides]
+    # Of the sentences that hold each term, beside the one that is being aligned.
+    counts = [
+        np.maximum(texts.terms.counts(size) - 0.5, 0.5)
+        for texts, size in zip(sample, sizes, strict=True)
     ]
-    turned = [links.T.tocsr() for links in kinds]
-    return [_combine(kinds, target.term_counts()), _combine(turned, source.term_counts())]
+    lengths = [texts.lengths.sum(dtype=float) + 1 for texts in sample]
 
+    def choices(near: int, far: int) -> Choices:
+        kept = sides[near].in_text[ends[near]]
+        keys = ends[near][kept].astype(np.int64) * sizes[far] + ends[far][kept]
+        keys, link = np.unique(keys, return_inverse=True)
+        strengths = np.zeros((len(kinds), len(keys)), np.float32)
+        np.maximum.at(strengths.ravel(), kind[kept] * len(keys) + link, links.weight[kept])
+        listed, spelled, likeness = strengths
+        rows, columns = np.divmod(keys, max(sizes[far], 1))
 
-def _combine(kinds: list[Matrix], other_counts: NDArray[np.float64]) -> Matrix:
-    """A term is missed if every kind of link misses. Commoner translations are likelier."""
-    listed, spelled, likeness = (_row_maxima(links) for links in kinds)
-    hits = [_BY_DICTIONARY * (listed > 0), _BY_SPELLING * spelled, _BY_SOUND * likeness**2]
-    likelihood = (other_counts + _UNSEEN) ** 0.75
-    parts = [
-        _with_row_sums(links * likelihood, -np.log1p(-hit))
-        for links, hit in zip(kinds, hits, strict=True)
-    ]
-    miss = np.prod(1 - np.array(hits), axis=0)
-    return _with_row_sums(parts[0] + parts[1] + parts[2], 1 - miss)
+        strength = np.maximum(np.maximum(listed, spelled), likeness**2)
+        own, other = counts[near][rows], counts[far][columns]
+        features = [
+            np.ones(len(keys)),
+            listed > 0,
+            spelled,
+            likeness > 0,
+            likeness,
+            # A term's usual translation is not much rarer than it, unless the text is shorter.
+            np.log(np.minimum(other / own * max(lengths[near] / lengths[far], 1), 1)),
+            # The term's other choices, and its share of the claims on this one.
+            np.log1p(np.bincount(rows, strength * sides[far].in_text[columns])[rows]),
+            np.log(
+                (strength + 0.05) / (np.bincount(columns, strength * own)[columns] / own + 0.05)
+            ),
+        ]
+        weight = np.where((listed > 0) & (spelled == 0), np.maximum(listed, likeness), 1)
+        offsets = np.searchsorted(rows, np.arange(sizes[near] + 1))
+        matrix: Matrix = sparse.csr_array(
+            (weight.astype(np.float32), columns, offsets), shape=(sizes[near], sizes[far])
+        )
+        return Choices(matrix, np.array(features, np.float32))
 
-
-def _row_maxima(matrix: Matrix) -> NDArray[np.float32]:
-    maxima = np.zeros(matrix.shape[0], np.float32)
-    np.maximum.at(maxima, matrix.tocoo().row, matrix.data)
-    return maxima
-
-
-def _with_row_sums(links: Any, sums: NDArray[np.float64]) -> Matrix:
-    matrix = links.tocsr()
-    scales = sums / np.maximum(matrix.sum(axis=1), 1e-30)
-    matrix.data *= np.repeat(scales, np.diff(matrix.indptr))
-    return sparse.csr_array(matrix, dtype=np.float32)
+    return [choices(0, 1), choices(1, 0)]
 
 
 def _cognates(sides: Sequence[Side], threads: int) -> Links:

@@ -14,14 +14,19 @@ from scipy import sparse
 
 from interlign._core import sentences as core
 from interlign.sentences.features import Side, Texts
+from interlign.sentences.lexicon import Choices
 from interlign.sentences.splitting import CONTINUED, ENDINGS, SHAPES
+from interlign.sentences.weights import Weights
 from interlign.text.translations import Matrix
 from interlign.text.words import Lists
 
 _ROUNDS = 3
-_CONFIDENT = 0.6
-# With this much of a large sample aligned, another round has little left to find.
-_ENOUGH_SHARE, _ENOUGH_BEADS = 0.85, 1000
+# Until the priors are checked against the text, a missing translation must not cost much.
+_FIRST_TRUST = 0.5
+# Learning from a bead favours it. With no order to check it by, a doubtful one would become sure.
+_CONFIDENT, _CONFIDENT_OUT_OF_ORDER = 0.6, 0.85
+# With nearly all of a sample aligned, or most of a large one, another round has little to find.
+_NEARLY_ALL, _MOST, _MANY_BEADS = 0.95, 0.85, 1000
 # How many beads each prior counts as, beside those of the run.
 _TERM_PRIOR, _SIZE_PRIOR, _SHAPE_PRIOR, _LENGTH_PRIOR = 4.0, 50, 20, 10
 _LONGEST_MERGE = 5  # As in the kernel.
@@ -47,6 +52,10 @@ class Beads(NamedTuple):
         starts, sizes = self.starts[:, kept], self.sizes[:, kept]
         return Beads(self.document[kept], starts, sizes, self.scores[kept], self.monotone)
 
+    def confident(self) -> NDArray[np.bool_]:
+        least = np.where(self.monotone, _CONFIDENT, _CONFIDENT_OUT_OF_ORDER)
+        return self.scores >= least[self.document]
+
 
 @dataclass
 class Language:
@@ -54,6 +63,7 @@ class Language:
     miss: NDArray[np.float32]  # For each term, the chance that nothing translates it.
     frequency: NDArray[np.float32]
     join: NDArray[np.float64]  # For each shape: merging with the next sentence.
+    is_number: NDArray[np.bool_]
 
 
 @dataclass
@@ -63,6 +73,7 @@ class Model:
     endings: NDArray[np.float64]  # For the shapes of a bead's last sentences.
     log_length_ratio: float  # Of target to source.
     length_spread: float
+    network: Weights
 
     def align(self, texts: Sequence[Texts], threads: int) -> Beads:
         numbers, scores, monotone = core.align(texts[0], texts[1], self, threads)
@@ -72,23 +83,44 @@ class Model:
 
 
 def train(
-    sides: Sequence[Side], priors: Sequence[Matrix], sample: Sequence[Texts], threads: int
+    sides: Sequence[Side],
+    choices: Sequence[Choices],
+    sample: Sequence[Texts],
+    weights: Weights,
+    threads: int,
 ) -> Model:
     """Align the sample by the priors, learn from its confident beads, and repeat."""
+    priors = [own.probabilities(weights.links) for own in choices]
     frequencies = [_frequencies(side, texts) for side, texts in zip(sides, sample, strict=True)]
+
+    def estimate(beads: Beads, priors: Sequence[Matrix]) -> Model:
+        sure = beads.select(beads.confident())
+        in_order = beads.select(beads.monotone[beads.document])
+        translations = _translations(sample, sure, priors, frequencies, threads)
+        languages = [
+            Language(
+                translations[1 - side].T.tocsr(),
+                1 - translations[side].sum(axis=1),
+                frequencies[side],
+                _join_weights(sample[side], in_order.starts[side], in_order.sizes[side]),
+                sides[side].is_number,
+            )
+            for side in (0, 1)
+        ]
+        sizes, endings = _size_weights(in_order), _ending_weights(sample, sure)
+        return Model(languages, sizes, endings, *_length_model(sample, sure), weights)
+
     nothing = np.zeros((2, 0), np.int32)
     beads = Beads(
         nothing[0], nothing.astype(np.int64), nothing, np.zeros(0, np.float32), np.zeros(0, bool)
     )
-    # Until the priors are checked against the text, a missing translation must not cost much.
-    halved = [prior * np.float32(0.5) for prior in priors]
-    model = _estimate(sample, beads, halved, frequencies, threads)
+    model = estimate(beads, [prior * np.float32(_FIRST_TRUST) for prior in priors])
     most = np.minimum(*(np.diff(texts.documents) for texts in sample)).sum()
     for _ in range(_ROUNDS):
         beads = model.align(sample, threads)
-        model = _estimate(sample, beads, priors, frequencies, threads)
-        found = np.sum(beads.scores >= _CONFIDENT)
-        if found == 0 or found >= max(_ENOUGH_SHARE * most, _ENOUGH_BEADS):
+        model = estimate(beads, priors)
+        found = beads.confident().sum()
+        if found == 0 or found >= min(_NEARLY_ALL * most, max(_MOST * most, _MANY_BEADS)):
             break
     return model
 
@@ -98,29 +130,6 @@ def _frequencies(side: Side, sample: Texts) -> NDArray[np.float32]:
     return np.asarray(np.maximum(counts, 1) / (counts.sum() + 1000), np.float32)
 
 
-def _estimate(
-    sample: Sequence[Texts],
-    beads: Beads,
-    priors: Sequence[Matrix],
-    frequencies: Sequence[NDArray[np.float32]],
-    threads: int,
-) -> Model:
-    sure = beads.select(beads.scores >= _CONFIDENT)
-    in_order = beads.select(beads.monotone[beads.document])
-    translations = _translations(sample, sure, priors, frequencies, threads)
-    sides = [
-        Language(
-            translations[1 - side].T.tocsr(),
-            1 - translations[side].sum(axis=1),
-            frequencies[side],
-            _join_weights(sample[side], in_order.starts[side], in_order.sizes[side]),
-        )
-        for side in (0, 1)
-    ]
-    ratio, spread = _length_model(sample, sure)
-    return Model(sides, _size_weights(in_order), _ending_weights(sample, sure), ratio, spread)
-
-
 def _translations(
     sample: Sequence[Texts],
     beads: Beads,
@@ -128,6 +137,8 @@ def _translations(
     frequencies: Sequence[NDArray[np.float32]],
     threads: int,
 ) -> list[Matrix]:
+    if not len(beads.scores):
+        return list(priors)
     bags = []
     for texts, starts, sizes, prior in zip(sample, beads.starts, beads.sizes, priors, strict=True):
         spans = np.column_stack([texts.terms.offsets[starts], texts.terms.offsets[starts + sizes]])

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,13 @@ from interlign.io.dictionaries import Dictionary, dictionary_sources, read_dicti
 from interlign.io.documents import open_collection
 from interlign.io.files import StrPath, check_outputs
 from interlign.runtime import parallel_map, stage, thread_count
-from interlign.sentences.features import Side
-from interlign.sentences.lexicon import prior_translations
+from interlign.sentences.features import Side, Texts
+from interlign.sentences.lexicon import find_links, translation_choices
 from interlign.sentences.model import Model, train
 from interlign.sentences.reading import one_document, read_paired, read_stores
 from interlign.sentences.result import SPAN, SentenceAlignment, sentence_format
 from interlign.sentences.store import Store
+from interlign.sentences.weights import default_weights
 
 _COMPARABLE_MIN_SCORE = 0.5
 # In bytes of text, both sides together.
@@ -58,6 +60,8 @@ def align_sentences(
     format = sentence_format(output, format)
     if min_score is not None and not 0 <= min_score <= 1:
         raise InputError(f"min_score must be from 0 to 1, not {min_score}")
+    if seed < 0:
+        raise InputError(f"seed must be at least 0, not {seed}")
     if languages is not None and (isinstance(languages, str) or len(languages) != 2):
         raise InputError(f"languages must be two codes, such as ('de', 'fr'), not {languages!r}")
     sources = dictionary_sources(dictionary)
@@ -107,25 +111,23 @@ def _align(
         return result
     with stage("Learning translations"):
         sides = [Side(store) for store in stores]
-        priors = prior_translations(sides, dictionaries, threads)
+        links = find_links(sides, dictionaries, threads)
         order = np.random.default_rng(seed).permutation(len(sizes))
         chosen = np.sort(order[_running_starts(sizes[order]) < _SAMPLE_SIZE])
-        sample = [side.texts(own[chosen]) for side, own in zip(sides, documents, strict=True)]
-        model = train(sides, priors, sample, threads)
-        del sample, priors
+        sample = _texts(sides, documents[:, chosen])
+        model = train(
+            sides, translation_choices(sides, links, sample), sample, default_weights(), threads
+        )
+        del sample, links
 
     cuts = np.flatnonzero(np.diff(_running_starts(sizes) // _BATCH_SIZE)) + 1
     batches = np.split(documents, cuts, axis=1)
-    threads_each = max(threads // len(batches), 1)
-    aligned = parallel_map(
-        lambda batch: _align_batch(sides, model, batch, min_score, threads_each),
-        batches,
-        min(threads, len(batches)),
-    )
+    # Only the reading goes to other threads, where Ctrl-C would not reach a long document.
+    prepared = parallel_map(partial(_texts, sides), batches, min(threads, len(batches)))
     with stage("Aligning sentences", len(sizes)) as advance:
-        for batch, (spans, monotone) in zip(batches, aligned, strict=True):
-            result._append(batch, spans, monotone)
-            advance(len(monotone))
+        for batch, texts in zip(batches, prepared, strict=True):
+            result._append(batch, *_align_batch(model, texts, min_score, threads))
+            advance(batch.shape[1])
     return result
 
 
@@ -133,14 +135,13 @@ def _running_starts(sizes: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.cumsum(sizes) - sizes
 
 
+def _texts(sides: Sequence[Side], documents: NDArray[np.int64]) -> list[Texts]:
+    return [side.texts(own) for side, own in zip(sides, documents, strict=True)]
+
+
 def _align_batch(
-    sides: Sequence[Side],
-    model: Model,
-    documents: NDArray[np.int64],
-    min_score: float | None,
-    threads: int,
+    model: Model, texts: Sequence[Texts], min_score: float | None, threads: int
 ) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-    texts = [side.texts(own) for side, own in zip(sides, documents, strict=True)]
     beads = model.align(texts, threads)
     by_default = np.where(beads.monotone[beads.document], 0, _COMPARABLE_MIN_SCORE)
     beads = beads.select(beads.scores >= (by_default if min_score is None else min_score))

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -36,10 +36,9 @@ def one_document(
 ) -> Documents:
     """A file, whose id is its path, or a list of lines, whose id is `name`."""
     if not is_path(source):
-        lines = [] if hasattr(source, "keys") or not isinstance(source, Iterable) else list(source)
-        if not all(isinstance(line, str) for line in lines) or not (
-            lines or hasattr(source, "index")
-        ):
+        in_order = isinstance(source, Iterable) and not isinstance(source, Set)
+        lines: list[Any] = list(source) if in_order and not hasattr(source, "keys") else [None]
+        if not all(isinstance(line, str) for line in lines):
             raise InputError(
                 f"{name}: expected a path or a list of lines; a collection needs pairs"
             )

@@ -41,11 +41,7 @@ class Store:
         self.vocabulary = Vocabulary()
         self.word_counts = np.zeros(0, np.int64)
         self.ids: list[Any] = []
-        self._texts, self._sentences, self._words = (
-            Records(),
-            Records(),
-            Records(),
-        )
+        self._texts, self._sentences, self._words = Records(), Records(), Records()
 
     def add(self, ids: list[Any], batch: Prepared) -> None:
         words = self.vocabulary.add(batch.words)

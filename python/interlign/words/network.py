@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from interlign import _core
 from interlign.words.arrays import Floats, Integers
 
 _NONE: Floats = np.zeros((0, 0), np.float32)
@@ -68,8 +67,9 @@ def sigmoid(scores: Floats) -> Floats:
 
 
 def random_network(widths: tuple[int, ...], random: np.random.Generator) -> Network:
+    """`widths` are those of the input and of each layer."""
     layers = []
-    for inputs, outputs in pairwise((_core.words.FEATURES, *widths)):
+    for inputs, outputs in pairwise(widths):
         weights = random.standard_normal((inputs, outputs), np.float32) / inputs**0.5
         layers.append(Layer(weights, np.zeros(outputs, np.float32)))
     return Network(
