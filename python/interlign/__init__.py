@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from interlign.errors import InputError as InputError
 
 if TYPE_CHECKING:
+    from interlign import report as report
+    from interlign import solvers as solvers
     from interlign.api import align as align
     from interlign.api import load as load
     from interlign.evaluation import evaluate as evaluate
@@ -24,17 +26,18 @@ _HOMES: dict[str, str] = {
     "align_words": "interlign.words",
     "learn_dictionary": "interlign.words.dictionary",
 }
+_MODULES = ("report", "solvers")
 
 __all__ = ["InputError", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:
-    if name == "solvers":
-        return import_module("interlign.solvers")
+    if name in _MODULES:
+        return import_module(f"interlign.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'interlign' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "solvers"]
+    return [*__all__, *_MODULES]

@@ -51,5 +51,7 @@ def test_bad_input_gets_one_line(command, more, cause):
 
 
 def test_help_and_import_load_nothing_heavy():
-    code = "import sys, interlign.cli; sys.exit(bool({'numpy', 'rich'} & sys.modules.keys()))"
+    code = (
+        "import sys, interlign.cli.commands; sys.exit(bool({'numpy', 'rich'} & sys.modules.keys()))"
+    )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -23,6 +23,8 @@ def test_ranked_candidates():
     columns = {"source": list("aabbcc"), "target": [1, 2, 1, 2, 1, 2], "rank": [1, 2] * 3}
     scores = evaluate("documents", columns, GOLD)
     assert (scores.precision, scores.recall_at_1, scores.recall_at_2) == (1 / 3, 0.25, 0.5)
+    with pytest.raises(InputError, match="swapped"):
+        evaluate("documents", GOLD, columns)
 
 
 def test_swapped_gold_is_pointed_out(caplog):

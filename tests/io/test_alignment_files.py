@@ -115,3 +115,12 @@ def test_bad_lines_are_named(path, reader, content):
     path.write_text(content)
     with pytest.raises(InputError, match="file, line 2: "):
         reader(path)
+
+
+@pytest.mark.parametrize("name", ["x.tmx", "x.XLSX", "x.json.gz"])
+def test_an_extension_of_another_format_needs_the_format_named(tmp_path, name):
+    with pytest.raises(InputError, match="cannot write"):
+        write_pairs(COLUMNS, tmp_path / name)
+    assert not list(tmp_path.iterdir())
+    write_pairs(COLUMNS, tmp_path / name, format="tsv")
+    assert read_pairs(tmp_path / name).source == ["a", "b"]

@@ -100,3 +100,11 @@ def test_a_bitext_on_disk_aligns_as_one_in_memory(invented, monkeypatch):
     assert list(result) == expected
     assert [result[k] for k in (0, 99, 100, -1)] == [expected[k] for k in (0, 99, 100, -1)]
     assert result.links == [pair.links for pair in expected]
+
+
+@pytest.mark.parametrize("format", ["tsv", "tmx"])
+def test_other_output_of_sentences_names_the_format_to_ask_for(tmp_path, format):
+    path = tmp_path / "sentences"
+    interlign.align_sentences(["One 1."], ["Uno 1."], output=path, format=format)
+    with pytest.raises(InputError, match="sentences --format bitext"):
+        Bitext(path)

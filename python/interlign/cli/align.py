@@ -5,14 +5,14 @@ from typing import Any
 import click
 
 from interlign.cli import options
-from interlign.cli.sections import SectionedCommand, section
+from interlign.cli.sections import section
 
 
 def _vocabulary(value: str) -> int | str:
     return value if value == "all" else int(value)
 
 
-@click.command(cls=SectionedCommand)
+@click.command(cls=options.TwoSidedCommand)
 @click.argument("source")
 @click.argument("target")
 @section(
@@ -128,5 +128,7 @@ def align(
     source, target and score, best pair first.
     """
     import interlign
+    from interlign.io.pairs import pair_format
 
+    pair_format(flags["unmatched"])
     interlign.align(source, target, list(dictionary), output=output or "-", **flags)

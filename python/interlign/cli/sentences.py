@@ -5,10 +5,10 @@ from typing import Any
 import click
 
 from interlign.cli import options
-from interlign.cli.sections import SectionedCommand, section
+from interlign.cli.sections import section
 
 
-@click.command(cls=SectionedCommand)
+@click.command(cls=options.TwoSidedCommand)
 @click.argument("source")
 @click.argument("target")
 @section(

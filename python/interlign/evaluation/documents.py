@@ -18,6 +18,11 @@ def evaluate_documents(predicted: Any, gold: Any, seed: int, encoding: str | Non
     found, true = read_pairs(predicted, encoding=encoding), read_pairs(gold, encoding=encoding)
     if not true.source:
         raise InputError(f"{name_of(gold, 'gold')}: there are no pairs")
+    if true.rank:
+        raise InputError(
+            f"{name_of(gold, 'gold')}: ranked candidates cannot be the gold; are the arguments "
+            "swapped? The prediction comes first"
+        )
     sources, targets = _numbered(true.source, found.source), _numbered(true.target, found.target)
     units, stride = sources.max() + 1, targets.max() + 1
     gold_pairs, pairs = np.split(sources * stride + targets, [len(true.source)])

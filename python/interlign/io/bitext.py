@@ -1,5 +1,6 @@
 """Tokenised sentence pairs, read once and kept as blocks of numbers."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
@@ -15,6 +16,8 @@ from interlign.io.spool import Spool
 SEPARATOR = "|||"
 MAX_TOKENS = 2500
 BLOCK_PAIRS = 8192
+
+_SENTENCE_OUTPUT = re.compile(r"source\ttarget\tscore\t.*source_text|(<\?xml[^>]*>[^|]*?)?<tmx\b")
 
 # Tokens end where str.split() ends them, so that links index the lists that users make with it.
 TOKEN_CHARACTERS = np.array([not chr(code).isspace() for code in range(0x3002)], np.uint8)
@@ -125,6 +128,11 @@ class Bitext:
 
     def _from_file(self, file: InputFile) -> Iterator[Block]:
         self.name = file.name
+        if _SENTENCE_OUTPUT.match(file.head()):
+            raise InputError(
+                f"{file.name}: expected tokenised lines of `source {SEPARATOR} target`, not TMX or "
+                "a table of pairs; write them with `interlign sentences --format bitext`"
+            )
         mark, by_tabs = SEPARATOR.encode(), None
         for number, text in file.blocks():
             file.decode(text, number)

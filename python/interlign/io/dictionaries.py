@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from interlign.errors import InputError
 from interlign.io import display
+from interlign.io.archive import MAGIC
 from interlign.io.delimited import MAX_TABLE_BYTES, as_cells
 from interlign.io.dictionary_files import read_entries
 from interlign.io.entries import Entries
@@ -67,6 +68,10 @@ def read_dictionary(
         dictionary = source
     elif is_path(source):
         file = InputFile(source, encoding)
+        if next(file.chunks(len(MAGIC)), b"") == MAGIC:
+            raise InputError(
+                f"{file.name}: this is a model, not a dictionary; it goes with --model"
+            )
         # One option names the encoding of the documents too, and most dictionaries are UTF-8.
         if encoding and _is_utf8(file):
             file.encoding = "utf-8"
