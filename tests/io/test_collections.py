@@ -291,3 +291,66 @@ def test_an_id_may_have_the_name_of_a_field(saved):
     pages = dict.fromkeys(["Text", "URL", *map(str, range(30))], "x")
     assert contents(saved("d.json", json.dumps(pages))) == pages
     assert contents(saved("d.json", '{"id": 4, "body": "x"}')) == {4: "x"}
+
+
+@pytest.mark.parametrize("field", ["Article ID", "page_id", "articleId", "ArticleID", "ID-Nr"])
+def test_a_field_that_is_plainly_the_id(saved, caplog, field):
+    rows = [{"video": "v", field: key, "text": text} for key, text in TEXTS.items()]
+    files = saved("d.csv", table(",", (field, "Body"))), saved("d.jsonl", json_lines(rows))
+    for source in (*files, rows, pd.DataFrame(rows), pa.Table.from_pylist(rows)):
+        assert contents(source) == TEXTS
+    assert list(contents(pd.DataFrame(rows, index=list("xyz")))) == list("xyz")
+    assert "--id-field" not in caplog.text
+
+
+@pytest.mark.parametrize("on_error", ["stop", "skip"])
+@pytest.mark.parametrize("last", [100, "100", None, ""])
+def test_a_late_repeat_or_gap_means_row_numbers(saved, caplog, monkeypatch, last, on_error):
+    monkeypatch.setattr(documents, "BATCH_CHARACTERS", 200)
+    rows = [{"site_id": key, "text": "x"} for key in (*range(100, 149), last)]
+    collection = open_collection(saved("d.jsonl", json_lines(rows)), name="", on_error=on_error)
+    assert list(contents(collection)) == list(contents(collection)) == list(range(1, 51))
+    (warning,) = caplog.messages
+    assert all(part in warning for part in ("row numbers", "'site_id'", "line 50", "--id-field"))
+
+
+@pytest.mark.parametrize(
+    ("content", "warnings"),
+    [("a_id,b_id,text\n7,8,x", 1), ("Paid,text\n7,x", 1), ("text\nx", 0), ("text,\nx,", 0)],
+)
+def test_row_numbers_beside_other_fields_are_pointed_out(saved, caplog, content, warnings):
+    assert contents(saved("d.csv", content)) == {1: "x"}
+    assert caplog.text.count("--id-field") == warnings
+
+
+def test_several_text_fields(saved, tmp_path, monkeypatch):
+    monkeypatch.setattr(document_json, "_BLOCK_BYTES", 8)
+    parts = [("a", "T", "one"), ("b", None, "two"), ("c", "U", None), ("d", "V", "four")]
+    rows = [{"Body": body, "id": key, "site": "s", "Title": title} for key, title, body in parts]
+    frame, options = pd.DataFrame(rows), {"text_field": ["title", "Body"], "fields": ["site"]}
+    frame.to_parquet(tmp_path / "d.parquet")
+    files = saved("d.csv", frame.to_csv(index=False)), saved("d.jsonl", json_lines(rows))
+    for source in (*files, tmp_path / "d.parquet", rows, frame):
+        (batch,) = open_collection(source, name="", **options).batches()
+        assert batch.texts == ["T\n\none", "two", "U", "V\n\nfour"]
+        assert batch.fields == {"site": ["s"] * 4}
+        with pytest.raises(InputError, match="no field 'Lead'"):
+            contents(source, text_field=["Lead", "Body"])
+    assert contents(["x"], text_field=["Title", "Body"]) == {0: "x"}
+
+
+@pytest.mark.parametrize("site", ["Site", "தளம்" * 10])
+def test_excel_unicode_text(saved, site):
+    long = "A paragraph.\n" * 300  # Goes on past the rows that tell the format.
+    path = saved("d.txt", f'{site}\tArticle ID\tBody\r\ns\ta\t"{long}"\r\n'.encode("utf-16"))
+    with pytest.raises(InputError, match=r"not UTF-8.*--encoding.*utf-16"):
+        contents(path, fields=[site])
+    assert contents(path, fields=[site], encoding="utf-16") == {"a": long}
+
+
+def test_a_wrong_encoding_is_not_answered_with_name_the_encoding(saved):
+    marked, unmarked = saved("a.csv", "\ufeffid,text\n1,año"), saved("b.csv", "id,text\n1,தமிழ்")
+    wide, folder = saved("c.txt", "one".encode("utf-16")), saved("f/a.txt", "\ufeffaño").parent
+    for source in (marked, unmarked, wide, folder):
+        with pytest.raises(InputError, match=r"not CP1252.*both sides.*save both as UTF-8"):
+            contents(source, encoding="cp1252")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain, islice
 
 from interlign.errors import InputError
 from interlign.io import folders
@@ -62,8 +63,11 @@ def detect_format(file: InputFile, request: Request) -> str:
 
 
 def _plain_lines(file: InputFile, request: Request) -> Iterator[Record]:
-    extras = request.extra_columns([])
-    return ((n, n, line, extras) for n, line in text_lines(file, request) if line.strip())
+    lines = text_lines(file, request)
+    first = list(islice(lines, 1))  # A wrong encoding hides a header, so it is reported first.
+    advice = " in a file read as a document a line; for a table, give --text-field"
+    extras = request.extra_columns([], advice)
+    return ((n, n, line, extras) for n, line in chain(first, lines) if line.strip())
 
 
 def _one_document(file: InputFile, request: Request, kind: str) -> Iterator[Record]:

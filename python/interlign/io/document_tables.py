@@ -14,7 +14,7 @@ from interlign.io.delimited import (
 from interlign.io.document_values import ROWS_AT_ONCE, arrow_records
 from interlign.io.files import InputFile
 from interlign.io.parquet import parquet_file
-from interlign.io.records import ID_FIELDS, Record, Request, pick, text_lines
+from interlign.io.records import ID_FIELDS, Record, Request, id_like, pick, text_lines
 
 
 def _find_header(head: str, request: Request) -> tuple[str, Row] | None:
@@ -39,7 +39,7 @@ def is_table(head: str, request: Request) -> bool:
         return False
     delimiter, (line, names) = header
     fits = [len(cells) == len(names) for n, cells in sample_rows(head, delimiter) if n > line]
-    has_id = find_column(names, ID_FIELDS) is not None
+    has_id = find_column(names, ID_FIELDS) is not None or bool(id_like(names))
     return len(names) > 1 and (has_id or sum(fits) > 0.8 * len(fits))
 
 

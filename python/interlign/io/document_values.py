@@ -73,7 +73,8 @@ class RecordFields:
         if self.id is None and "id" in row:
             raise InputError.at(request.name, line, "this record has an id, but the first has none")
         key = default_id if self.id is None else row.get(self.id)
-        extras = pick(list(row.values()), [request.extra_column(f, names) for f in request.fields])
+        places = [request.extra_column(field, names) for field in request.extra_fields]
+        extras = pick(list(row.values()), places)
         return line, valid_unicode(key), valid_unicode(row[self.text]), extras
 
 
@@ -81,6 +82,8 @@ def _data_frame(frame: Any, request: Request) -> Iterator[Record]:
     if request.id_field and request.id_field in frame.index.names:
         frame = frame.reset_index()
     columns, request.size = request.columns(list(frame.columns)), len(frame)
+    if frame.index.name is not None or frame.index.dtype.kind != "i":
+        request.unused = ()  # The index holds ids, not row numbers.
 
     def values(part: Any, column: int) -> list[Any]:
         cells = part.iloc[:, column].to_numpy(dtype=object, na_value=None)

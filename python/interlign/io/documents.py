@@ -4,8 +4,9 @@ import logging
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain, islice
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from interlign.io import document_files, document_values, folders
 from interlign.io.document_crawls import warc2text_file
 from interlign.io.files import InputFile, is_path
 from interlign.io.files.inputs import MAX_DOCUMENT_BYTES, MIB, codec_name
-from interlign.io.records import Record, Request, Run
+from interlign.io.records import Record, Request, Run, id_like, valid_unicode
 
 INPUT_FORMATS = (*document_files.READERS, "folder")
 BATCH_CHARACTERS = 4_000_000
@@ -50,18 +51,15 @@ class Collection:
         self.name = name
         self.skipped = 0
         self._read, self._request, self._file = read, request, file
+        self._ids_chosen = False
 
     def batches(self) -> Iterator[Batch]:
-        request = self._request.for_one_pass(self.name)
+        request, items = self._start()
         pending = _Pending(request)
-        for item in self._read(request):
-            if not isinstance(item, Run):
-                records: Iterable[Record] = (item,)
-            elif pending.add_whole(item):
+        for item in items:
+            if isinstance(item, Run) and pending.add_whole(item):
                 continue
-            else:
-                records = zip(*item, strict=True)
-            for record in records:
+            for record in _records(item):
                 if pending.add(*record):
                     yield self._batch(pending.take(), request)
         if not pending.first_lines:
@@ -86,6 +84,38 @@ class Collection:
                 break
         return found
 
+    def _start(self) -> tuple[Request, Iterator[Record | Run]]:
+        request = self._request.for_one_pass(self.name)
+        items = iter(self._read(request))
+        first = list(islice(items, 1))  # By now the reader has seen the fields' names.
+        if request.unused and not self._ids_chosen:
+            self._request.id_field, self._ids_chosen = self._plain_id(request.unused), True
+            if self._request.id_field:
+                return self._start()
+        return request, chain(first, items)
+
+    def _plain_id(self, names: Sequence[object]) -> str | None:
+        """The one field named like an id, if a pass over the whole source bears that out.
+
+        A sample would not do: ids cannot change once a batch is out, and a late repeat in a
+        `site_id` must not cost a document.
+        """
+        fields, cause = id_like(names), ""
+        if len(fields) == 1:
+            request = replace(self._request, name=self.name, id_field=fields[0])
+            seen = {"", "None", "nan"}
+            for line, key, _, _ in chain.from_iterable(map(_records, self._read(request))):
+                if str(key) in seen or isinstance(key, bool | list | dict):
+                    cause = f", as {fields[0]!r} repeats or has no id on line {line}"
+                    break
+                seen.add(str(key))
+            else:
+                _log.info("%s: the ids are those of %r", self.name, fields[0])
+                return fields[0]
+        message = "%s: the ids are row numbers%s; to use a field, name it with --id-field"
+        _log.warning(message, self.name, cause)
+        return None
+
     def _batch(self, run: Run, request: Request) -> Batch:
         fields = {name: [row[i] for row in run.extras] for i, name in enumerate(request.fields)}
         if "host" in fields:
@@ -109,10 +139,14 @@ class _Pending:
 
     def add(self, line: int, key: Any, text: Any, extras: Sequence[Any]) -> bool:
         """Add a record or reject it. True if the batch is now full."""
-        plain = type(key) is str and key and type(text) is str
+        titles = extras[len(self._request.fields) :]
+        plain = type(key) is str and key and type(text) is str and not titles
         if not plain or len(text) > MAX_DOCUMENT_BYTES:
             try:
                 key, text = _checked_id(key), _checked_text(text)
+                if titles:
+                    parts = [*map(_checked_text, map(valid_unicode, titles)), text]
+                    text = _checked_text("\n\n".join(filter(None, parts)))
             except ValueError as error:
                 self._request.reject(line, str(error))
                 return False
@@ -130,6 +164,8 @@ class _Pending:
 
     def add_whole(self, run: Run) -> bool:
         """Add a run at once, if it fits the batch and no record of it needs a closer look."""
+        if self._request.title_fields:
+            return False
         kinds = set(map(type, run.ids))
         if not kinds <= {str, int} or set(map(type, run.texts)) != {str} or "" in run.ids:
             return False
@@ -158,7 +194,7 @@ def open_collection(
     name: str,
     input_format: str | None = None,
     id_field: str | None = None,
-    text_field: str | None = None,
+    text_field: str | Sequence[str] | None = None,
     encoding: str | None = None,
     on_error: str = "stop",
     fields: Sequence[str] = (),
@@ -167,7 +203,8 @@ def open_collection(
     """Open a path, a list of texts, a mapping {id: text}, or a pandas or Arrow table.
 
     `name` stands in messages for a source that has no path. `language` picks one side of a
-    `.lett` file. docs/formats.md describes the formats and the fields.
+    `.lett` file. Several text fields are joined as paragraphs. docs/formats.md describes the
+    formats and the fields.
     """
     if isinstance(source, Collection):
         return source
@@ -175,7 +212,8 @@ def open_collection(
         raise InputError(f"on_error must be stop or skip, not {on_error!r}")
     if input_format not in (None, *INPUT_FORMATS):
         raise InputError(f"the input format must be one of {', '.join(INPUT_FORMATS)}")
-    request = Request(id_field, text_field, tuple(fields), language, skip=on_error == "skip")
+    *titles, body = [text_field] if isinstance(text_field, str) else text_field or [""]
+    request = Request(id_field, body, tuple(fields), language, on_error == "skip", tuple(titles))
     if not is_path(source):
         return Collection(name, document_values.reader_for(source, name), request)
     if str(source) not in ("", "-") and Path(source).is_dir():
@@ -192,6 +230,10 @@ def open_collection(
         raise InputError(f"{file.name}: this is not a folder")
     reader = document_files.READERS[input_format or document_files.detect_format(file, request)]
     return Collection(file.name, partial(reader, file), request, file)
+
+
+def _records(item: Record | Run) -> Iterable[Record]:
+    return zip(*item, strict=True) if isinstance(item, Run) else (item,)
 
 
 def _is_missing(value: object) -> bool:

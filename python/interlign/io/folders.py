@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from interlign.errors import InputError
 from interlign.io import markup
 from interlign.io.files import InputFile, format_suffix
-from interlign.io.files.inputs import compression, undecodable
+from interlign.io.files.inputs import belies_encoding, compression, undecodable
 from interlign.io.files.paths import DATA_SUFFIXES
 from interlign.io.records import Record, Request, valid_unicode
 
@@ -42,7 +42,7 @@ def markup_kind(suffix: str, content: bytes) -> str | None:
 def document_text(content: bytes, name: str, kind: str | None, encoding: str) -> str:
     try:
         text = content.decode(encoding).removeprefix("\ufeff")
-        if "\0" in text[:200]:
+        if "\0" in text[:200] or belies_encoding(content, encoding):
             raise UnicodeError
     except UnicodeError:
         if kind != "html" or not markup.declares_encoding(content):

@@ -18,6 +18,7 @@ URL_FIELDS = ("url", "u", "uri", "link")
 ID_FIELDS = ("id", "doc_id", "document_id", *URL_FIELDS)
 TEXT_FIELDS = ("text", "content", "contents", "body", "p")
 
+_NAME_WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 
 
@@ -47,10 +48,16 @@ class Request:
     fields: tuple[str, ...]
     language: str | None
     skip: bool
+    title_fields: tuple[str, ...] = ()  # Go before the text. Readers give them as the last extras.
     name: str = ""
+    unused: Sequence[object] = ()  # The fields beside the text, in a source that has no id field.
     size: int = 0  # The number of records, where the reader knows it in advance.
     skipped: int = 0
     first_error: str = ""
+
+    @property
+    def extra_fields(self) -> tuple[str, ...]:
+        return self.fields + self.title_fields
 
     def for_one_pass(self, name: str) -> "Request":
         return replace(self, name=name)
@@ -75,13 +82,19 @@ class Request:
         key = find_column(names, [self.id_field] if self.id_field else ID_FIELDS)
         if key is None and self.id_field:
             raise InputError(f"{self.name}: {no_field(self.id_field, names)}")
+        titles = [find_column(names, [field]) for field in self.title_fields]
+        if None in titles:
+            missing = self.title_fields[titles.index(None)]
+            raise InputError(f"{self.name}: {no_field(missing, names)}")
+        if key is None:
+            self.unused = [n for i, n in enumerate(names) if n != "" and i not in (text, *titles)]
         return Columns(key, text, self.extra_columns(names))
 
-    def extra_columns(self, names: Sequence[object]) -> list[int | None]:
-        extras = [self.extra_column(field, names) for field in self.fields]
-        for field, column in zip(self.fields, extras, strict=True):
+    def extra_columns(self, names: Sequence[object], advice: str = "") -> list[int | None]:
+        extras = [self.extra_column(field, names) for field in self.extra_fields]
+        for field, column in zip(self.fields, extras, strict=False):
             if column is None and field != "host":
-                raise InputError(f"{self.name}: {no_field(field, names)}")
+                raise InputError(f"{self.name}: {no_field(field, names)}{advice}")
         return extras
 
     @staticmethod
@@ -105,6 +118,11 @@ def text_lines(file: InputFile, request: Request) -> Iterator[tuple[int, str]]:
             yield number, line[:-1].decode()
         except UnicodeDecodeError:
             request.reject(number, undecodable(file.encoding))
+
+
+def id_like(names: Sequence[object]) -> list[str]:
+    """The names that have "id" as a word, as `Article ID`, `site_id` and `articleId` do."""
+    return [name for name in map(str, names) if "id" in map(str.lower, _NAME_WORD.findall(name))]
 
 
 def no_field(field: str, names: Sequence[object]) -> str:

@@ -47,7 +47,18 @@ def codec_name(encoding: str | None) -> str:
 
 
 def undecodable(encoding: str) -> str:
-    return f"the bytes are not {encoding.upper()} text; name the encoding with --encoding"
+    advice = (
+        "save the file as UTF-8, or name its encoding with --encoding, such as cp1252, or utf-16 "
+        "for Excel's Unicode Text"
+        if encoding == "utf-8"
+        else "--encoding holds for both sides, so if they differ, save both as UTF-8 and omit it"
+    )
+    return f"the bytes are not {encoding.upper()} text; {advice}"
+
+
+def belies_encoding(start: bytes, encoding: str) -> bool:
+    """Single-byte encodings would garble a file that is marked as UTF-8 without any error."""
+    return encoding != "utf-8" and start.startswith(codecs.BOM_UTF8)
 
 
 class InputFile:
@@ -116,7 +127,7 @@ class InputFile:
         """
         chunks = self.chunks(chunk_size) if self.encoding == "utf-8" else self._recoded()
         first = next(chunks, b"").removeprefix(codecs.BOM_UTF8)
-        if self.encoding == "utf-8" and first[:64].count(0) > len(first[:64]) // 4:
+        if first[:64].count(0) > len(first[:64]) // 4:
             raise InputError.at(self.name, 1, undecodable(self.encoding))
         chunks = chain([first], chunks)
         if b"\n" not in first and b"\r" in first[:-1]:
@@ -169,6 +180,8 @@ class InputFile:
             raise InputError(f"{self.name}: truncated or damaged archive ({error})") from None
 
     def _recoded(self) -> Iterator[bytes]:
+        if belies_encoding(next(self.chunks(3), b""), self.encoding):
+            raise InputError.at(self.name, 1, undecodable(self.encoding))
         # Bad bytes stay bad in UTF-8, so that they are reported with their line.
         try:
             for text in codecs.iterdecode(self.chunks(), self.encoding, "surrogateescape"):
