@@ -9,6 +9,7 @@ import time
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
@@ -155,10 +156,19 @@ def test_too_few_columns_for_the_capacity():
 
 
 @pytest.mark.parametrize(
+    "costs", [pd.DataFrame([[1, 2], [0, 5]], dtype="Int64"), [[10**20, 1], [1, 2]]]
+)
+def test_numbers_that_numpy_holds_as_objects(costs):
+    assert linear_assignment(costs)[1].tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
     ("costs", "options", "message"),
     [
         ([1, 2], {}, "2-D array"),
         ([["a"]], {}, "real numbers"),
+        ([[10**400]], {}, "real numbers"),
+        (pd.DataFrame([[1, None], [0, 5]], dtype="Int64"), {}, "real numbers"),
         ([[1]], {"capacity": 0}, "capacity"),
         ([[1]], {"capacity": np.nan}, "capacity"),
         ([[1]], {"unmatched_cost": np.inf}, "unmatched_cost"),

@@ -21,6 +21,11 @@ def as_matrix(given: Any) -> Matrix:
     matrix: Any = given if is_sparse else np.asarray(given)
     if matrix.ndim != 2:
         raise InputError(f"expected a matrix (2-D array), got a {matrix.ndim}-D array")
+    if matrix.dtype.kind == "O":  # pandas' nullable columns, or integers of over 64 bits
+        try:
+            matrix = matrix.astype(np.float64)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InputError(f"expected a matrix of real numbers: {error}") from None
     if matrix.dtype.kind not in "fiub":
         raise InputError(f"expected a matrix of real numbers, got {matrix.dtype}")
     if max(matrix.shape) > MAX_SIDE:
