@@ -88,7 +88,8 @@ def berg():
     judged = []
     for name in BERG_TESTS:
         gold = set(read_beads(BERG / f"{name}.defr"))
-        for row in interlign.align_sentences(*berg_lines(name), dictionaries, presplit=True):
+        sides = berg_lines(name)
+        for row in interlign.align_sentences(*sides, dictionaries, presplit=True, min_score=0.1):
             judged.append((row.score, (row.source_sentences, row.target_sentences) in gold))
     print_calibration("Text+Berg test", judged)
 

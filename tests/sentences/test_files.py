@@ -52,6 +52,35 @@ def test_tsv(awkward, tmp_path):
     assert [row[3].split() for row in rows] == [row.source_text.split() for row in awkward]
 
 
+def test_csv(awkward, tmp_path):
+    awkward.write(tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as stream:
+        rows = [(row["source"], row["source_text"]) for row in csv.DictReader(stream)]
+    assert rows == [(row.source, row.source_text) for row in awkward]
+
+
+def test_tmx_has_each_unit_once(made_up, tmp_path, monkeypatch):
+    monkeypatch.setattr("interlign.sentences.pipeline._BATCH_SIZE", 1)
+    source, target = made_up.sentences(8)
+    reworded = [target[0].split(" ", 1)[1], *target[1:]]
+    sides = ["\n".join(source)] * 3, list(map("\n".join, (target, target, reworded)))
+    options = {"pairs": [(0, 0), (1, 1), (2, 2)], "presplit": True, "output": tmp_path / "o.tmx"}
+    assert len(interlign.align_sentences(*sides, made_up.dictionary, **options)) == 24
+    units = ElementTree.parse(tmp_path / "o.tmx").findall("body/tu")
+    assert [unit[4][0].text for unit in units] == [*target, reworded[0]]
+
+
+@pytest.mark.parametrize(
+    ("given", "tags"),
+    [(("en-US", "es_419"), ["en-US", "es-419"]), (("English", 'spa-"'), ["en", "es"])],
+)
+def test_tmx_keeps_regions(given, tags, tmp_path):
+    interlign.align_sentences(*FILES, DICTIONARY, languages=given, output=tmp_path / "o.tmx")
+    root = ElementTree.parse(tmp_path / "o.tmx")
+    assert root.find("header").get("srclang") == tags[0]
+    assert [variant.get(XML_LANG) for variant in root.find("body/tu")[3:]] == tags
+
+
 def test_tmx(awkward, tmp_path):
     awkward.write(tmp_path / "out.TMX")
     root = ElementTree.parse(tmp_path / "out.TMX").getroot()
@@ -106,6 +135,14 @@ def test_fields_missing_documents_and_ranked_pairs(made_up, command, tmp_path):
     assert len(command(*line.split(), "--on-error", "skip").stdout.splitlines()) == 11
 
 
+def test_swapped_sides_are_named():
+    sides = {"a": "One."}, {"b": "Uno."}
+    with pytest.raises(interlign.InputError, match="swap the source and the target"):
+        interlign.align_sentences(*sides, pairs=[("b", "a")])
+    with pytest.raises(interlign.InputError, match=r"has no id 'b'$"):
+        interlign.align_sentences(*sides, pairs=[("b", "c")])
+
+
 def test_an_iterator_may_be_empty():
     assert interlign.align_sentences(iter([]), iter(["Uno."])).beads == [((), (0,))]
 
@@ -125,6 +162,7 @@ def test_no_document_pairs(caplog):
         (("nowhere.txt", FILES[1]), {}, "nowhere.txt"),
         (FILES, {"output": FILES[0]}, "also an input"),
         (FILES, {"format": "xliff"}, "format must be one of"),
+        (FILES, {"output": "out.jsonl"}, "not as jsonl"),
         (FILES, {"min_score": float("nan")}, "from 0 to 1"),
         (FILES, {"languages": "en"}, "two codes"),
     ],

@@ -22,7 +22,7 @@ from interlign.cli.sections import section
     options.output,
     click.option(
         "--format",
-        type=click.Choice(["tsv", "tmx", "bitext", "beads"]),
+        type=click.Choice(["tsv", "csv", "tmx", "bitext", "beads"]),
         help="Default: the output's extension, or else tsv.",
     ),
     click.option("--presplit", is_flag=True, help="The text has a sentence a line."),
@@ -31,7 +31,7 @@ from interlign.cli.sections import section
         "--min-score",
         type=float,
         metavar="P",
-        help="Keep pairs at least this likely. Default: 0 in translations, 0.5 in comparable text.",
+        help="Keep pairs at least this likely. Default: 0.5.",
     ),
     options.threads,
     options.seed,

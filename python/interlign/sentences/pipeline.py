@@ -13,15 +13,16 @@ from interlign.io.dictionaries import Dictionary, dictionary_sources, read_dicti
 from interlign.io.documents import open_collection
 from interlign.io.files import StrPath, check_outputs
 from interlign.runtime import parallel_map, stage, thread_count
+from interlign.sentences.copies import find_copies
 from interlign.sentences.features import Side, Texts
 from interlign.sentences.lexicon import find_links, translation_choices
 from interlign.sentences.model import Model, train
 from interlign.sentences.reading import one_document, read_paired, read_stores
-from interlign.sentences.result import SPAN, SentenceAlignment, sentence_format
+from interlign.sentences.result import SPAN, Block, SentenceAlignment, sentence_format
 from interlign.sentences.store import Store
 from interlign.sentences.weights import default_weights
 
-_COMPARABLE_MIN_SCORE = 0.5
+_MIN_SCORE = 0.5
 # In bytes of text, both sides together.
 _SAMPLE_SIZE = 4_000_000
 _BATCH_SIZE = 2_000_000
@@ -52,9 +53,10 @@ def align_sentences(
 
     Without `pairs`, `source` and `target` are one document each: a path or a list of lines. With
     `pairs` (a path, a result of `align`, or rows of two ids) they are collections, as for `align`.
-    `presplit` takes each line as a sentence. By default every pair of a monotone alignment is
-    kept, and of comparable documents those that score 0.5 or more; `min_score` sets one threshold
-    for both. `output` is written as by the result's `write`.
+    `presplit` takes each line as a sentence. Pairs score at least `min_score`, by default 0.5;
+    unless it is given, the beads of a monotone alignment keep the lower ones too. Untranslated
+    copies are beads but no pairs, unless `languages` names one language twice. `output` is written
+    as by the result's `write`.
     """
     threads = thread_count(threads)
     format = sentence_format(output, format)
@@ -90,7 +92,7 @@ def align_sentences(
         skip = on_error == "skip"
         stores, documents = read_paired(collections, pairs, languages, presplit, skip, threads)
 
-    result = _align(stores, documents, dictionaries, min_score, threads, seed)
+    result = _align(stores, documents, dictionaries, languages, min_score, threads, seed)
     _summarise(result, stores, documents, bool(dictionaries))
     if output is not None:
         result.write(output, format=format)
@@ -101,11 +103,12 @@ def _align(
     stores: Sequence[Store],
     documents: NDArray[np.int64],
     dictionaries: Sequence[Dictionary],
+    languages: Sequence[str] | None,
     min_score: float | None,
     threads: int,
     seed: int,
 ) -> SentenceAlignment:
-    result = SentenceAlignment(stores)
+    result = SentenceAlignment(stores, languages)
     sizes = stores[0].text_sizes(documents[0]) + stores[1].text_sizes(documents[1])
     if not len(sizes):
         return result
@@ -126,7 +129,13 @@ def _align(
     prepared = parallel_map(partial(_texts, sides), batches, min(threads, len(batches)))
     with stage("Aligning sentences", len(sizes)) as advance:
         for batch, texts in zip(batches, prepared, strict=True):
-            result._append(batch, *_align_batch(model, texts, min_score, threads))
+            spans, monotone = _align_batch(model, texts, min_score, threads)
+            if not languages or stores[0].language != stores[1].language:
+                block = Block(stores, batch, spans)
+                copies = find_copies(stores, [block.texts(0), block.texts(1)])
+                result.copies += int(copies.sum())
+                spans["aside"] |= copies
+            result._append(batch, spans, monotone)
             advance(batch.shape[1])
     return result
 
@@ -143,10 +152,11 @@ def _align_batch(
     model: Model, texts: Sequence[Texts], min_score: float | None, threads: int
 ) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     beads = model.align(texts, threads)
-    by_default = np.where(beads.monotone[beads.document], 0, _COMPARABLE_MIN_SCORE)
+    by_default = np.where(beads.monotone[beads.document], 0, _MIN_SCORE)
     beads = beads.select(beads.scores >= (by_default if min_score is None else min_score))
     spans = np.empty(len(beads.scores), SPAN)
     spans["pair"], spans["score"] = beads.document, beads.scores
+    spans["aside"] = beads.scores < (_MIN_SCORE if min_score is None else min_score)
     for side, (starts, sizes) in enumerate(zip(beads.starts, beads.sizes, strict=True)):
         spans["first"][:, side] = texts[side].numbers[starts]
         spans["last"][:, side] = texts[side].numbers[starts + sizes - 1]
@@ -168,12 +178,20 @@ def _summarise(
         f"{counts[1]:,} ({result.languages[1]}) sentences; document pairs: {monotone:,} monotone, "
         f"{len(result.modes) - monotone:,} comparable"
     )
+    doubtful = result._aside - result.copies
+    if result._aside:
+        _log.info(
+            f"set aside: {result.copies:,} untranslated copies, "
+            f"{doubtful:,} pairs that score below {_MIN_SCORE}"
+        )
     if len(result):
         return
     if not result.modes:
         cause = "the list of document pairs is empty"
     elif not all(counts):
         cause = f"the {'target' if counts[0] else 'source'} has no sentences"
+    elif result.copies > doubtful:
+        cause = "all is untranslated; to align a language with itself, name it twice in --languages"
     else:
         remedy = "a lower --min-score" if has_dictionary else "a dictionary (-d)"
         cause = f"the documents do not look like translations of each other; try {remedy}"

@@ -68,7 +68,9 @@ def read_paired(
     rows = zip(listed.source, listed.target, listed.rank or [1] * len(listed.source), strict=True)
     wanted = dict.fromkeys((source, target) for source, target, rank in rows if rank <= 1)
     ids = [[pair[side] for pair in wanted] for side in (0, 1)]
-    streams = [_among(c, set(keys)) for c, keys in zip(collections, ids, strict=True)]
+    # Each side crosses off the other's ids. If none is left, the sides are swapped.
+    unseen = [set(ids[1]), set(ids[0])]
+    streams = list(map(_among, collections, map(set, ids), unseen))
     stores = read_stores(streams, languages, presplit, threads)
 
     numbers = np.empty((2, len(wanted)), np.int64)
@@ -82,14 +84,17 @@ def read_paired(
             f"{pairs if is_path(pairs) else 'pairs'}: {np.sum(~found):,} of {len(wanted):,} pairs "
             f"name a missing document; {collections[side].name} has no id {ids[side][pair]!r}"
         )
+        if not any(unseen):
+            cause += "; the pairs fit the other way round, so swap the source and the target"
         if not (skip_missing and found.any()):
             raise InputError(cause)
         _log.warning("%s", cause)
     return stores, numbers[:, found]
 
 
-def _among(collection: Collection, wanted: set[str]) -> Iterator[Documents]:
+def _among(collection: Collection, wanted: set[str], unseen: set[str]) -> Iterator[Documents]:
     for batch in collection.batches():
+        unseen.difference_update(map(str, batch.ids))
         rows = [row for row, key in enumerate(batch.ids) if str(key) in wanted]
         if rows:
             yield [batch.ids[row] for row in rows], [batch.texts[row] for row in rows]

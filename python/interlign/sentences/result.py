@@ -1,6 +1,6 @@
 """The result of sentence alignment, and its output formats."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -16,10 +16,11 @@ from interlign.io.spool import Records
 from interlign.io.tmx import write_tmx
 from interlign.sentences.store import Store
 
-FORMATS = ("tsv", "tmx", "bitext", "beads")
+FORMATS = ("tsv", "csv", "tmx", "bitext", "beads")
 # Each side's sentences run from first to last; blank lines between them are no part.
+# A span that is set aside is a bead of the alignment, but no sentence pair.
 SPAN = np.dtype(
-    [("pair", np.int32), ("first", np.int32, 2), ("last", np.int32, 2), ("score", np.float32)]
+    [("pair", "i4"), ("first", "i4", 2), ("last", "i4", 2), ("score", "f4"), ("aside", "?")]
 )
 
 _UNSPACED = ("zh", "ja")
@@ -50,13 +51,15 @@ class DocumentPair(NamedTuple):
 
 def sentence_format(path: StrPath | None, format: str | None) -> str:
     named = format_suffix(path or "-")[1:]
+    if not format and named in ("jsonl", "ndjson", "parquet"):  # These, `align` does write.
+        raise InputError(f"{path}: sentences are written as {', '.join(FORMATS)}, not as {named}")
     format = format or (named if named in FORMATS else "tsv")
     if format not in FORMATS:
         raise InputError(f"the format must be one of {', '.join(FORMATS)}, not {format!r}")
     return format
 
 
-class _Block:
+class Block:
     """The sentence pairs of a batch of document pairs."""
 
     def __init__(
@@ -102,26 +105,31 @@ class SentenceAlignment:
     The texts stay in temporary files until they are asked for, so a result may exceed memory.
     """
 
-    def __init__(self, stores: Sequence[Store]) -> None:
+    def __init__(self, stores: Sequence[Store], tags: Sequence[str] | None) -> None:
         self.languages = (stores[0].language, stores[1].language)
+        self.copies = 0
+        """How many beads are untranslated copies, and so no sentence pairs."""
         self.modes: list[str] = []
         """For each document pair, monotone or comparable."""
         self._stores = stores
+        self._tags = tags or self.languages
         self._batches: list[NDArray[np.int64]] = []
         self._spans = Records()
-        self._size = 0
+        self._size = self._aside = 0
 
     def _append(
         self, documents: NDArray[np.int64], spans: NDArray[Any], monotone: NDArray[np.bool_]
     ) -> None:
         self._batches.append(documents)
         self._spans.extend(spans.tobytes(), [spans.nbytes])
-        self._size += len(spans)
+        self._size += int(np.sum(~spans["aside"]))
+        self._aside += int(np.sum(spans["aside"]))
         self.modes += ["monotone" if flag else "comparable" for flag in monotone.tolist()]
 
-    def _blocks(self) -> Iterator[_Block]:
+    def _blocks(self, all_beads: bool = False) -> Iterator[Block]:
         for number, documents in enumerate(self._batches):
-            yield _Block(self._stores, documents, np.frombuffer(self._spans.read([number]), SPAN))
+            spans = np.frombuffer(self._spans.read([number]), SPAN)
+            yield Block(self._stores, documents, spans if all_beads else spans[~spans["aside"]])
 
     def __len__(self) -> int:
         return self._size
@@ -151,7 +159,7 @@ class SentenceAlignment:
     def documents(self) -> Iterator[DocumentPair]:
         """Each document pair with its mode, sentences and beads."""
         modes = iter(self.modes)
-        for block in self._blocks():
+        for block in self._blocks(all_beads=True):
             beads = list(zip(block.indices(0), block.indices(1), strict=True))
             cuts = np.searchsorted(block.spans["pair"], np.arange(len(block.starts[0]))).tolist()
             sides = (
@@ -173,22 +181,27 @@ class SentenceAlignment:
         return beads[0] if len(beads) == 1 else beads
 
     def write(self, path: StrPath | None = None, *, format: str | None = None) -> None:
-        """Write tsv, tmx, bitext or beads; by default, what the extension names, or else tsv."""
+        """Write tsv, csv, tmx, bitext or beads; by default as the extension says, or else tsv."""
         format = sentence_format(path, format)
         if format == "tmx":
-            write_tmx(map(_columns, self._blocks()), self.languages, path)
+            write_tmx(map(_columns, self._blocks()), self._tags, path)
             return
-        chunks = {"tsv": self._tsv, "bitext": self._bitext, "beads": self._bead_lines}[format]
+        chunks = {
+            "tsv": self._table("\t", _text_cells),
+            "csv": self._table(",", lambda texts: as_cells(texts, ",")),
+            "bitext": self._bitext(),
+            "beads": self._bead_lines(),
+        }
         with atomic_output(path) as stream:
-            stream.writelines(chunks())
+            stream.writelines(chunks[format])
 
-    def _tsv(self) -> Iterator[str]:
-        yield "\t".join(SentencePair._fields[:5]) + "\n"
+    def _table(self, delimiter: str, cells: Callable[[list[str]], list[str]]) -> Iterator[str]:
+        yield delimiter.join(SentencePair._fields[:5]) + "\n"
         for block in self._blocks():
-            ids = (block.for_each_span(as_cells(block.ids(side))) for side in (0, 1))
-            texts = (_text_cells(block.texts(side)) for side in (0, 1))
+            ids = (block.for_each_span(as_cells(block.ids(side), delimiter)) for side in (0, 1))
+            texts = (cells(block.texts(side)) for side in (0, 1))
             rows = zip(*ids, _score_cells(block), *texts, strict=True)
-            yield "\n".join([*map("\t".join, rows), ""])
+            yield "\n".join([*map(delimiter.join, rows), ""])
 
     def _bitext(self) -> Iterator[str]:
         from interlign.sentences.tokens import bitext_lines
@@ -206,7 +219,7 @@ _SCORE_CELLS = [f"{thousandths / 1000:.3f}" for thousandths in range(1001)]
 _BREAKS = "\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 
 
-def _score_cells(block: _Block) -> list[str]:
+def _score_cells(block: Block) -> list[str]:
     thousandths = np.rint(block.spans["score"] * 1000).astype(int)
     return list(map(_SCORE_CELLS.__getitem__, thousandths.tolist()))
 
@@ -216,7 +229,7 @@ def _text_cells(texts: list[str]) -> list[str]:
     return [as_cells([text])[0] if text[0] == '"' else text for text in _on_one_line(texts)]
 
 
-def _columns(block: _Block) -> list[list[Any]]:
+def _columns(block: Block) -> list[list[Any]]:
     ids = (block.for_each_span(list(map(str, block.ids(side)))) for side in (0, 1))
     return [*ids, _score_cells(block), block.texts(0), block.texts(1)]
 

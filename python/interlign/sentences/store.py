@@ -41,6 +41,7 @@ class Store:
         self.vocabulary = Vocabulary()
         self.word_counts = np.zeros(0, np.int64)
         self.ids: list[Any] = []
+        self._sentence_count = 0
         self._texts, self._sentences, self._words = Records(), Records(), Records()
 
     def add(self, ids: list[Any], batch: Prepared) -> None:
@@ -52,9 +53,15 @@ class Store:
         sentences["words"], sentences["shape"] = words.lengths, batch.shapes
 
         self.ids += ids
+        self._sentence_count += len(words)
         self._texts.extend(batch.text, batch.text_ends)
         self._sentences.extend(sentences.tobytes(), batch.sentence_ends * _SENTENCE.itemsize)
         self._words.extend(words.ids.tobytes(), words.offsets[batch.sentence_ends] * 4)
+
+    def word_rates(self, words: bytes) -> NDArray[np.float64]:
+        """How often the word on each line occurs, for each sentence of the store."""
+        numbers = self.vocabulary.words.find(words)
+        return np.asarray(np.append(self.word_counts, 0)[numbers] / self._sentence_count)
 
     def sentence_counts(self, documents: NDArray[np.int64]) -> NDArray[np.int64]:
         return self._sentences.sizes(documents) // _SENTENCE.itemsize
