@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
+#include "runtime/groups.hpp"
 #include "runtime/rows.hpp"
 
 namespace interlign {
@@ -63,14 +63,11 @@ Csr<float> propose_translations(Context& context, const Direction& direction) {
   }
   context.poll();
 
-  std::vector<int64_t> starts(from.counts.size() + 1);
-  std::partial_sum(from.counts.begin(), from.counts.end(), starts.begin() + 1);
-  std::vector<int32_t> pairs(from.ids.size());
-  std::vector<int64_t> cursors = starts;
-  for (int32_t pair = 0; pair < from.view().size(); ++pair) {
-    for (const int32_t term : from.view()[pair]) pairs[cursors[term]++] = pair;
-  }
-  const ListsView pairs_of{pairs, starts};
+  const Groups<int32_t> pairs_of(direction.from.bags.cols, [&](const auto& take) {
+    for (int32_t pair = 0; pair < from.view().size(); ++pair) {
+      for (const int32_t term : from.view()[pair]) take(term, pair);
+    }
+  });
 
   struct Proposal {
     float surprise;
@@ -87,7 +84,7 @@ Csr<float> propose_translations(Context& context, const Direction& direction) {
   });
 
   return build_rows<float>(
-      context, pairs_of.size(), direction.to.bags.cols, kTile / 4,
+      context, direction.from.bags.cols, direction.to.bags.cols, kTile / 4,
       [&](int64_t word, Csr<float>& out, int worker) {
         const float count = static_cast<float>(pairs_of[word].size());
         if (count < kLeastCount) return;

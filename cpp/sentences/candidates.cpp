@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include "linalg/groups.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/rows.hpp"
 
 namespace interlign::sentences {

@@ -1,6 +1,6 @@
 #include "words/pair_table.hpp"
 
-#include "linalg/groups.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/rows.hpp"
 
 namespace interlign::words {
