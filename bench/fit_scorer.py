@@ -7,8 +7,8 @@ depend on the weights in place, so run it twice after a change to the features.
 
 import argparse
 import logging
+import multiprocessing
 import random
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from unittest import mock
 
@@ -25,6 +25,7 @@ from interlign.runtime import thread_count
 
 MEMBERS, HIDDEN = 4, 16
 RIVALS = 6
+JITTER = 0.25
 PENALTIES = {
     "hidden": 3e-4,
     "output": 3e-4,
@@ -45,8 +46,24 @@ class Example:
     circumstances: np.ndarray
 
 
-def record(task, dictionary, options):
+_work = None
+
+
+def _call(item):
+    return _work(item)
+
+
+def in_processes(work, items):
+    """Like map(). Forking spares each process a copy of what the work refers to."""
+    global _work
+    _work = work
+    with multiprocessing.get_context("fork").Pool(thread_count(None)) as pool:
+        return pool.map(_call, items, chunksize=1)
+
+
+def record(seed):
     """An example for each round of one job."""
+    task, dictionary, options = scenario(random.Random(seed))
     rounds, weigh = [], scorer.weigh
 
     def listen(found, style, threads):
@@ -54,7 +71,9 @@ def record(task, dictionary, options):
         return weigh(found, style, threads)
 
     with mock.patch.object(scorer, "weigh", listen):
-        features = interlign.align(task.source, task.target, dictionary, **options)._features
+        features = interlign.align(
+            task.source, task.target, dictionary, threads=1, **options
+        )._features
     source, target = (
         {
             corpus.ids[row]: entrant
@@ -120,6 +139,14 @@ def gradient(weights, example, warming_up):
     }
 
 
+def jittered(example, generator):
+    """With each feature stretched at random, so that the weights lean on none too exactly."""
+    stretch, count = np.ones(example.inputs.shape[1], np.float32), 2 * scorer.FEATURES - scorer.LEAD
+    stretch[:count] = generator.normal(1, JITTER, count)
+    centre = example.inputs.mean(axis=0)
+    return replace(example, inputs=(example.inputs - centre) * stretch + centre)
+
+
 def first_weights(examples, generator):
     styles = sum(e.style.sums / (e.style.pairs + 50) for e in examples)
     centre = np.mean([e.inputs[e.labels].mean(axis=0) for e in examples if e.labels.any()], axis=0)
@@ -147,10 +174,8 @@ def fit_member(seed, examples, epochs, batch=12):
     for epoch in range(epochs):
         loss, order = 0.0, generator.permutation(len(examples))
         for start in range(0, len(order), batch):
-            losses, parts = zip(
-                *(gradient(weights, examples[k], epoch == 0) for k in order[start : start + batch]),
-                strict=True,
-            )
+            chosen = (jittered(examples[k], generator) for k in order[start : start + batch])
+            losses, parts = zip(*(gradient(weights, e, epoch == 0) for e in chosen), strict=True)
             loss, step = loss + sum(losses), step + 1
             rate = 0.02 * (1 - (epoch + start / len(order)) / epochs)
             for name in parts[0]:
@@ -166,8 +191,7 @@ def fit_member(seed, examples, epochs, batch=12):
 
 def fit(examples, epochs):
     """The mean of several networks, which is one wider network and steadier than any of them."""
-    with ThreadPoolExecutor(thread_count(None)) as pool:
-        members = list(pool.map(lambda seed: fit_member(seed, examples, epochs), range(MEMBERS)))
+    members = in_processes(lambda seed: fit_member(seed, examples, epochs), range(MEMBERS))
     weights = {name: np.mean([m[name] for m in members], axis=0) for name in members[0]}
     weights["hidden"] = np.hstack([member["hidden"] for member in members])
     for name in ("bias", "run_to_bias", "output"):
@@ -189,11 +213,12 @@ def fit_both(examples, epochs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, default=1200)
-    parser.add_argument("--epochs", type=int, default=14)
+    parser.add_argument("--jobs", type=int, default=1600)
+    parser.add_argument("--epochs", type=int, default=12)
     args = parser.parse_args()
     logging.getLogger("interlign").setLevel(logging.ERROR)
-    examples = [e for seed in range(args.jobs) for e in record(*scenario(random.Random(seed)))]
+    jobs = in_processes(lambda seed: list(record(seed)), range(args.jobs))
+    examples = [example for job in jobs for example in job]
     write_archive(
         scorer.WEIGHTS_FILE,
         scorer.WEIGHTS_KIND,

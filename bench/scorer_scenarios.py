@@ -18,17 +18,17 @@ SETS = {
     "lead-en-de": 5,
     "lead-en-ko": 4,
     "wiki-en-de": 7,
-    "europarl-en-de": 3,
-    "office-en-de": 1,
-    "office-en-ru": 1,
-    "office-en-zh": 1,
+    "europarl-en-de": 4,
+    "office-en-de": 1.3,
+    "office-en-ru": 1.3,
+    "office-en-zh": 1.3,
 }
 DICTIONARY_FILES = {
     "de": "/usr/share/dictd/freedict-eng-deu.index",
     "ru": "/usr/share/dictd/freedict-eng-rus.index",
     "zh": DICTIONARIES / "cc-cedict.zh-en.txt.gz",
 }
-WITH_BOILERPLATE = 0.15
+WITH_BOILERPLATE, AS_REPORTS = 0.25, 0.35
 SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n+")
 LATIN, CYRILLIC = "abcdefghijklmnopqrstuvwxyzäöüß", "абкдефгхижклмнопкрстуввхизеоус"
 
@@ -76,6 +76,16 @@ def retold(text, dropped, shuffled, backwards, random):
     if backwards:
         sentences = [" ".join(_phrases_reversed(s.split(), random)) for s in sentences]
     return " ".join(sentences)
+
+
+def reported(text, random):
+    """As in the news: the gist first but in any order, then as many details as the writer likes."""
+    lead, *details = SENTENCE_END.split(text.strip())
+    words, kept = lead.split(), random.random()
+    turn = random.randrange(len(words) + 1)
+    details = [sentence for sentence in details if random.random() < kept]
+    random.shuffle(details)
+    return " ".join([*_phrases_reversed(words[turn:] + words[:turn], random), *details])
 
 
 def _phrases_reversed(words, random):
@@ -129,7 +139,11 @@ def scenario(random):
         for side in sides:
             for key, text in side.items():
                 side[key] = shortened(text.partition("\n")[2] if untitled else text, words, random)
-    if random.random() < (0.85 if name.startswith("europarl") else 0.45):
+    if name.startswith(("wiki", "europarl")) and random.random() < AS_REPORTS:
+        for side in sides:
+            for key, text in side.items():
+                side[key] = reported(text, random)
+    elif random.random() < (0.85 if name.startswith("europarl") else 0.45):
         most = 0.7 if name.startswith("europarl") else 0.3
         shuffled, backwards = random.random(), random.random() < 0.6
         for side, turn in zip(sides, (False, backwards), strict=True):

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <utility>
 
 #include "runtime/rows.hpp"
 
@@ -82,8 +83,11 @@ class Comparer {
 
   // What is at stake for a term of the document itself.
   struct Stake {
-    float penalty = 0, number = 0, opening = 0, information = 0;
-    float found = 0;  // How far the current candidate has answered it.
+    float penalty = 0, number = 0, opening = 0, title = 0;
+    float information = 0, title_information = 0, repeats = 0;
+    float found = 0;  // How far the current candidate has answered it,
+    float kept = 0;   // how far in its first few words,
+    float worth = 0;  // and what share of its information the best answer is worth.
   };
 
   void weigh_own_terms() {
@@ -103,6 +107,11 @@ class Comparer {
       total_.number += stake.number = kind == kNumber ? stake.penalty : 0;
       total_.opening += stake.opening = stake.penalty * nearness(position, kOpeningEnd);
       total_.information += stake.information = quick_log1p(1 / rate - 1);
+      const float early = nearness(position, kTitleEnd);
+      total_.title += stake.title = stake.penalty * early;
+      total_.title_information += stake.title_information = stake.information * early;
+      const float count = count_of(from.occurrences(document_)[entry]);
+      total_.repeats += stake.repeats = stake.information * quick_log1p(count - 1);
     }
   }
 
@@ -151,8 +160,7 @@ class Comparer {
           sums[kSoundsAll] += value;
         } else {
           as_word = std::max(as_word, value);
-          add_term(expected, value, count_of(own[expected.cause]), count_of(theirs[match->entry]),
-                   sums);
+          add_term(expected, value, own[expected.cause], theirs[match->entry], sums);
         }
       }
 
@@ -178,12 +186,16 @@ class Comparer {
       last_here = here;
       last_there = there;
     }
-    for (const Match& match : matches) stakes_[prediction_.at(match.slot).cause].found = 0;
+    for (const Match& match : matches) {
+      Stake& stake = stakes_[prediction_.at(match.slot).cause];
+      stake.found = stake.kept = stake.worth = 0;
+    }
     return sums;
   }
 
-  void add_term(const Prediction::Term& expected, float worth, int own_count, int their_count,
+  void add_term(const Prediction::Term& expected, float worth, Occurrence own, Occurrence theirs,
                 Features& sums) {
+    const int own_count = count_of(own), their_count = count_of(theirs);
     sums[kWordsAll] += worth;
     sums[kNumbers] += expected.kind == kNumber ? worth : 0;
     if (own_count > 1 || their_count > 1) {
@@ -200,6 +212,17 @@ class Comparer {
     sums[kMissedNumbers] += gain * stake.number;
     sums[kFoundOpening] += gain * stake.opening;
     sums[kCovered] += gain * stake.information;
+
+    const auto raise = [](float& level, float to) {
+      return to > level ? to - std::exchange(level, to) : 0.0f;
+    };
+    const float early = nearness(position_of(theirs), 2 * kTitleEnd);
+    sums[kTitleKept] +=
+        raise(stake.kept, std::min(1.0f, 5 * expected.strongest) * early) * stake.title_information;
+    const float answer =
+        raise(stake.worth, std::min(1.0f, worth / (0.6f * stake.information + 0.1f)));
+    sums[kMissedTitle] += answer * stake.title;
+    sums[kMissedRepeats] += answer * stake.repeats;
   }
 
   // Brings the sums to scales that mean about the same for short and long documents.
@@ -220,6 +243,10 @@ class Comparer {
     out[kFound] = 3 * sums[kFound] / (total_.penalty + 1);
     out[kFoundOpening] = 3 * sums[kFoundOpening] / (total_.opening + 1);
     out[kCovered] = 3 * sums[kCovered] / (total_.information + 2);
+    out[kTitleKept] = 3 * sums[kTitleKept] / (total_.title_information + 2);
+    out[kMissedTitle] = quick_log1p(std::max(total_.title - sums[kMissedTitle], 0.0f));
+    out[kMissedRepeats] =
+        quick_log1p(std::max(total_.repeats - sums[kMissedRepeats], 0.0f) + 1) / 2;
     return out;
   }
 

@@ -34,7 +34,10 @@ enum Feature {
   kMissedNumbers,  // and the numbers among them.
   kFound,          // The share of them that it has,
   kFoundOpening,   // and that share in the opening.
-  kCovered,        // The share of the document's information that it has.
+  kCovered,        // The share of the document's information that it has,
+  kTitleKept,      // and of its first few words' that it has among its own first few.
+  kMissedTitle,    // The reliable terms among those first few that it lacks,
+  kMissedRepeats,  // and the information in the repeated terms that it lacks.
   kFeatures
 };
 

@@ -23,11 +23,11 @@ Entrants = NDArray[np.int32]
 Reach = tuple[NDArray[np.int32], NDArray[np.int32]]
 
 # See Feature in cpp/evidence/compare.hpp. From the lead on, the two directions differ in kind.
-OVERALL, LEAD, FEATURES = 17, 18, 24
+OVERALL, LEAD, FEATURES = 17, 18, 27
 
-_SHORTLIST_FACTOR = 3
+_SHORTLIST_FACTOR = 2
 # How many postings a query may read, and how many more for each document that it could find.
-_BUDGET, _BUDGET_PER_DOCUMENT = 26_000, 0.04
+_BUDGET, _BUDGET_PER_DOCUMENT = 22_000, 0.04
 
 
 @dataclass

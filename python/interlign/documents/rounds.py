@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from interlign._core import evidence as core
 from interlign.documents import scorer
-from interlign.documents.candidates import FEATURES, Entrants, Reach, find_candidates
+from interlign.documents.candidates import Entrants, Reach, find_candidates
 from interlign.documents.edges import Edges
 from interlign.documents.lexicon import Direction, Learned, learn
 from interlign.documents.runner import Runner
@@ -19,9 +19,13 @@ from interlign.runtime import parallel_map, stage
 
 ROUNDS = 4
 CANDIDATES = 10
+# Large pools make do with fewer: what they miss, a later round finds among the documents left.
+_LARGE_POOL, _FEWER_CANDIDATES = 20_000, 7
 # A pair this likely takes no part in later rounds, which leaves them few and hard documents.
 _SETTLED = 0.998
 _WORTH_LEARNING = 0.3
+# Where few pairs are likely, the next best stand in: documents on one topic teach translations too.
+_STAND_IN_SHARE, _MOST_STAND_INS, _STAND_IN_WEIGHT = 0.8, 2500, 0.35
 # Bounds on the pairs that one round learns from: their number, and the products of their sizes.
 _MOST_PAIRS, _MOST_WORK = 100_000, 4e8
 # Unrelated collections have look-alikes too, so a small share of pairs is doubted in part.
@@ -68,15 +72,17 @@ class Aligner:
         learned_from, searched = 0, math.inf
         for number in range(1, ROUNDS + 1):
             pools = settled.others(*map(len, self._sides))
-            sure = int(np.count_nonzero(pairs.scores > _SURE))
+            # Any first pairs are worth learning from, however few are sure.
+            sure = int(np.count_nonzero(pairs.scores > _SURE)) + (len(pairs) > 0)
             worth_learning = self._learns and sure > (1 + _PROGRESS) * learned_from
             narrowed = sum(map(len, pools)) < (1 - 2 * _PROGRESS) * searched
             if not all(map(len, pools)) or not (worth_learning or narrowed):
                 break
             if worth_learning:
-                self._knowledge, self.directions = self.learn(pairs)
+                self._knowledge, self.directions = self.learn(self._with_stand_ins(pairs))
                 learned_from = sure
-            fresh = self._round(pools, CANDIDATES, f"Round {number}")[1]
+            count = _FEWER_CANDIDATES if min(map(len, pools)) > _LARGE_POOL else CANDIDATES
+            fresh = self._round(pools, count, f"Round {number}")[1]
             pairs = settled + fresh
             settled += fresh[fresh.scores >= _SETTLED]
             searched = sum(map(len, pools))
@@ -104,9 +110,15 @@ class Aligner:
 
         with stage("Learning translations"):
             forward, backward = parallel_map(one_way, priors, threads)
-        style = self._style or Style(np.zeros(FEATURES + 3))
+        style = self._style or Style.none()
         knowledge = Knowledge((forward[0], backward[0]), style, float(pairs.scores.sum()))
         return knowledge, (forward[1], backward[1])
+
+    def _with_stand_ins(self, pairs: Edges) -> Edges:
+        count = int(min(_STAND_IN_SHARE * min(map(len, self._sides)), _MOST_STAND_INS))
+        best, weights = np.argsort(-pairs.scores, kind="stable")[:count], pairs.scores.copy()
+        weights[best] = np.maximum(weights[best], _STAND_IN_WEIGHT)
+        return Edges(pairs.rows, pairs.cols, weights)
 
     def _inputs(self) -> Iterator[NDArray[Any]]:
         """All that decides the result."""

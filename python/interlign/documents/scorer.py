@@ -39,9 +39,16 @@ class Style:
 
     sums: NDArray[np.float64]
 
+    @classmethod
+    def none(cls) -> "Style":
+        return cls(np.zeros(FEATURES + 3))
+
     @property
     def pairs(self) -> float:
         return float(self.sums[0])
+
+    def turned(self) -> "Style":
+        return Style(np.append(self.sums[:-2], [-self.sums[-2], self.sums[-1]]))
 
     def lengths(self) -> tuple[float, float]:
         """The usual log length ratio, beyond that of the collections, and its deviation."""
