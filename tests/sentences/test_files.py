@@ -162,7 +162,7 @@ def test_no_document_pairs(caplog):
         (("nowhere.txt", FILES[1]), {}, "nowhere.txt"),
         (FILES, {"output": FILES[0]}, "also an input"),
         (FILES, {"format": "xliff"}, "format must be one of"),
-        (FILES, {"output": "out.jsonl"}, "not as jsonl"),
+        (FILES, {"output": "out.jsonl"}, "cannot write .jsonl"),
         (FILES, {"min_score": float("nan")}, "from 0 to 1"),
         (FILES, {"languages": "en"}, "two codes"),
     ],

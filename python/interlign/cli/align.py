@@ -128,7 +128,5 @@ def align(
     source, target and score, best pair first.
     """
     import interlign
-    from interlign.io.pairs import pair_format
 
-    pair_format(flags["unmatched"])
     interlign.align(source, target, list(dictionary), output=output or "-", **flags)

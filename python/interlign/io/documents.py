@@ -53,8 +53,8 @@ class Collection:
         self._read, self._request, self._file = read, request, file
         self._ids_chosen = False
 
-    def batches(self) -> Iterator[Batch]:
-        request, items = self._start()
+    def batches(self, *, need_ids: bool = True) -> Iterator[Batch]:
+        request, items = self._start(need_ids)
         pending = _Pending(request)
         for item in items:
             if isinstance(item, Run) and pending.add_whole(item):
@@ -84,11 +84,11 @@ class Collection:
                 break
         return found
 
-    def _start(self) -> tuple[Request, Iterator[Record | Run]]:
+    def _start(self, need_ids: bool = True) -> tuple[Request, Iterator[Record | Run]]:
         request = self._request.for_one_pass(self.name)
         items = iter(self._read(request))
         first = list(islice(items, 1))  # By now the reader has seen the fields' names.
-        if request.unused and not self._ids_chosen:
+        if need_ids and request.unused and not self._ids_chosen:
             self._request.id_field, self._ids_chosen = self._plain_id(request.unused), True
             if self._request.id_field:
                 return self._start()

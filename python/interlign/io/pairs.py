@@ -20,16 +20,13 @@ from interlign.io.delimited import (
     parse_number,
     table_rows,
 )
-from interlign.io.files import InputFile, StrPath, atomic_output, format_suffix, is_path
+from interlign.io.files import InputFile, StrPath, atomic_output, is_path
 from interlign.io.languages import is_language
+from interlign.io.output_formats import output_format
 from interlign.io.parquet import is_parquet, parquet_file, require_pyarrow, write_parquet
 
 PAIR_FORMATS = ("tsv", "csv", "jsonl", "parquet", "bitextor", "wmt16")
 
-_SUFFIX_FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
-_FOREIGN_SUFFIXES = re.compile(
-    r"\.(tmx|xliff|xlf|xml|html?|json|ya?ml|xls[xmb]?|ods|docx?|pdf|zip|arrow|feather|sqlite|db|pkl)"
-)
 _DELIMITERS = {"tsv": "\t", "csv": ","}
 _LINE_COLUMNS = ("source_line", "target_line")
 _ROWS_AT_ONCE = 8192
@@ -49,15 +46,7 @@ class PairList(NamedTuple):
 
 def pair_format(path: StrPath | None, format: str | None = None) -> str:
     """The format that write_pairs will use. Call it before the work, so as to fail early."""
-    suffix = format_suffix(path or "-")
-    if not format and _FOREIGN_SUFFIXES.fullmatch(suffix):
-        advice = "; `interlign sentences` writes TMX" * (suffix == ".tmx")
-        raise InputError(
-            f"{path}: cannot write {suffix}; end the name in .tsv, .csv, .jsonl or .parquet{advice}"
-        )
-    format = format or _SUFFIX_FORMATS.get(suffix, "tsv")
-    if format not in PAIR_FORMATS:
-        raise InputError(f"the format must be one of {', '.join(PAIR_FORMATS)}, not {format!r}")
+    format = output_format(path, format, PAIR_FORMATS)
     if format == "parquet":
         require_pyarrow()
     return format

@@ -43,7 +43,7 @@ def align_sentences(
     format: str | None = None,
     input_format: str | None = None,
     id_field: str | None = None,
-    text_field: str | None = None,
+    text_field: str | Sequence[str] | None = None,
     encoding: str | None = None,
     on_error: str = "stop",
     threads: int | None = None,
@@ -68,7 +68,7 @@ def align_sentences(
         raise InputError(f"languages must be two codes, such as ('de', 'fr'), not {languages!r}")
     sources = dictionary_sources(dictionary)
     check_outputs([output], [source, target, pairs, *sources])
-    dictionaries = read_dictionaries(sources, languages=languages)
+    dictionaries = read_dictionaries(sources, languages=languages, encoding=encoding)
 
     named = [(source, "source"), (target, "target")]
     if pairs is None:

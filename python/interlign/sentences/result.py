@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from interlign.errors import InputError
 from interlign.io import display
 from interlign.io.beads import Bead, format_bead
 from interlign.io.delimited import as_cells
-from interlign.io.files import StrPath, atomic_output, format_suffix
+from interlign.io.files import StrPath, atomic_output
+from interlign.io.output_formats import output_format
 from interlign.io.spool import Records
 from interlign.io.tmx import write_tmx
 from interlign.sentences.store import Store
@@ -50,13 +50,7 @@ class DocumentPair(NamedTuple):
 
 
 def sentence_format(path: StrPath | None, format: str | None) -> str:
-    named = format_suffix(path or "-")[1:]
-    if not format and named in ("jsonl", "ndjson", "parquet"):  # These, `align` does write.
-        raise InputError(f"{path}: sentences are written as {', '.join(FORMATS)}, not as {named}")
-    format = format or (named if named in FORMATS else "tsv")
-    if format not in FORMATS:
-        raise InputError(f"the format must be one of {', '.join(FORMATS)}, not {format!r}")
-    return format
+    return output_format(path, format, FORMATS)
 
 
 class Block:
