@@ -11,6 +11,9 @@ dependencies:
   - eigen>=3.4
   - numpy>=2.0
   - scipy>=1.13
+  # From conda, so that it picks a Python for which they are built.
+  - orjson>=3.9
+  - pystemmer>=2.2
   - pip
   - pip:
       - .[test]

@@ -32,7 +32,7 @@ CLEAN = "a é ||| x\n\nb |||\n||| y z\n"
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.rstrip().encode(),
         CLEAN.replace(" ", " \t\u00a0").encode(),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         "a é\tx\n\nb\t\n\ty z\n".encode(),
     ],
 )
