@@ -48,7 +48,7 @@ def align(
     save_dictionary: StrPath | None = None,
     input_format: str | None = None,
     id_field: str | None = None,
-    text_field: str | None = None,
+    text_field: str | Sequence[str] | None = None,
     encoding: str | None = None,
     on_error: str = "stop",
     group_by: str | None = None,
@@ -69,11 +69,15 @@ def align(
     outputs = [output, unmatched, report, save_model, save_dictionary]
     check_outputs(outputs, [source, target, model, *dictionaries, *(train or ())])
     pair_format(output, format)
+    pair_format(unmatched)
     if model is not None and not isinstance(model, Model):
         model = document_model.load_model(model)
+    codes = _language_codes(languages)
+    if model and codes == model.languages[::-1] != model.languages:
+        model = model.turned()
     settings = Settings(
         method=method or (model.method if model else "auto"),
-        languages=_language_codes(languages) or (model.languages if model else None),
+        languages=codes or (model.languages if model else None),
         min_score=min_score,
         top=top,
         capacity=capacity,
@@ -84,6 +88,7 @@ def align(
         group_by=group_by,
         date_field=date_field,
         window=window,
+        skip_bad_records=on_error == "skip",
         seed=seed,
     )
     _check_needs(settings, model, dictionaries, train, save_dictionary)
@@ -98,10 +103,10 @@ def align(
             on_error=on_error,
             fields=fields,
         )
-        codes = settings.languages or (None, None)
+        wanted = settings.languages or (None, None)
         return (
-            opened(first, name="source", language=codes[0]),
-            opened(second, name="target", language=codes[1]),
+            opened(first, name="source", language=wanted[0]),
+            opened(second, name="target", language=wanted[1]),
         )
 
     with _runner(thread_count(threads), scheduler, work_dir) as runner:
@@ -160,9 +165,10 @@ def _check_needs(
     save_dictionary: StrPath | None,
 ) -> None:
     method = settings.method
-    if model and (method, settings.languages) != (model.method, model.languages):
-        made = f"{model.method}, from {model.languages[0]} to {model.languages[1]}"
-        raise InputError(f"the model is of the method {made}; leave out method and languages")
+    if model and method != model.method:
+        raise InputError(f"the model is of the method {model.method}, not {method}")
+    if model and settings.languages != model.languages:
+        raise InputError(f"the model is only for the languages {' and '.join(model.languages)}")
     if method in SUPERVISED and model is None:
         if train is None or len(train) != 3:
             raise InputError(f"the method {method} needs train: a source, a target and their pairs")

@@ -36,6 +36,9 @@ def test_pairs_stay_within_their_host(make_world, tmp_path, method, sites):
         lambda day: day.strftime("%Y%m%d"),
         lambda day: day.strftime("%Y/%m/%d 10:30"),
         lambda day: day.strftime("%a, %d %b %Y 10:30:00 GMT"),
+        lambda day: f"{day.month}/{day.day}/{day.year} 9:30",
+        lambda day: day.strftime("%d/%m/%Y"),
+        lambda day: day.strftime("%d.%m.%Y"),
         lambda day: int(datetime(*day.timetuple()[:3], tzinfo=UTC).timestamp()),
     ],
 )
@@ -60,6 +63,13 @@ def test_an_ambiguous_date_names_its_line(make_world, tmp_path):
     )
     with pytest.raises(interlign.InputError, match=r"source.jsonl, line 2: .*01/02/2024"):
         interlign.align(*paths, window=1)
+    assert "s1" in interlign.align(*paths, window=1, on_error="skip", min_score=0).unmatched_source
+
+
+def test_a_group_of_one_side_only_is_named(make_world, tmp_path, caplog):
+    paths = make_world(5).write(tmp_path, site=lambda key: "A.org" if key == "t1" else "a.org")
+    assert interlign.align(*paths, group_by="site").unmatched_target == ["t1"]
+    assert "1 document(s) have a site that the other side lacks, most often 'A.org'" in caplog.text
 
 
 @pytest.fixture(scope="module")

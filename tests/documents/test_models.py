@@ -43,6 +43,21 @@ def test_a_model_keeps_its_method_and_languages(model):
         interlign.align(["one"], ["uno"], model=model, method="opca")
 
 
+def test_a_model_is_turned_to_fit_the_sides(model, make_world):
+    new = make_world(60, seed=1)
+    straight = interlign.align(new.source, new.target, model=model).pairs
+    for options in ({}, {"languages": model.languages[::-1]}):
+        turned = interlign.align(new.target, new.source, model=model, **options).pairs
+        assert {(pair.target, pair.source) for pair in turned} == {pair[:2] for pair in straight}
+
+
+def test_a_model_refuses_another_language(model, make_world):
+    new = make_world(60, seed=1)
+    greek = [text.translate(str.maketrans("аеиоу", "αειου")) for text in new.target.values()]
+    with pytest.raises(interlign.InputError, match="target: the model knows only 0%"):
+        interlign.align(new.source, greek, model=model)
+
+
 def test_newer_and_damaged_models_are_named(model, tmp_path):
     model.save(tmp_path / "model")
     version, meta, arrays = read_archive(tmp_path / "model", "document", 1)

@@ -1,5 +1,6 @@
 """What a run has learned, in a form that serves new documents and can be saved."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from interlign.documents.corpus import Corpus
 from interlign.documents.lexicon import Learned
 from interlign.documents.rounds import Knowledge
 from interlign.documents.scorer import Style
@@ -22,10 +24,15 @@ from interlign.runtime import thread_count
 from interlign.text.sounds import SOUND_TERMS
 from interlign.text.terms import Bagger, Terms
 from interlign.text.translations import Links
-from interlign.text.words import TOKENISER_VERSION, normalise, split
+from interlign.text.words import TOKENISER_VERSION, normalise, split, to_lines
 
 KIND, FORMAT_VERSION = "document", 1
 SIDES = ("source", "target")
+
+# Shares of a collection's commonest words that a model knows, and how many it takes to judge.
+_LEAST_KNOWN, _TURNING_LEAD, _ENOUGH_WORDS = 0.1, 1.1, 200
+
+_log = logging.getLogger("interlign")
 
 
 @dataclass(repr=False, eq=False)
@@ -48,6 +55,39 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model {self.method}, {self.languages[0]} to {self.languages[1]}>"
 
+    def turned(self) -> "Model":
+        """The same model, from its target language to its source language."""
+        known, entries, words = self.knowledge, self.entries, self.dictionary
+        return Model(
+            self.method,
+            self.terms[::-1],
+            Links(entries.target, entries.source, entries.weight),
+            self.frequencies[::-1],
+            self.projections[::-1],
+            known and Knowledge(known.learned[::-1], known.style.turned(), known.pairs),
+            Dictionary(words.target, words.source, words.weight),
+        )
+
+    def facing(self, corpora: tuple[Corpus, Corpus]) -> "Model":
+        """The model, turned if the collections' words show it the wrong way."""
+        words = [corpus.commonest(corpus.texts.counts(len(corpus.words))) for corpus in corpora]
+        straight, turned = (
+            list(map(_known_share, terms, words)) for terms in (self.terms, self.terms[::-1])
+        )
+        model = self
+        if min(turned) > max(_TURNING_LEAD * min(straight), _LEAST_KNOWN):
+            _log.info("the model runs from target to source, so it was turned round")
+            model, straight = self.turned(), turned
+        for corpus, side, language, share in zip(
+            corpora, words, model.languages, straight, strict=True
+        ):
+            if share < _LEAST_KNOWN and len(side) >= _ENOUGH_WORDS:
+                raise InputError(
+                    f"{corpus.collection.name}: the model knows only {share:.0%} of its words; "
+                    f"it was made for another language ({language})"
+                )
+        return model
+
     def transform(
         self, texts: Any, side: str = "source", *, threads: int | None = None
     ) -> NDArray[np.float32]:
@@ -62,7 +102,8 @@ class Model:
         parts = [np.empty((0, project.matrix.shape[1]), np.float32)]
         if isinstance(texts, Sequence) and not isinstance(texts, str) and not texts:
             return parts[0]
-        for batch in open_collection(texts, name="texts", language=terms.language).batches():
+        collection = open_collection(texts, name="texts", language=terms.language)
+        for batch in collection.batches(need_ids=False):
             cut = split(batch.texts)
             words = normalise(cut.strings)
             bags = Bagger(terms, words, terms.table.find(terms.stems(words)))(cut.texts, threads)
@@ -97,6 +138,12 @@ class Model:
                 arrays |= _stored(f"{side}.chances", self.knowledge.learned[number].totals)
                 arrays["style"] = self.knowledge.style.sums
         write_archive(path, KIND, FORMAT_VERSION, meta, arrays)
+
+
+def _known_share(terms: Terms, words: dict[str, int]) -> float:
+    counts = {word: count for word, count in words.items() if not word.isdigit()}
+    known = terms.table.find(terms.stems(to_lines(counts))) >= 0
+    return float(np.fromiter(counts.values(), int)[known].sum() / max(sum(counts.values()), 1))
 
 
 def load_model(path: StrPath) -> Model:
@@ -150,6 +197,8 @@ def _restore(archive: Archive) -> Model:
 
 def _check_numbers(model: Model) -> None:
     """The core trusts term numbers and the sizes of arrays."""
+    if model.knowledge and model.knowledge.style.sums.shape != Style.none().sums.shape:
+        raise ValueError("its style has the wrong size")
     for side, ends in enumerate((model.entries.source, model.entries.target)):
         count, weighting = len(model.terms[side]), model.projections[side].weighting
         sizes = [len(model.frequencies[side].counts)]

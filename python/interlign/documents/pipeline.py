@@ -1,5 +1,6 @@
 """The stages in order: read, choose the entrants, make features, run the method, name the pairs."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,8 +14,9 @@ from interlign.documents.edges import Edges
 from interlign.documents.features import Features, make_features
 from interlign.documents.members import pair_leftovers, pair_members, rank_members
 from interlign.documents.model import Model
+from interlign.documents.places import find_places
 from interlign.documents.result import Pairs, Result
-from interlign.documents.roster import make_rosters
+from interlign.documents.roster import Roster, make_rosters
 from interlign.documents.runner import Runner
 from interlign.documents.settings import Settings
 from interlign.documents.summary import Summary, announce, summarise_side
@@ -49,7 +51,11 @@ def align_collections(
         copies = np.zeros(len(corpora[0]), bool), np.zeros(len(corpora[1]), bool)
     else:
         copies = find_copies(*corpora)
-    rosters = make_rosters(corpora, copies, settings)
+    window = None if settings.window is None else int(settings.window)
+    enrol = partial(make_rosters, corpora, places=find_places(corpora, settings), window=window)
+    rosters = enrol(copies)
+    if model is not None:
+        model = model.facing(corpora)
     features = make_features(
         corpora, rosters, dictionaries, settings.languages, model, auto, runner.threads
     )
@@ -63,7 +69,7 @@ def align_collections(
     if settings.top is None:
         edges = pair_members(outcome.edges, rosters)
         if auto and settings.threshold < 0:
-            edges = _pair_the_rest(edges, features, copies, settings, runner)
+            edges = _pair_the_rest(edges, features, copies, enrol, settings, runner)
     else:
         edges, ranks = rank_members(outcome.edges, rosters, settings.top)
     all_scores, written = edges.scores, edges.scores >= settings.threshold
@@ -92,7 +98,12 @@ def align_collections(
 
 
 def _pair_the_rest(
-    pairs: Edges, features: Features, copies: tuple[Mask, Mask], settings: Settings, runner: Runner
+    pairs: Edges,
+    features: Features,
+    copies: tuple[Mask, Mask],
+    enrol: Callable[[tuple[Mask, Mask]], tuple[Roster, Roster]],
+    settings: Settings,
+    runner: Runner,
 ) -> Edges:
     """For a minimum score of 0: add what pairs can be made, at a score of 0.
 
@@ -108,7 +119,7 @@ def _pair_the_rest(
     if near[0].any() or near[1].any():
         likely = pairs[pairs.scores >= _LIKELY]
         exact[0][likely.rows] = exact[1][likely.cols] = True
-        rosters = make_rosters(corpora, (exact[0], exact[1]), settings)
+        rosters = enrol((exact[0], exact[1]))
         languages = features.terms[0].language, features.terms[0].language
         rest = make_features(corpora, rosters, [], languages, None, True, runner.threads)
         found = pair_members(

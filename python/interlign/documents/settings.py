@@ -25,6 +25,7 @@ class Settings:
     group_by: str | None = None
     date_field: str | None = None
     window: float | None = None
+    skip_bad_records: bool = False
     seed: int = 0
 
     def __post_init__(self) -> None:

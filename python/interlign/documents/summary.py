@@ -45,20 +45,24 @@ class Summary:
         lines = []
         for name, side in (("source", self.source), ("target", self.target)):
             notes = [
-                (side.copies, "untranslated copies"),
-                (side.duplicates, "duplicates"),
-                (side.empty, "empty"),
-                (side.skipped, "bad records skipped"),
+                (side.copies, "untranslated copy", "untranslated copies"),
+                (side.duplicates, "duplicate", "duplicates"),
+                (side.empty, "empty", "empty"),
+                (side.skipped, "bad record skipped", "bad records skipped"),
             ]
-            extra = "".join(f", {count:,} {what}" for count, what in notes if count)
+            extra = "".join(f", {_counted(*note)}" for note in notes if note[0])
+            if side.coverage:
+                extra += f"; dictionary coverage {side.coverage:.0%}"
+            documents = _counted(side.documents, "document", "documents")
             lines.append(
-                f"{name} ({side.language}): {side.documents:,} documents, {side.unmatched:,} "
-                f"unmatched{extra}; dictionary coverage {side.coverage:.0%}"
+                f"{name} ({side.language}): {documents}, {side.unmatched:,} unmatched{extra}"
             )
         limit = f" with a score of at least {self.threshold:g}" if self.threshold else ""
-        return "\n".join(
-            [*lines, f"{self.pairs:,} {'pair' if self.pairs == 1 else 'pairs'}{limit}"]
-        )
+        return "\n".join([*lines, _counted(self.pairs, "pair", "pairs") + limit])
+
+
+def _counted(count: int, one: str, several: str) -> str:
+    return f"{count:,} {one if count == 1 else several}"
 
 
 def summarise_side(features: Features, side: int, copies: int, unmatched: int) -> SideSummary:
