@@ -26,8 +26,8 @@ Reach = tuple[NDArray[np.int32], NDArray[np.int32]]
 OVERALL, LEAD, FEATURES = 17, 18, 27
 
 _SHORTLIST_FACTOR = 2
-# How many postings a query may read, and how many more for each document that it could find.
-_BUDGET, _BUDGET_PER_DOCUMENT = 22_000, 0.04
+# How many postings a query may read, and how many more for the root of the pool's size.
+_BUDGET, _BUDGET_GROWTH = 22_000, 14
 
 
 @dataclass
@@ -119,7 +119,7 @@ def find_candidates(
 
 def search_effort(count: int, documents: int) -> tuple[int, int]:
     """The shortlist and the budget of a search for the best `count` of so many documents."""
-    return _SHORTLIST_FACTOR * count, int(_BUDGET + _BUDGET_PER_DOCUMENT * documents)
+    return _SHORTLIST_FACTOR * count, int(_BUDGET + _BUDGET_GROWTH * documents**0.5)
 
 
 def find(

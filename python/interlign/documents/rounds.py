@@ -21,6 +21,8 @@ ROUNDS = 4
 CANDIDATES = 10
 # Large pools make do with fewer: what they miss, a later round finds among the documents left.
 _LARGE_POOL, _FEWER_CANDIDATES = 20_000, 7
+# They are searched a third time only if this share of the pairs is in doubt.
+_DOUBT_WORTH_A_ROUND = 0.002
 # A pair this likely takes no part in later rounds, which leaves them few and hard documents.
 _SETTLED = 0.998
 _WORTH_LEARNING = 0.3
@@ -78,10 +80,14 @@ class Aligner:
             narrowed = sum(map(len, pools)) < (1 - 2 * _PROGRESS) * searched
             if not all(map(len, pools)) or not (worth_learning or narrowed):
                 break
+            large = min(map(len, pools)) > _LARGE_POOL
+            doubt = np.minimum(pairs.scores, 1 - pairs.scores).sum()
+            if large and number > 2 and doubt < _DOUBT_WORTH_A_ROUND * pairs.scores.sum():
+                break
             if worth_learning:
                 self._knowledge, self.directions = self.learn(self._with_stand_ins(pairs))
                 learned_from = sure
-            count = _FEWER_CANDIDATES if min(map(len, pools)) > _LARGE_POOL else CANDIDATES
+            count = _FEWER_CANDIDATES if large else CANDIDATES
             fresh = self._round(pools, count, f"Round {number}")[1]
             pairs = settled + fresh
             settled += fresh[fresh.scores >= _SETTLED]
