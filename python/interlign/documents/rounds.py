@@ -32,6 +32,8 @@ _STAND_IN_SHARE, _MOST_STAND_INS, _STAND_IN_WEIGHT = 0.8, 2500, 0.35
 _MOST_PAIRS, _MOST_WORK = 100_000, 4e8
 # Unrelated collections have look-alikes too, so a small share of pairs is doubted in part.
 _DOUBTED_SHARE = 0.2
+# Whoever compares just a few documents has reason to expect a pair. In nats, shared among them.
+_HUNCH = 1.0
 _NEGLIGIBLE = 1e-7
 _HOPELESS_TRADE = 8  # In nats.
 # Another round follows if the sure pairs have grown by this share, or the pools shrunk by twice it.
@@ -154,6 +156,7 @@ class Aligner:
             self._style = Style(found.style().sums + earlier)
         threads = self._runner.threads
         evidence = scorer.weigh(found, self._style, threads)
+        evidence += np.float32(_HUNCH / math.prod(map(len, self._sides)))
         odds = core.pair_odds(*found.ends, evidence, *found.pool_sizes, -1, _DOUBTED_SHARE, threads)
         return _decide(Edges(graph.rows, graph.cols, evidence), odds, threads)
 
