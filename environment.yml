@@ -9,8 +9,8 @@ dependencies:
   - cmake
   - ninja
   - eigen>=3.4
-  - numpy>=2.0
-  - scipy>=1.13
+  - numpy>=2.0.1
+  - scipy>=1.15
   # From conda, so that it picks a Python for which they are built.
   - orjson>=3.9
   - pystemmer>=2.2
