@@ -54,7 +54,7 @@ def test_a_model_is_turned_to_fit_the_sides(model, make_world):
 def test_a_model_refuses_another_language(model, make_world):
     new = make_world(60, seed=1)
     greek = [text.translate(str.maketrans("аеиоу", "αειου")) for text in new.target.values()]
-    with pytest.raises(interlign.InputError, match="target: the model knows only 0%"):
+    with pytest.raises(interlign.InputError, match="target: the model is for another language"):
         interlign.align(new.source, greek, model=model)
 
 

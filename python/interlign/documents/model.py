@@ -21,6 +21,7 @@ from interlign.io.dictionaries import Dictionary
 from interlign.io.documents import open_collection
 from interlign.io.files import StrPath
 from interlign.runtime import thread_count
+from interlign.text.languages import detect_languages
 from interlign.text.sounds import SOUND_TERMS
 from interlign.text.terms import Bagger, Terms
 from interlign.text.translations import Links
@@ -31,6 +32,7 @@ SIDES = ("source", "target")
 
 # Shares of a collection's commonest words that a model knows, and how many it takes to judge.
 _LEAST_KNOWN, _TURNING_LEAD, _ENOUGH_WORDS = 0.1, 1.1, 200
+_USUAL = 0.01  # A word in fewer of its documents may stem from a stray foreign one.
 
 _log = logging.getLogger("interlign")
 
@@ -78,15 +80,24 @@ class Model:
         if min(turned) > max(_TURNING_LEAD * min(straight), _LEAST_KNOWN):
             _log.info("the model runs from target to source, so it was turned round")
             model, straight = self.turned(), turned
-        for corpus, side, language, share in zip(
-            corpora, words, model.languages, straight, strict=True
-        ):
-            if share < _LEAST_KNOWN and len(side) >= _ENOUGH_WORDS:
+        for side, detected in enumerate(detect_languages(*words)):
+            language = model.languages[side]
+            # Neighbouring languages are detected for each other, but share most of their words.
+            foreign = (
+                detected not in (language, "und") and model._usual_share(side, words[side]) < 0.5
+            )
+            if len(words[side]) >= _ENOUGH_WORDS and (foreign or straight[side] < _LEAST_KNOWN):
                 raise InputError(
-                    f"{corpus.collection.name}: the model knows only {share:.0%} of its words; "
-                    f"it was made for another language ({language})"
+                    f"{corpora[side].collection.name}: the model is for another language "
+                    f"({language}), and knows too few of the words here"
                 )
         return model
+
+    def _usual_share(self, side: int, words: dict[str, int]) -> float:
+        seen = self.frequencies[side]
+        usual = seen.counts > _USUAL * seen.documents
+        usual[(self.entries.source, self.entries.target)[side]] = True
+        return _known_share(self.terms[side], words, usual)
 
     def transform(
         self, texts: Any, side: str = "source", *, threads: int | None = None
@@ -140,9 +151,12 @@ class Model:
         write_archive(path, KIND, FORMAT_VERSION, meta, arrays)
 
 
-def _known_share(terms: Terms, words: dict[str, int]) -> float:
+def _known_share(
+    terms: Terms, words: dict[str, int], among: NDArray[np.bool_] | None = None
+) -> float:
     counts = {word: count for word, count in words.items() if not word.isdigit()}
-    known = terms.table.find(terms.stems(to_lines(counts))) >= 0
+    found = terms.table.find(terms.stems(to_lines(counts)))
+    known = found >= 0 if among is None else (found >= 0) & among[found]
     return float(np.fromiter(counts.values(), int)[known].sum() / max(sum(counts.values()), 1))
 
 
