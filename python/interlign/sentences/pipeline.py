@@ -12,13 +12,14 @@ from interlign.errors import InputError
 from interlign.io.dictionaries import Dictionary, dictionary_sources, read_dictionaries
 from interlign.io.documents import open_collection
 from interlign.io.files import StrPath, check_outputs
+from interlign.io.output_formats import output_format
 from interlign.runtime import parallel_map, stage, thread_count
 from interlign.sentences.copies import find_copies
 from interlign.sentences.features import Side, Texts
 from interlign.sentences.lexicon import find_links, translation_choices
 from interlign.sentences.model import Model, train
 from interlign.sentences.reading import one_document, read_paired, read_stores
-from interlign.sentences.result import SPAN, Block, SentenceAlignment, sentence_format
+from interlign.sentences.result import FORMATS, SPAN, Block, SentenceAlignment
 from interlign.sentences.store import Store
 from interlign.sentences.weights import default_weights
 
@@ -59,7 +60,7 @@ def align_sentences(
     as by the result's `write`.
     """
     threads = thread_count(threads)
-    format = sentence_format(output, format)
+    format = output_format(output, format, FORMATS)
     if min_score is not None and not 0 <= min_score <= 1:
         raise InputError(f"min_score must be from 0 to 1, not {min_score}")
     if seed < 0:

@@ -49,10 +49,6 @@ class DocumentPair(NamedTuple):
     """In a monotone alignment they hold every sentence once: a gap has an empty side."""
 
 
-def sentence_format(path: StrPath | None, format: str | None) -> str:
-    return output_format(path, format, FORMATS)
-
-
 class Block:
     """The sentence pairs of a batch of document pairs."""
 
@@ -176,7 +172,7 @@ class SentenceAlignment:
 
     def write(self, path: StrPath | None = None, *, format: str | None = None) -> None:
         """Write tsv, csv, tmx, bitext or beads; by default as the extension says, or else tsv."""
-        format = sentence_format(path, format)
+        format = output_format(path, format, FORMATS)
         if format == "tmx":
             write_tmx(map(_columns, self._blocks()), self._tags, path)
             return
