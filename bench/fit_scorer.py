@@ -20,8 +20,8 @@ import interlign
 from interlign._core import evidence
 from interlign.documents import scorer
 from interlign.documents.edges import Edges
+from interlign.execution.threads import thread_count
 from interlign.io.archive import write_archive
-from interlign.runtime import thread_count
 
 MEMBERS, HIDDEN = 4, 16
 RIVALS = 6

@@ -18,7 +18,7 @@ from scipy import sparse
 import interlign
 from interlign._core import search as core
 from interlign.documents.candidates import search_effort
-from interlign.runtime import thread_count
+from interlign.execution.threads import thread_count
 
 FOLDER = Path(tempfile.gettempdir()) / "interlign-scale"
 HEADER = ["Job", "Documents a side", "Seconds", "Peak MB", "Recall", "Precision at 0.5"]

@@ -21,10 +21,10 @@ import interlign
 from interlign import _core
 from interlign.io.archive import write_archive
 from interlign.io.dictionaries import read_dictionary
+from interlign.ragged import Ragged
 from interlign.sentences import lexicon, model, weights
 from interlign.sentences.features import Side
 from interlign.sentences.reading import read_stores
-from interlign.text.words import Lists
 from interlign.words.network import Descent, Examples, descend, random_network
 
 # Document pairs x sentences a side.
@@ -97,7 +97,7 @@ def fit_links(jobs):
         for near, (links, features) in enumerate(job.choices):
             own, other = job.texts[near].terms, job.texts[1 - near].terms
             rarity = (len(other.ids) + 1000) / np.maximum(other.counts(links.shape[1]), 1)
-            of_term = Lists(np.arange(links.nnz, dtype=np.int32), links.indptr.astype(np.int64))
+            of_term = Ragged(np.arange(links.nnz, dtype=np.int32), links.indptr.astype(np.int64))
             for pair in job.gold:
                 found = of_term.select(own.select([pair[near]]).ids)
                 present, wanted = other.select([pair[1 - near]]).ids, links.indices[found.ids]

@@ -1,7 +1,7 @@
 import sys
 
 from interlign.cli.terminal import messages_and_progress
-from interlign.runtime import stage
+from interlign.execution.progress import stage
 
 
 def test_a_path_in_a_progress_bar_is_not_markup(capsys, monkeypatch):

@@ -6,21 +6,21 @@ from functools import partial
 from typing import Any
 
 from interlign.documents import model as document_model
-from interlign.documents.checkpoints import CheckpointRunner
-from interlign.documents.cluster import cluster_runner
 from interlign.documents.model import Model
 from interlign.documents.pipeline import align_collections
 from interlign.documents.result import Result
-from interlign.documents.runner import Runner
 from interlign.documents.settings import SUPERVISED, Settings
 from interlign.errors import InputError
+from interlign.execution.checkpoints import CheckpointRunner
+from interlign.execution.cluster import cluster_runner
+from interlign.execution.runner import Runner
+from interlign.execution.threads import thread_count
 from interlign.io.archive import archive_kind
 from interlign.io.dictionaries import dictionary_sources, read_dictionaries
 from interlign.io.documents import open_collection
 from interlign.io.files import StrPath, check_outputs
 from interlign.io.languages import language_code
 from interlign.io.pairs import pair_format
-from interlign.runtime import thread_count
 
 
 def align(

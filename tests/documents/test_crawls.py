@@ -12,7 +12,8 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 import interlign
-from interlign.documents import candidates, checkpoints
+from interlign.documents import candidates
+from interlign.execution import checkpoints
 
 
 @pytest.mark.parametrize("method", ["auto", "paper"])

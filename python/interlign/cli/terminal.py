@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from interlign.runtime import Advance, stage_display
+from interlign.execution.progress import Advance, stage_display
 
 if TYPE_CHECKING:
     from rich.progress import Progress

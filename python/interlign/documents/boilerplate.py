@@ -3,8 +3,8 @@
 import numpy as np
 
 from interlign._core import text as core
-from interlign.documents.corpus import Corpus
-from interlign.text.words import Lists
+from interlign.corpus.corpus import Corpus
+from interlign.ragged import Ragged
 
 # Boilerplate is a run of at least so many words with which so many other documents begin or end.
 _SHORTEST, _COMPANY = 20, 7
@@ -24,4 +24,4 @@ def trim_boilerplate(corpus: Corpus) -> None:
     if trimmed.any():
         lengths = np.where(trimmed, left, texts.lengths)
         ids = core.gather(texts.ids, texts.offsets[:-1] + header * trimmed, lengths)
-        corpus.texts = Lists.of_lengths(ids, lengths)
+        corpus.texts = Ragged.of_lengths(ids, lengths)

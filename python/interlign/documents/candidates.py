@@ -13,11 +13,11 @@ from scipy import sparse
 from interlign._core import evidence as core
 from interlign._core import search
 from interlign.documents.lexicon import Direction
-from interlign.documents.runner import Arrays, Runner, Task
 from interlign.documents.sides import Side
-from interlign.runtime import stage
-from interlign.text.translations import Matrix
-from interlign.text.words import Lists
+from interlign.execution.progress import stage
+from interlign.execution.runner import Arrays, Runner, Task
+from interlign.lexicon.priors import Matrix
+from interlign.ragged import Ragged
 
 Entrants = NDArray[np.int32]
 Reach = tuple[NDArray[np.int32], NDArray[np.int32]]
@@ -108,7 +108,7 @@ def find_candidates(
         features = np.zeros((edges.nnz, 2 * FEATURES - LEAD), np.int16)
         for side in (0, 1):
             lines = edges.tocsc() if side else edges
-            candidates = Lists(lines.indices, lines.indptr.astype(np.int64))
+            candidates = Ragged(lines.indices, lines.indptr.astype(np.int64))
             items = ((shard, candidates.select(shard), side) for shard in shards[side])
             start = 0
             for (share,) in run(compare, side, items):
@@ -137,7 +137,7 @@ def find(
 
 
 def compare(
-    item: tuple[Entrants, Lists, int], origin: Side, goal: Side, lexicon: _Lexicon
+    item: tuple[Entrants, Ragged, int], origin: Side, goal: Side, lexicon: _Lexicon
 ) -> Arrays:
     """One direction's share of the features of a shard's edges."""
     documents, candidates, side = item

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from interlign.documents.corpus import Corpus
+from interlign.corpus.corpus import Corpus
 
 Mask = NDArray[np.bool_]
 

@@ -4,18 +4,19 @@ from collections import deque
 from dataclasses import dataclass
 from functools import cached_property
 
+from interlign.corpus.corpus import Corpus
 from interlign.documents import sides
 from interlign.documents.candidates import Reach
-from interlign.documents.corpus import Corpus
 from interlign.documents.lexicon import Direction, prior_directions, widen_entries
 from interlign.documents.model import Model
 from interlign.documents.roster import Roster
 from interlign.documents.sides import Side, Wording
+from interlign.execution.progress import stage
+from interlign.execution.threads import parallel_map
 from interlign.io.dictionaries import Dictionary
-from interlign.runtime import parallel_map, stage
+from interlign.lexicon.priors import TermLinks, dictionary_links, join_links, same_word_links
 from interlign.text.languages import detect_languages
 from interlign.text.terms import Bags, Terms
-from interlign.text.translations import Links, dictionary_links, join_links, same_word_links
 
 
 @dataclass
@@ -24,7 +25,7 @@ class Features:
     rosters: tuple[Roster, Roster]
     wordings: tuple[Wording, Wording]
     sides: tuple[Side, Side]
-    entries: Links
+    entries: TermLinks
     """Those of the dictionaries."""
     threads: int
 

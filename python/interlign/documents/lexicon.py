@@ -11,9 +11,9 @@ from interlign._core import evidence as core
 from interlign._core import text as text_core
 from interlign.documents.sides import SOUND, Side, make_room
 from interlign.documents.subspace import scale_rows
+from interlign.lexicon.priors import Matrix, TermLinks, link_matrix
 from interlign.text.sounds import SOUND_TERMS
 from interlign.text.terms import Terms
-from interlign.text.translations import Links, Matrix, link_matrix
 
 # The chance that a word with one translation, or a sound, turns up in the partner...
 _WORD_STRENGTH, _SOUND_STRENGTH = 0.5, 0.25
@@ -78,8 +78,8 @@ class Direction:
 
 
 def widen_entries(
-    entries: Links, terms: tuple[Terms, Terms], sides: tuple[Side, Side]
-) -> list[Links]:
+    entries: TermLinks, terms: tuple[Terms, Terms], sides: tuple[Side, Side]
+) -> list[TermLinks]:
     """Links from dictionary entries to the words of their phrases and to related forms."""
     widened = []
     for near, far in ((0, 1), (1, 0)):
@@ -91,7 +91,9 @@ def widen_entries(
         distinct = np.flatnonzero(np.bincount(wanted))
         kin = _kin(terms[far], sides[far], distinct)[np.searchsorted(distinct, wanted)].tocoo()
         found = anchors[kin.row], kin.col.astype(np.int32)
-        widened.append(Links(found[near], found[far], np.minimum(weights[kin.row], 1) * kin.data))
+        widened.append(
+            TermLinks(found[near], found[far], np.minimum(weights[kin.row], 1) * kin.data)
+        )
     return widened
 
 
@@ -107,7 +109,9 @@ def _kin(terms: Terms, side: Side, wanted: NDArray[np.intp]) -> Matrix:
     return sparse.csr_array(_RELATIVE_SHARE * relatives + _PART_SHARE * within, dtype=np.float32)
 
 
-def prior_directions(links: list[Links], sides: tuple[Side, Side]) -> tuple[Direction, Direction]:
+def prior_directions(
+    links: list[TermLinks], sides: tuple[Side, Side]
+) -> tuple[Direction, Direction]:
     """Both directions before any learning, from word links and from each sound to itself."""
     shape = sides[0].bags.term_count, sides[1].bags.term_count
     present = [side.frequencies.counts > 0 for side in sides]
@@ -117,13 +121,13 @@ def prior_directions(links: list[Links], sides: tuple[Side, Side]) -> tuple[Dire
     for part in links:
         here, there = present[0][part.source], present[1][part.target]
         live = (here | there) if keep_absent else (here & there)
-        kept.append(Links(part.source[live], part.target[live], part.weight[live]))
+        kept.append(TermLinks(part.source[live], part.target[live], part.weight[live]))
     matrix = link_matrix(kept, shape)
 
     sounds = np.flatnonzero(present[0][-SOUND_TERMS:] & present[1][-SOUND_TERMS:])
     source, target = ((sounds + side.first_sound).astype(np.int32) for side in sides)
     alike = link_matrix(
-        [Links(source, target, np.full(len(sounds), _SOUND_STRENGTH, np.float32))], shape
+        [TermLinks(source, target, np.full(len(sounds), _SOUND_STRENGTH, np.float32))], shape
     )
 
     def direction(near: int, words: Matrix, sounds: Matrix) -> Direction:

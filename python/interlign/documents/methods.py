@@ -11,14 +11,14 @@ from interlign.documents.features import Features
 from interlign.documents.lexicon import Direction
 from interlign.documents.model import Model
 from interlign.documents.rounds import Aligner, Knowledge
-from interlign.documents.runner import Runner
 from interlign.documents.settings import Settings
 from interlign.documents.spelling import learned_dictionary
 from interlign.documents.subspace import Projection, Weighting, scale_rows, shared_subspace
 from interlign.errors import InputError
+from interlign.execution.progress import stage
+from interlign.execution.runner import Runner
 from interlign.io.dictionaries import Dictionary
-from interlign.runtime import stage
-from interlign.text.translations import Matrix, link_matrix
+from interlign.lexicon.priors import Matrix, link_matrix
 
 # Bounds on the memory of the default method's subspace.
 _SUBSPACE_WORDS, _SUBSPACE_PAIRS = 30_000, 50_000

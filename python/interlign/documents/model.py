@@ -9,22 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from interlign.documents.corpus import Corpus
+from interlign.corpus.corpus import Corpus
 from interlign.documents.lexicon import Learned
 from interlign.documents.rounds import Knowledge
 from interlign.documents.scorer import Style
 from interlign.documents.sides import Frequencies
 from interlign.documents.subspace import Projection, Weighting
 from interlign.errors import InputError
+from interlign.execution.threads import thread_count
 from interlign.io.archive import Archive, read_archive, write_archive
 from interlign.io.dictionaries import Dictionary
 from interlign.io.documents import open_collection
 from interlign.io.files import StrPath
-from interlign.runtime import thread_count
+from interlign.lexicon.priors import TermLinks
 from interlign.text.languages import detect_languages
 from interlign.text.sounds import SOUND_TERMS
 from interlign.text.terms import Bagger, Terms
-from interlign.text.translations import Links
 from interlign.text.words import TOKENISER_VERSION, normalise, split, to_lines
 
 KIND, FORMAT_VERSION = "document", 1
@@ -43,7 +43,7 @@ class Model:
 
     method: str
     terms: tuple[Terms, Terms]
-    entries: Links
+    entries: TermLinks
     frequencies: tuple[Frequencies, Frequencies]
     projections: tuple[Projection, Projection]
     knowledge: Knowledge | None
@@ -63,7 +63,7 @@ class Model:
         return Model(
             self.method,
             self.terms[::-1],
-            Links(entries.target, entries.source, entries.weight),
+            TermLinks(entries.target, entries.source, entries.weight),
             self.frequencies[::-1],
             self.projections[::-1],
             known and Knowledge(known.learned[::-1], known.style.turned(), known.pairs),
@@ -201,7 +201,7 @@ def _restore(archive: Archive) -> Model:
     return Model(
         meta["method"],
         (terms[0], terms[1]),
-        Links(*entries),
+        TermLinks(*entries),
         (frequencies[0], frequencies[1]),
         (projections[0], projections[1]),
         knowledge,

@@ -11,10 +11,11 @@ from interlign.documents.edges import Edges
 from interlign.documents.settings import Settings
 from interlign.documents.subspace import Dense, Projection, Weighting, shared_subspace, unit_rows
 from interlign.errors import InputError
-from interlign.runtime import parallel_map, stage
+from interlign.execution.progress import stage
+from interlign.execution.threads import parallel_map
+from interlign.lexicon.priors import Matrix
 from interlign.solvers import capacitated_flow, linear_assignment
 from interlign.solvers.products import matmul
-from interlign.text.translations import Matrix
 
 MOST_CELLS = 400_000_000
 VOCABULARY = 2000

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from interlign.corpus.corpus import Corpus, read_corpus
 from interlign.documents import methods, paper
 from interlign.documents.boilerplate import trim_boilerplate
 from interlign.documents.copies import Mask, find_copies
-from interlign.documents.corpus import Corpus, read_corpus
 from interlign.documents.edges import Edges
 from interlign.documents.features import Features, make_features
 from interlign.documents.members import pair_leftovers, pair_members, rank_members
@@ -17,16 +17,16 @@ from interlign.documents.model import Model
 from interlign.documents.places import find_places
 from interlign.documents.result import Pairs, Result
 from interlign.documents.roster import Roster, make_rosters
-from interlign.documents.runner import Runner
 from interlign.documents.settings import Settings
 from interlign.documents.summary import Summary, announce, summarise_side
 from interlign.errors import InputError
+from interlign.execution.runner import Runner
+from interlign.execution.threads import parallel_map
 from interlign.io.dictionaries import Dictionary
 from interlign.io.documents import Collection
 from interlign.io.pairs import read_pairs
-from interlign.runtime import parallel_map
+from interlign.lexicon.priors import Matrix
 from interlign.text.terms import Bagger
-from interlign.text.translations import Matrix
 
 _LIKELY = 0.5
 

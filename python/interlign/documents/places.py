@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from interlign.documents.corpus import Corpus
+from interlign.corpus.corpus import Corpus
 from interlign.documents.settings import Settings
 from interlign.errors import InputError
 

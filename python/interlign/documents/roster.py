@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from interlign.documents.corpus import Corpus
+from interlign.corpus.corpus import Corpus
 from interlign.documents.places import NOWHERE, SPAN, UNDATED, Places
-from interlign.text.words import Lists
+from interlign.ragged import Ragged
 
 
 @dataclass
@@ -17,7 +17,7 @@ class Roster:
     They are ordered by group, day and content, so no result depends on the input's order.
     """
 
-    members: Lists
+    members: Ragged
     """The rows of each entrant's documents in the corpus."""
     places: Places
     window: int | None
@@ -74,5 +74,5 @@ def _roster(corpus: Corpus, rows: NDArray[np.intp], places: Places, window: int 
     # Which duplicate comes first is left to a hash of the id.
     tied = np.flatnonzero(~new | np.append(~new[1:], False)[: len(rows)])
     rows[tied] = rows[tied][np.lexsort((corpus.id_hashes(rows[tied]), np.cumsum(new)[tied]))]
-    members = Lists(rows.astype(np.int32), np.append(np.flatnonzero(new), len(rows)))
+    members = Ragged(rows.astype(np.int32), np.append(np.flatnonzero(new), len(rows)))
     return Roster(members, places[rows[new]], window)

@@ -13,9 +13,10 @@ from interlign.documents import scorer
 from interlign.documents.candidates import Entrants, Reach, find_candidates
 from interlign.documents.edges import Edges
 from interlign.documents.lexicon import Direction, Learned, learn
-from interlign.documents.runner import Runner
 from interlign.documents.scorer import Round, Style
-from interlign.runtime import parallel_map, stage
+from interlign.execution.progress import stage
+from interlign.execution.runner import Runner
+from interlign.execution.threads import parallel_map
 
 ROUNDS = 4
 CANDIDATES = 10
@@ -130,6 +131,7 @@ class Aligner:
 
     def _inputs(self) -> Iterator[NDArray[Any]]:
         """All that decides the result."""
+        yield np.frombuffer(scorer.WEIGHTS_FILE.read_bytes(), np.uint8)
         for direction, reach in zip(self.directions, self._reaches, strict=True):
             side = direction.origin
             for matrix in (side.bags, direction.strengths):

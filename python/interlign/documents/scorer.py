@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from interlign._core import evidence as core
 from interlign.documents.candidates import FEATURES, LEAD, OVERALL, Entrants, Graph
 from interlign.documents.sides import Side
+from interlign.execution.threads import parallel_map
 from interlign.io.archive import read_archive
-from interlign.runtime import parallel_map
 from interlign.solvers.products import matmul
 
 Floats = NDArray[np.float32]

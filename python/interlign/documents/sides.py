@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign._core import text as core
-from interlign.documents.corpus import Corpus, drain
+from interlign.corpus.corpus import Corpus, drain
+from interlign.ragged import Ragged
 from interlign.text.sounds import SOUND_TERMS, sound_terms
 from interlign.text.terms import Bagger, Bags, Terms
-from interlign.text.words import Lists, line_lengths, word_widths
+from interlign.text.words import line_lengths, word_widths
 
 WORD, NUMBER, SOUND = range(3)  # TermKind in cpp/evidence/prediction.hpp
 
@@ -67,7 +68,7 @@ class Wording:
             rare = np.flatnonzero(early & (self.word_counts <= most))
             found = sound_terms(corpus.words.select(rare))
             lengths[rare], sounds = found.lengths, found.ids + np.int32(len(self.terms))
-        extras = Lists.of_lengths(sounds, lengths)
+        extras = Ragged.of_lengths(sounds, lengths)
         bagger = Bagger(self.terms, self.words, self.word_terms, extras, _SOUNDED_HALF_WORDS)
         return deque(bagger(corpus.texts.select(shard), threads) for shard in shards)
 
@@ -121,7 +122,7 @@ def make_side(shards: deque[Bags], terms: Terms, earlier: Frequencies | None) ->
     lengths = np.concatenate([bags.terms.lengths for bags in shards])
     data, indices = deque(bags.data for bags in shards), deque(bags.indices for bags in shards)
     shards.clear()
-    lists = Lists.of_lengths(drain(indices), lengths)
+    lists = Ragged.of_lengths(drain(indices), lengths)
     bags = Bags(drain(data), lists.ids, lists.offsets, len(frequencies.counts))
 
     counts, documents = frequencies.counts, max(frequencies.documents, 1)

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from interlign.lexicon.priors import Matrix
 from interlign.solvers import randomized_svd
 from interlign.solvers.products import matmul
-from interlign.text.translations import Matrix
 
 Dense = NDArray[np.float32]
 

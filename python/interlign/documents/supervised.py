@@ -8,9 +8,9 @@ from threadpoolctl import threadpool_limits
 from interlign.documents.settings import Settings
 from interlign.documents.subspace import Dense, Projection, Weighting, shared_subspace
 from interlign.errors import InputError
+from interlign.lexicon.priors import Matrix
 from interlign.solvers import randomized_svd
 from interlign.solvers.products import matmul
-from interlign.text.translations import Matrix
 
 REGULARISATION = {"cca": 0.5, "opca": 0.1}
 MOST_CELLS = 200_000_000

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from interlign.execution.progress import stage
 from interlign.io.display import escape, shortened
 from interlign.io.files import StrPath
 from interlign.report.excerpts import Excerpt
 from interlign.report.histogram import histogram
 from interlign.report.page import search_box, write_page
-from interlign.runtime import stage
 
 if TYPE_CHECKING:
     from interlign.documents.result import Result

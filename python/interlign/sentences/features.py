@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from interlign.ragged import Ragged
 from interlign.sentences.splitting import BLANK, with_continuations
 from interlign.sentences.store import Store
 from interlign.text.sounds import transliterate
 from interlign.text.terms import Bagger, Terms
-from interlign.text.words import Lists, word_widths
+from interlign.text.words import word_widths
 
 _FIRST_BYTE_OF_SYLLABLES = 0xE2  # In UTF-8, of Han, kana and Hangul.
 
@@ -19,7 +20,7 @@ _FIRST_BYTE_OF_SYLLABLES = 0xE2  # In UTF-8, of Han, kana and Hangul.
 class Texts:
     """The sentences of some documents, without the blank ones."""
 
-    terms: Lists
+    terms: Ragged
     lengths: NDArray[np.float32]
     shapes: NDArray[np.uint8]
     documents: NDArray[np.int64]  # Each one's first sentence, then the end.
@@ -49,7 +50,7 @@ class Side:
         words, shapes = self.store.words(documents)
         firsts = np.append(0, np.cumsum(self.store.sentence_counts(documents)))
         kept = np.flatnonzero(shapes != BLANK)
-        words = Lists(words.ids, np.append(words.offsets[kept], len(words.ids)))
+        words = Ragged(words.ids, np.append(words.offsets[kept], len(words.ids)))
         starts = np.searchsorted(kept, firsts)
         return Texts(
             self._bagger(words).terms,

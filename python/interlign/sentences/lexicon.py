@@ -9,15 +9,15 @@ from scipy import sparse
 
 from interlign._core import search
 from interlign.io.dictionaries import Dictionary
-from interlign.sentences.features import Side, Texts
-from interlign.text.sounds import SOUND_TERMS, sound_terms
-from interlign.text.translations import (
-    Links,
+from interlign.lexicon.priors import (
     Matrix,
+    TermLinks,
     dictionary_links,
     join_links,
     same_word_links,
 )
+from interlign.sentences.features import Side, Texts
+from interlign.text.sounds import SOUND_TERMS, sound_terms
 
 # Until a run shows otherwise, no term is likelier than this to be translated as expected. The
 # weights come from literal translations, and would break up a free one.
@@ -46,7 +46,7 @@ class Choices(NamedTuple):
 
 def find_links(
     sides: Sequence[Side], dictionaries: Sequence[Dictionary], threads: int
-) -> list[Links]:
+) -> list[TermLinks]:
     """The pairs of terms that are listed, spelled alike, and alike in sound.
 
     This adds the dictionaries' terms to the sides.
@@ -59,7 +59,7 @@ def find_links(
 
 
 def translation_choices(
-    sides: Sequence[Side], kinds: Sequence[Links], sample: Sequence[Texts]
+    sides: Sequence[Side], kinds: Sequence[TermLinks], sample: Sequence[Texts]
 ) -> list[Choices]:
     """For each side, from the result of find_links."""
     links = join_links(kinds)
@@ -107,7 +107,7 @@ def translation_choices(
     return [choices(0, 1), choices(1, 0)]
 
 
-def _cognates(sides: Sequence[Side], threads: int) -> Links:
+def _cognates(sides: Sequence[Side], threads: int) -> TermLinks:
     """Pairs of terms that sound alike, weighted by the cosine of their n-grams."""
     terms, grams = zip(*map(_sounds, sides), strict=True)
     holders = sum(np.bincount(side.indices, minlength=SOUND_TERMS) for side in grams)
@@ -120,7 +120,7 @@ def _cognates(sides: Sequence[Side], threads: int) -> Links:
     likeness, found, offsets = index.search(queries, begins, ends, *_COGNATE_SEARCH, threads)
     alike = likeness >= _LEAST_LIKENESS
     source = np.repeat(terms[0], np.diff(offsets))
-    return Links(source[alike], terms[1][found[alike]], np.minimum(likeness[alike], 1))
+    return TermLinks(source[alike], terms[1][found[alike]], np.minimum(likeness[alike], 1))
 
 
 def _sounds(side: Side) -> tuple[NDArray[np.int32], Matrix]:

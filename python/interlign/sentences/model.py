@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from interlign._core import sentences as core
+from interlign.lexicon.priors import Matrix
+from interlign.ragged import Ragged
 from interlign.sentences.features import Side, Texts
 from interlign.sentences.lexicon import Choices
 from interlign.sentences.splitting import CONTINUED, ENDINGS, SHAPES
 from interlign.sentences.weights import Weights
-from interlign.text.translations import Matrix
-from interlign.text.words import Lists
 
 _ROUNDS = 3
 # Until the priors are checked against the text, a missing translation must not cost much.
@@ -142,7 +142,7 @@ def _translations(
     bags = []
     for texts, starts, sizes, prior in zip(sample, beads.starts, beads.sizes, priors, strict=True):
         spans = np.column_stack([texts.terms.offsets[starts], texts.terms.offsets[starts + sizes]])
-        terms = Lists(texts.terms.ids, spans.ravel()).select(2 * np.arange(len(starts)))
+        terms = Ragged(texts.terms.ids, spans.ravel()).select(2 * np.arange(len(starts)))
         ones = np.ones(len(terms.ids), bool)
         bag = sparse.csr_array((ones, terms.ids, terms.offsets), shape=(len(terms), prior.shape[0]))
         bag.sum_duplicates()
@@ -155,7 +155,7 @@ def _translations(
     learned = []
     for side, prior in enumerate(priors):
         own, other = bags[side].tocsc(), bags[1 - side]
-        holders, terms = (Lists(m.indices, m.indptr.astype(np.int64)) for m in (own, other))
+        holders, terms = (Ragged(m.indices, m.indptr.astype(np.int64)) for m in (own, other))
         rows = core.learn_translations(
             holders, terms, prior, frequencies[1 - side], _TERM_PRIOR, threads
         )

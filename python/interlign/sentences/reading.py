@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.errors import InputError
+from interlign.execution.progress import stage
+from interlign.execution.threads import parallel_map
 from interlign.io.documents import Collection
 from interlign.io.files import InputFile, format_suffix, is_path
 from interlign.io.folders import document_text, markup_kind
 from interlign.io.languages import language_code
 from interlign.io.pairs import read_pairs
 from interlign.io.records import valid_unicode
-from interlign.runtime import parallel_map, stage
 from interlign.sentences.store import Prepared, Store, prepare
 from interlign.text.languages import detect_languages
 from interlign.text.words import from_lines, normalise, split

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.io.spool import Records
+from interlign.ragged import Ragged
 from interlign.sentences.splitting import shapes_of, split_lines, split_sentences
-from interlign.text.words import Lists, Split, Vocabulary, from_lines, split, to_lines
+from interlign.text.words import Split, Vocabulary, from_lines, split, to_lines
 
 _SENTENCE = np.dtype([("words", np.int32), ("shape", np.uint8)])
 
@@ -72,9 +73,9 @@ class Store:
     def sentences(self, documents: NDArray[np.int64]) -> list[str]:
         return from_lines(self._texts.read(documents.tolist()))
 
-    def words(self, documents: NDArray[np.int64]) -> tuple[Lists, NDArray[np.uint8]]:
+    def words(self, documents: NDArray[np.int64]) -> tuple[Ragged, NDArray[np.uint8]]:
         """The words and the shape of each sentence of the documents."""
         numbers = documents.tolist()
         sentences = np.frombuffer(self._sentences.read(numbers), _SENTENCE)
         ids = np.frombuffer(self._words.read(numbers), np.int32)
-        return Lists.of_lengths(ids, sentences["words"]), sentences["shape"]
+        return Ragged.of_lengths(ids, sentences["words"]), sentences["shape"]

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from interlign import _core
 from interlign.errors import InputError
-from interlign.runtime import thread_count
+from interlign.execution.threads import thread_count
 from interlign.solvers.matrices import MatrixLike, as_matrix
 
 MIN_CAPACITY = 1e-9

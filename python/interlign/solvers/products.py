@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from interlign import _core
 from interlign.errors import InputError
-from interlign.runtime import thread_count
+from interlign.execution.threads import thread_count
 from interlign.solvers.matrices import Matrix, MatrixLike, as_matrix
 
 

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from interlign import _core
 from interlign.errors import InputError
-from interlign.runtime import parallel_map, thread_count
+from interlign.execution.threads import parallel_map, thread_count
 from interlign.solvers.matrices import Matrix, MatrixLike
 from interlign.solvers.products import as_factors
 

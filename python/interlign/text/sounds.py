@@ -7,7 +7,8 @@ import regex
 from anyascii import anyascii
 from numpy.typing import NDArray
 
-from interlign.text.words import Lists, code_points
+from interlign.ragged import Ragged
+from interlign.text.words import code_points
 
 # Each string is a class of letters that transliteration confuses. Other letters are dropped.
 _SPELLED = ["a", "e", "iy", "o", "u", "bp", "f", "vw", "kgqc", "dt", "sz", "j", "l", "r", "m", "n"]
@@ -35,7 +36,7 @@ def _latin(point: int) -> str:
     return "ch" if latin == "c" and point >= _OTHER_SCRIPTS else latin
 
 
-def sound_terms(words: bytes) -> Lists:
+def sound_terms(words: bytes) -> Ragged:
     """For each line's word, the n-grams of its spelling and of its consonant skeleton."""
     spelled = transliterate(_UNSOUNDED.sub("", words.decode()).encode())
     for pattern, replacement in _RESPELLINGS:
@@ -51,7 +52,7 @@ def sound_terms(words: bytes) -> Lists:
     owner = np.concatenate(owners)
     order = np.argsort(owner, kind="stable")
     lengths = np.bincount(owner, minlength=words.count(b"\n"))
-    return Lists.of_lengths(np.concatenate(terms)[order].astype(np.int32), lengths)
+    return Ragged.of_lengths(np.concatenate(terms)[order].astype(np.int32), lengths)
 
 
 def _grams(

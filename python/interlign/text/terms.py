@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from interlign._core import text as core
+from interlign.ragged import Ragged
 from interlign.text.sounds import SOUND_TERMS
-from interlign.text.words import Lists, from_lines, to_lines, word_widths
+from interlign.text.words import from_lines, to_lines, word_widths
 
 _STEMMER_OF = {"hr": "serbian", "bs": "serbian", "nb": "no", "nn": "no"}
 # Named, so that a newer PyStemmer with more languages changes no result.
@@ -32,13 +33,13 @@ class Bags:
         return len(self.indptr) - 1, self.term_count
 
     @property
-    def terms(self) -> Lists:
-        return Lists(self.indices, self.indptr)
+    def terms(self) -> Ragged:
+        return Ragged(self.indices, self.indptr)
 
     def select(self, rows: NDArray[np.integer]) -> "Bags":
         terms, data = (
             self.terms.select(rows),
-            Lists(self.data.view(np.int32), self.indptr).select(rows),
+            Ragged(self.data.view(np.int32), self.indptr).select(rows),
         )
         return Bags(data.ids.view(np.uint32), terms.ids, terms.offsets, self.term_count)
 
@@ -81,7 +82,7 @@ class Terms:
         """The term of each line's word."""
         return self.table.add(self.stems(words))
 
-    def add_phrases(self, phrases: Lists) -> NDArray[np.int32]:
+    def add_phrases(self, phrases: Ragged) -> NDArray[np.int32]:
         """One term for each list of terms, or -1 where it is empty or too long to recur."""
         lengths = phrases.lengths
         terms = np.full(len(phrases), -1, np.int32)
@@ -91,14 +92,14 @@ class Terms:
         terms[several] = self.table.add(self.table.join(parts.ids, parts.offsets))
         return terms
 
-    def parts(self, terms: NDArray[np.integer]) -> Lists:
+    def parts(self, terms: NDArray[np.integer]) -> Ragged:
         """The terms that each phrase is made of; none for a term that is no phrase."""
         lines = self.table.select(terms)
         letters = np.frombuffer(lines, np.uint8)
         gaps = letters[(letters == ord(" ")) | (letters == ord("\n"))]
         lengths = np.diff(np.flatnonzero(gaps == ord("\n")), prepend=-1)
         phrases = self.table.select(terms[lengths > 1]).replace(b" ", b"\n")
-        return Lists.of_lengths(self.table.find(phrases), np.where(lengths > 1, lengths, 0))
+        return Ragged.of_lengths(self.table.find(phrases), np.where(lengths > 1, lengths, 0))
 
 
 class Bagger:
@@ -113,17 +114,17 @@ class Bagger:
         terms: Terms,
         words: bytes,
         word_terms: NDArray[np.int32],
-        sounds: Lists | None = None,
+        sounds: Ragged | None = None,
         sounds_end: int = 0xFFFF,
     ) -> None:
         self._phrases = core.Phrases(terms.table, word_terms)
         self._word_terms = word_terms
         self._widths = word_widths(words)
-        self._sounds = sounds or Lists(np.empty(0, np.int32), np.zeros(1, np.int64))
+        self._sounds = sounds or Ragged(np.empty(0, np.int32), np.zeros(1, np.int64))
         self._sounds_end = sounds_end if sounds else 0
         self._term_count = len(terms) + (SOUND_TERMS if sounds is not None else 0)
 
-    def __call__(self, texts: Lists, threads: int = 1) -> Bags:
+    def __call__(self, texts: Ragged, threads: int = 1) -> Bags:
         arrays = core.make_bags(
             texts,
             self._word_terms,

@@ -11,6 +11,7 @@ import regex
 from numpy.typing import NDArray
 
 from interlign._core import text as core
+from interlign.ragged import Ragged
 
 # Saved models record this. Raise it when words or terms come out differently.
 TOKENISER_VERSION = 1
@@ -40,44 +41,11 @@ _LONGEST_WORD = 64
 
 
 @dataclass
-class Lists:
-    """Lists of ids, end to end: list i is ids[offsets[i]:offsets[i + 1]]."""
-
-    ids: NDArray[np.int32]
-    offsets: NDArray[np.int64]
-
-    def __len__(self) -> int:
-        return len(self.offsets) - 1
-
-    @property
-    def lengths(self) -> NDArray[np.int64]:
-        return np.diff(self.offsets)
-
-    @classmethod
-    def of_lengths(cls, ids: NDArray[np.int32], lengths: NDArray[np.integer]) -> "Lists":
-        return cls(ids, np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]))
-
-    def sums(self, values: NDArray[np.generic]) -> NDArray[np.float64]:
-        """For each list, the sum of values[id] over its ids."""
-        return core.sum_lists(self.ids, self.offsets, values)
-
-    def counts(self, size: int) -> NDArray[np.int64]:
-        """How often each id below `size` stands in all the lists."""
-        return core.count_ids(self.ids, size)
-
-    def select(self, rows: NDArray[np.integer], most: int | None = None) -> "Lists":
-        """These lists, or the first `most` ids of each."""
-        starts = self.offsets[:-1][rows]
-        lengths = (self.offsets[1:][rows] - starts).clip(0, most)
-        return Lists.of_lengths(core.gather(self.ids, starts, lengths), lengths)
-
-
-@dataclass
 class Split:
     """Texts as lists of strings, numbered for these texts alone."""
 
     strings: bytes  # A line each, as written.
-    texts: Lists
+    texts: Ragged
     hashes: NDArray[np.uint64]  # Equal for texts that differ only in spacing and punctuation.
 
 
@@ -115,7 +83,7 @@ def split(texts: Sequence[str], *, whole_runs: bool = True) -> Split:
     """
     kinds = character_kinds() if whole_runs else character_kinds(False)
     strings, ids, offsets, hashes = core.split(texts, kinds)
-    return Split(strings, Lists(ids, offsets), hashes)
+    return Split(strings, Ragged(ids, offsets), hashes)
 
 
 def normalise(strings: bytes) -> bytes:
@@ -143,12 +111,12 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.words)
 
-    def add(self, split: Split) -> Lists:
+    def add(self, split: Split) -> Ragged:
         known = len(self._strings)
         strings = self._strings.add(split.strings)
         new = normalise(self._strings.select(np.arange(known, len(self._strings))))
         self._word_of_string = np.concatenate([self._word_of_string, self.words.add(new)])
-        return Lists(self._word_of_string[strings].take(split.texts.ids), split.texts.offsets)
+        return Ragged(self._word_of_string[strings].take(split.texts.ids), split.texts.offsets)
 
     def lines(self) -> bytes:
         return self.words.select(np.arange(len(self)))

@@ -7,10 +7,11 @@ import numpy as np
 
 from interlign import _core
 from interlign.errors import InputError
+from interlign.execution.progress import stage
+from interlign.execution.threads import thread_count
 from interlign.io.bitext import Bitext
 from interlign.io.dictionaries import Dictionary
 from interlign.io.files import StrPath, check_outputs
-from interlign.runtime import stage, thread_count
 from interlign.words.arrays import Integers, Table
 from interlign.words.statistics import learn_statistics
 from interlign.words.unsupervised import SCHEDULE

@@ -9,8 +9,8 @@ import numpy as np
 
 from interlign import _core
 from interlign.errors import InputError
+from interlign.execution.progress import stage
 from interlign.io.bitext import Bitext, Block
-from interlign.runtime import stage
 from interlign.words import unsupervised
 from interlign.words.arrays import Edges, Forms, Table, Text, texts_of
 from interlign.words.assignment import WordFeatures, word_features

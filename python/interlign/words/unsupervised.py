@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from interlign import _core
+from interlign.execution.progress import stage
 from interlign.io.bitext import Block, join_blocks
-from interlign.runtime import stage
 from interlign.words.arrays import Flags, Floats, Forms, Table, Text, texts_of, words_of
 from interlign.words.vocabulary import Vocabulary
 

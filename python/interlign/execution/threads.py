@@ -1,11 +1,9 @@
-"""Thread counts, an ordered parallel map, and the progress that stages report."""
+"""Thread counts and an ordered parallel map."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
-from contextvars import ContextVar
 from numbers import Integral
 from typing import TypeVar
 
@@ -13,12 +11,8 @@ from interlign.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Advance = Callable[[float], None]
-StageDisplay = Callable[[str, float | None], AbstractContextManager[Advance]]
 
 MAX_THREADS = 1024
-
-stage_display: ContextVar[StageDisplay | None] = ContextVar("stage_display", default=None)
 
 
 def thread_count(threads: int | None) -> int:
@@ -49,14 +43,3 @@ def parallel_map(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def stage(name: str, total: float | None = None) -> Iterator[Advance]:
-    """Name a stage of work for whoever displays progress; yields advance(amount done since)."""
-    display = stage_display.get()
-    if display is None:
-        yield lambda amount: None
-    else:
-        with display(name, total) as advance:
-            yield advance

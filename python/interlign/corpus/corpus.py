@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign._core import text as core
-from interlign.documents.runner import Arrays, Runner
+from interlign.execution.progress import Advance, stage
+from interlign.execution.runner import Arrays, Runner
 from interlign.io.documents import Collection
-from interlign.runtime import Advance, stage
-from interlign.text.words import Lists, Split, Vocabulary, from_lines, split, to_lines
+from interlign.ragged import Ragged
+from interlign.text.words import Split, Vocabulary, from_lines, split, to_lines
 
 _TELLING_WORDS = 500
 
@@ -25,7 +26,7 @@ class Corpus:
     fields: dict[str, list[Any]]
     words: core.StringTable
     """Commonest first, so that numbers do not depend on the order of the documents."""
-    texts: Lists
+    texts: Ragged
     hashes: NDArray[np.uint64]
 
     def __len__(self) -> int:
@@ -67,10 +68,10 @@ def read_corpus(collection: Collection, runner: Runner) -> Corpus:
                 fields.setdefault(name, []).extend(values)
             yield batch.texts
 
-    vocabulary, shards, hashes = Vocabulary(), deque[Lists](), []
+    vocabulary, shards, hashes = Vocabulary(), deque[Ragged](), []
     with stage(f"Reading {collection.name}", 1) as advance:
         for strings, pieces, offsets, shard_hashes in runner.map(_split, batches(advance)):
-            cut = Split(strings.tobytes(), Lists(pieces, offsets), shard_hashes)
+            cut = Split(strings.tobytes(), Ragged(pieces, offsets), shard_hashes)
             shards.append(vocabulary.add(cut))
             hashes.append(shard_hashes)
     words, texts = _commonest_first(vocabulary, shards)
@@ -93,13 +94,13 @@ def _split(texts: list[str]) -> Arrays:
 
 
 def _commonest_first(
-    vocabulary: Vocabulary, shards: deque[Lists]
-) -> tuple[core.StringTable, Lists]:
+    vocabulary: Vocabulary, shards: deque[Ragged]
+) -> tuple[core.StringTable, Ragged]:
     """Renumber the words, and join the shards while freeing them."""
     lengths = np.concatenate([shard.lengths for shard in shards])
     parts = deque(shard.ids for shard in shards)
     shards.clear()
-    texts = Lists.of_lengths(drain(parts), lengths)
+    texts = Ragged.of_lengths(drain(parts), lengths)
 
     order = np.argsort(core.hash_lines(vocabulary.lines()))
     order = order[np.argsort(-texts.counts(len(vocabulary))[order], kind="stable")]

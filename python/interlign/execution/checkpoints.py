@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign import __version__, _core
-from interlign.documents.runner import Arrays, Runner, Task
-from interlign.documents.scorer import WEIGHTS_FILE
 from interlign.errors import InputError
+from interlign.execution.runner import Arrays, Runner, Task
 from interlign.io.archive import read_archive, write_archive
 from interlign.io.files import StrPath
 
@@ -33,7 +32,7 @@ class CheckpointRunner(Runner):
 
     def identify(self, inputs: Iterable[NDArray[Any]]) -> None:
         program = __version__, np.__version__, _core.runtime.best_isa()
-        digest = hashlib.sha256(repr(program).encode() + WEIGHTS_FILE.read_bytes())
+        digest = hashlib.sha256(repr(program).encode())
         for array in inputs:
             digest.update(repr((array.dtype.str, array.shape)).encode())
             digest.update(np.ascontiguousarray(array).data)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from interlign import __version__
-from interlign.documents.runner import Arrays, Runner, Task
 from interlign.errors import InputError
+from interlign.execution.runner import Arrays, Runner, Task
 
 _ATTEMPTS = 4
 _CONNECT_SECONDS = 10

@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from interlign.runtime import parallel_map
+from interlign.execution.threads import parallel_map
 
 Arrays = tuple[NDArray[Any], ...]
 Task = Callable[..., Arrays]

@@ -11,9 +11,10 @@ from scipy import sparse
 
 from interlign._core import text as core
 from interlign.io.dictionaries import Dictionary
+from interlign.ragged import Ragged
 from interlign.text.sounds import transliterate
 from interlign.text.terms import Terms
-from interlign.text.words import Lists, normalise, split, word_widths
+from interlign.text.words import normalise, split, word_widths
 
 Matrix: TypeAlias = "sparse.csr_array[np.float32]"
 
@@ -26,7 +27,7 @@ _log = logging.getLogger("interlign")
 
 
 @dataclass
-class Links:
+class TermLinks:
     """Weighted pairs of terms; a pair may stand more than once."""
 
     source: NDArray[np.int32]
@@ -34,15 +35,15 @@ class Links:
     weight: NDArray[np.float32]
 
 
-def join_links(parts: Sequence[Links]) -> Links:
-    return Links(
+def join_links(parts: Sequence[TermLinks]) -> TermLinks:
+    return TermLinks(
         np.concatenate([np.empty(0, np.int32), *(part.source for part in parts)]),
         np.concatenate([np.empty(0, np.int32), *(part.target for part in parts)]),
         np.concatenate([np.empty(0, np.float32), *(part.weight for part in parts)]),
     )
 
 
-def link_matrix(parts: Sequence[Links], shape: tuple[int, int]) -> Matrix:
+def link_matrix(parts: Sequence[TermLinks], shape: tuple[int, int]) -> Matrix:
     """Source terms by target terms. A pair that is linked twice keeps its higher weight."""
     links = join_links(parts)
     keys, weights = links.source.astype(np.int64) * shape[1] + links.target, links.weight
@@ -67,14 +68,14 @@ class _Column:
 
     def add_to(self, terms: Terms) -> NDArray[np.int32]:
         word_terms = terms.add_words(self.words)
-        return terms.add_phrases(Lists(word_terms[self.entries.ids], self.entries.offsets))
+        return terms.add_phrases(Ragged(word_terms[self.entries.ids], self.entries.offsets))
 
 
 def dictionary_links(
     dictionary: Dictionary,
     terms: tuple[Terms, Terms],
     vocabularies: tuple[core.StringTable, core.StringTable],
-) -> Links:
+) -> TermLinks:
     """Add a dictionary's entries to the terms, turned if the texts' words show it the wrong way."""
     columns = [_Column(dictionary.source), _Column(dictionary.target)]
     # An entry that is the same in both languages shows neither.
@@ -95,7 +96,7 @@ def dictionary_links(
     # Counts become shares of a word's highest; probabilities stay, unless all of them are small.
     highest = np.full(len(terms[0]), min(weight.max(initial=0), 1), np.float32)
     np.maximum.at(highest, source, weight)
-    return Links(source, target, weight / highest[source])
+    return TermLinks(source, target, weight / highest[source])
 
 
 def _check_fit(
@@ -122,7 +123,7 @@ def _check_fit(
 
 def same_word_links(
     words: tuple[bytes, bytes], word_terms: tuple[NDArray[np.int32], NDArray[np.int32]]
-) -> Links:
+) -> TermLinks:
     """Link the terms of words that are spelled alike but for accents and script."""
     table = core.StringTable()
     spellings = []
@@ -138,4 +139,4 @@ def same_word_links(
     target = np.concatenate([target_word[spellings[0]], np.arange(len(spellings[1]))])
     both = (source >= 0) & (target >= 0)
     source, target = word_terms[0][source[both]], word_terms[1][target[both]]
-    return Links(source, target, np.ones(len(source), np.float32))
+    return TermLinks(source, target, np.ones(len(source), np.float32))

@@ -1,0 +1,1 @@
+"""Collections as numbered words, in memory or in shards."""

@@ -1,0 +1,1 @@
+"""Translation probabilities: priors from dictionaries and spelling, and EM."""
