@@ -21,7 +21,7 @@ from corpora import DICTIONARIES, Task, load
 
 import interlign
 from interlign.documents import features, paper, rounds, scorer, sides
-from interlign.io.documents import open_collection
+from interlign.io.collections import open_collection
 from interlign.text.terms import Terms
 
 NEWS = {

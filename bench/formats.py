@@ -22,9 +22,9 @@ from format_samples import document_writers
 from timing import read_documents
 
 import interlign
+from interlign.io.collections import open_collection
 from interlign.io.dictionaries import read_dictionary
-from interlign.io.documents import open_collection
-from interlign.io.pairs import write_pairs
+from interlign.io.tables.pairs import write_pairs
 
 DOCUMENTS = 100_000
 PAIRS = 1_000_000

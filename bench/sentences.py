@@ -22,9 +22,9 @@ from common import DATA, INTERLIGN, best_time, print_table, run_process
 import numpy as np
 
 import interlign
-from interlign.io.beads import read_beads
+from interlign.io.collections import open_collection
 from interlign.io.dictionaries import read_dictionary
-from interlign.io.documents import open_collection
+from interlign.io.tables.beads import read_beads
 from interlign.sentences import lexicon, model
 
 BERG = DATA / "sentences" / "text-berg"

@@ -20,10 +20,10 @@ import crawl
 import numpy as np
 
 import interlign
-from interlign.io.bitext import Bitext
+from interlign.io.collections import open_collection
+from interlign.io.collections.bitext import Bitext
 from interlign.io.dictionaries import read_dictionary
-from interlign.io.documents import open_collection
-from interlign.io.pairs import read_pairs
+from interlign.io.tables.pairs import read_pairs
 
 LINES_PER_DOCUMENT = 10
 TRAINING_DOCUMENTS = 1_000

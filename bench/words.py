@@ -16,7 +16,7 @@ import words_peers
 from common import INTERLIGN, best_time, print_table, run_process
 
 import interlign
-from interlign.io.bitext import Bitext
+from interlign.io.collections.bitext import Bitext
 from interlign.words import supervised
 from interlign.words.aligner import PAPER_SCORERS, PAPER_VARIANT
 from interlign.words.arrays import owners, texts_of

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from common import DATA
 
 import interlign
-from interlign.io.links import read_links
+from interlign.io.tables.links import read_links
 
 XL_WA = ["es", "hu", "ru", "it", "nl", "bg"]
 HANSARDS_LABELLED = 100

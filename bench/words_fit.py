@@ -15,7 +15,7 @@ import words_data
 from threadpoolctl import threadpool_limits
 
 from interlign import _core
-from interlign.io.bitext import Bitext, offsets_of
+from interlign.io.collections.bitext import Bitext, offsets_of
 from interlign.words import supervised
 from interlign.words.aligner import DEFAULT_VARIANT
 from interlign.words.arrays import Edges

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from interlign.io.links import read_links
+from interlign.io.tables.links import read_links
 
 EFLOMAL = [sys.executable, Path(sys.executable).with_name("eflomal-align")]
 PREFIXES = ["--source-prefix", 4, "--target-prefix", 4]

@@ -16,11 +16,11 @@ from interlign.execution.cluster import cluster_runner
 from interlign.execution.runner import Runner
 from interlign.execution.threads import thread_count
 from interlign.io.archive import archive_kind
+from interlign.io.collections import open_collection
 from interlign.io.dictionaries import dictionary_sources, read_dictionaries
-from interlign.io.documents import open_collection
 from interlign.io.files import StrPath, check_outputs
 from interlign.io.languages import language_code
-from interlign.io.pairs import pair_format
+from interlign.io.tables.pairs import pair_format
 
 
 def align(

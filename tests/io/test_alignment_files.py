@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from interlign import InputError
-from interlign.io.beads import format_bead, read_beads
-from interlign.io.links import Links, read_links
-from interlign.io.pairs import read_pairs, write_pairs, write_unmatched
+from interlign.io.tables.beads import format_bead, read_beads
+from interlign.io.tables.links import Links, read_links
+from interlign.io.tables.pairs import read_pairs, write_pairs, write_unmatched
 
 COLUMNS = {
     "source": ["a", "b"],

@@ -13,8 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from interlign import InputError
-from interlign.io import document_json, documents
-from interlign.io.documents import open_collection
+from interlign.io.collections import jsonl, open_collection
 
 TEXTS = {"a": 'El "niño", dijo;\u2028sí.\n\nOtro\tpárrafo', "b": '"Dos" textos', "c": ""}
 ROWS = [{"id": key, "text": text} for key, text in TEXTS.items()]
@@ -99,7 +98,7 @@ def test_python_values():
 
 @pytest.mark.parametrize("block_bytes", [8, 1 << 16])
 def test_json_ids_and_what_python_writes(saved, monkeypatch, block_bytes):
-    monkeypatch.setattr(document_json, "_BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr(jsonl, "_BLOCK_BYTES", block_bytes)
     rows = [
         {"id": 7, "text": "x", "other": float("nan")},
         {"id": 2**70 + 1, "text": "\ud83d"},
@@ -214,7 +213,7 @@ def test_folder(saved, tmp_path):
 )
 @pytest.mark.parametrize("block_bytes", [24, 1 << 16])
 def test_bad_records_stop_or_are_skipped(saved, caplog, monkeypatch, block_bytes, record, cause):
-    monkeypatch.setattr(document_json, "_BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr(jsonl, "_BLOCK_BYTES", block_bytes)
     path = saved("d.jsonl", b'{"id": 1, "text": "x"}\n%s\n{"id": 3, "text": "y"}' % record)
     with pytest.raises(InputError, match=f"d.jsonl, line 2: {cause}"):
         contents(path)
@@ -260,8 +259,8 @@ def test_extra_fields(saved):
 
 
 def test_batches_depend_on_content_only(saved, monkeypatch):
-    monkeypatch.setattr(documents, "BATCH_CHARACTERS", 1000)
-    monkeypatch.setattr(document_json, "_BLOCK_BYTES", 300)
+    monkeypatch.setattr("interlign.io.collections.collection.BATCH_CHARACTERS", 1000)
+    monkeypatch.setattr(jsonl, "_BLOCK_BYTES", 300)
     rows = [{"id": i, "text": "x" * i, "site": i % 3} for i in range(100)]
     sources = rows, saved("d.jsonl.gz", json_lines(rows))
     first, second = (open_collection(source, name="", fields=["site"]) for source in sources)
@@ -271,7 +270,7 @@ def test_batches_depend_on_content_only(saved, monkeypatch):
 
 
 def test_batches_tell_how_far_the_source_is_read(saved, tmp_path, monkeypatch):
-    monkeypatch.setattr(documents, "BATCH_CHARACTERS", 400_000)
+    monkeypatch.setattr("interlign.io.collections.collection.BATCH_CHARACTERS", 400_000)
     random = np.random.default_rng(0)
     rows = [{"text": random.bytes(50_000).hex()} for _ in range(100)]
     for number, row in enumerate(rows):
@@ -306,7 +305,7 @@ def test_a_field_that_is_plainly_the_id(saved, caplog, field):
 @pytest.mark.parametrize("on_error", ["stop", "skip"])
 @pytest.mark.parametrize("last", [100, "100", None, ""])
 def test_a_late_repeat_or_gap_means_row_numbers(saved, caplog, monkeypatch, last, on_error):
-    monkeypatch.setattr(documents, "BATCH_CHARACTERS", 200)
+    monkeypatch.setattr("interlign.io.collections.collection.BATCH_CHARACTERS", 200)
     rows = [{"site_id": key, "text": "x"} for key in (*range(100, 149), last)]
     collection = open_collection(saved("d.jsonl", json_lines(rows)), name="", on_error=on_error)
     assert list(contents(collection)) == list(contents(collection)) == list(range(1, 51))
@@ -324,7 +323,7 @@ def test_row_numbers_beside_other_fields_are_pointed_out(saved, caplog, content,
 
 
 def test_several_text_fields(saved, tmp_path, monkeypatch):
-    monkeypatch.setattr(document_json, "_BLOCK_BYTES", 8)
+    monkeypatch.setattr(jsonl, "_BLOCK_BYTES", 8)
     parts = [("a", "T", "one"), ("b", None, "two"), ("c", "U", None), ("d", "V", "four")]
     rows = [{"Body": body, "id": key, "site": "s", "Title": title} for key, title, body in parts]
     frame, options = pd.DataFrame(rows), {"text_field": ["title", "Body"], "fields": ["site"]}

@@ -7,11 +7,11 @@ import random
 import pytest
 
 from interlign import InputError
-from interlign.io.beads import read_beads
+from interlign.io.collections import open_collection
 from interlign.io.dictionaries import read_dictionary
-from interlign.io.documents import open_collection
-from interlign.io.links import read_links
-from interlign.io.pairs import read_pairs
+from interlign.io.tables.beads import read_beads
+from interlign.io.tables.links import read_links
+from interlign.io.tables.pairs import read_pairs
 
 ROUNDS = int(os.environ.get("INTERLIGN_FUZZ_ROUNDS", "150"))
 PIECES = [bytes([byte]) for byte in b'\0\t\n\r "#,-./0:;<=>?@[\\]{|}()*`\xff\xc3']

@@ -1,7 +1,7 @@
 import pytest
 
 from interlign import InputError
-from interlign.io.markup import MAX_NESTING, html_text, markdown_text
+from interlign.io.extract.markup import MAX_NESTING, html_text, markdown_text
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import interlign
-from interlign.io.documents import open_collection
+from interlign.io.collections import open_collection
 from interlign.sentences import model, pipeline
 
 

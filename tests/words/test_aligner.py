@@ -8,7 +8,7 @@ import interlign
 from interlign import InputError
 from interlign.io.archive import read_archive, write_archive
 from interlign.io.dictionaries import read_dictionary
-from interlign.io.links import read_links
+from interlign.io.tables.links import read_links
 from interlign.words import load_model
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import interlign
 from interlign import _core
-from interlign.io.bitext import Bitext, offsets_of
+from interlign.io.collections.bitext import Bitext, offsets_of
 from interlign.words.arrays import Edges, owners, texts_of
 from interlign.words.assignment import Graph, WordTerms, decode
 from interlign.words.relaxation import relax

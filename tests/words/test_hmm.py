@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from interlign import _core
-from interlign.io.bitext import Bitext
+from interlign.io.collections.bitext import Bitext
 from interlign.words import supervised, unsupervised
 from interlign.words.arrays import Table, texts_of
 from interlign.words.network import predict, with_word_tables

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from interlign._core import text as core
 from interlign.execution.progress import Advance, stage
 from interlign.execution.runner import Arrays, Runner
-from interlign.io.documents import Collection
+from interlign.io.collections import Collection
 from interlign.ragged import Ragged
 from interlign.text.words import Split, Vocabulary, from_lines, split, to_lines
 

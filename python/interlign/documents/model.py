@@ -18,8 +18,8 @@ from interlign.documents.subspace import Projection, Weighting
 from interlign.errors import InputError
 from interlign.execution.threads import thread_count
 from interlign.io.archive import Archive, read_archive, write_archive
+from interlign.io.collections import open_collection
 from interlign.io.dictionaries import Dictionary
-from interlign.io.documents import open_collection
 from interlign.io.files import StrPath
 from interlign.lexicon.priors import TermLinks
 from interlign.text.languages import detect_languages

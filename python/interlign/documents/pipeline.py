@@ -22,9 +22,9 @@ from interlign.documents.summary import Summary, announce, summarise_side
 from interlign.errors import InputError
 from interlign.execution.runner import Runner
 from interlign.execution.threads import parallel_map
+from interlign.io.collections import Collection
 from interlign.io.dictionaries import Dictionary
-from interlign.io.documents import Collection
-from interlign.io.pairs import read_pairs
+from interlign.io.tables.pairs import read_pairs
 from interlign.lexicon.priors import Matrix
 from interlign.text.terms import Bagger
 

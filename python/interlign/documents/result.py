@@ -15,10 +15,10 @@ from interlign.documents.model import Model
 from interlign.documents.spelling import Support, explain
 from interlign.documents.summary import Summary
 from interlign.errors import InputError
-from interlign.io import display
-from interlign.io.documents import Collection
+from interlign.io.collections import Collection
 from interlign.io.files import StrPath
-from interlign.io.pairs import pair_format, write_pairs, write_unmatched
+from interlign.io.tables.pairs import pair_format, write_pairs, write_unmatched
+from interlign.io.writers import display
 
 
 class Pair(NamedTuple):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from interlign.errors import InputError
 from interlign.evaluation.scores import Scores, Values, bootstrap, name_of, ratio, with_f1
-from interlign.io.pairs import PairList, read_pairs
+from interlign.io.tables.pairs import PairList, read_pairs
 
 _USUAL_RANKS = (1, 5, 10, 20, 50, 100)
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from interlign.io import display
 from interlign.io.files import is_path
+from interlign.io.writers import display
 
 RESAMPLES = 1000
 

@@ -15,8 +15,8 @@ import numpy as np
 
 from interlign.errors import InputError
 from interlign.evaluation.scores import Scores, Values, bootstrap, name_of, ratio, with_f1
-from interlign.io.beads import Bead, read_bead_documents
 from interlign.io.files import is_path
+from interlign.io.tables.beads import Bead, read_bead_documents
 
 
 def evaluate_sentences(predicted: Any, gold: Any, seed: int, encoding: str | None) -> Scores:

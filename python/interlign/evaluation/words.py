@@ -6,7 +6,7 @@ import numpy as np
 
 from interlign.errors import InputError
 from interlign.evaluation.scores import Scores, Values, bootstrap, name_of, ratio, with_f1
-from interlign.io.links import link_table
+from interlign.io.tables.links import link_table
 
 
 def evaluate_words(predicted: Any, gold: Any, seed: int, encoding: str | None) -> Scores:

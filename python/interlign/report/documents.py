@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from interlign.execution.progress import stage
-from interlign.io.display import escape, shortened
 from interlign.io.files import StrPath
+from interlign.io.writers.display import escape, shortened
 from interlign.report.excerpts import Excerpt
 from interlign.report.histogram import histogram
 from interlign.report.page import search_box, write_page

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from interlign.io.display import escape, shortened
+from interlign.io.writers.display import escape, shortened
 from interlign.text.words import from_lines, normalise, split, word_widths
 
 # The widths of a character in a script without spaces, and of a word between spaces.

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from interlign.io.display import caption, escape, link_grid
 from interlign.io.files import StrPath
+from interlign.io.writers.display import caption, escape, link_grid
 from interlign.report.page import search_box, write_page
 
 if TYPE_CHECKING:

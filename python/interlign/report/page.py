@@ -4,8 +4,8 @@ import base64
 import hashlib
 from pathlib import Path
 
-from interlign.io.display import escape
 from interlign.io.files import StrPath, atomic_output
+from interlign.io.writers.display import escape
 
 
 def write_page(path: StrPath, title: str, body: str) -> None:

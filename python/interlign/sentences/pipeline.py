@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from interlign.errors import InputError
 from interlign.execution.progress import stage
 from interlign.execution.threads import parallel_map, thread_count
+from interlign.io.collections import open_collection
 from interlign.io.dictionaries import Dictionary, dictionary_sources, read_dictionaries
-from interlign.io.documents import open_collection
 from interlign.io.files import StrPath, check_outputs
-from interlign.io.output_formats import output_format
+from interlign.io.writers.formats import output_format
 from interlign.sentences.copies import find_copies
 from interlign.sentences.features import Side, Texts
 from interlign.sentences.lexicon import find_links, translation_choices

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from interlign.errors import InputError
 from interlign.execution.progress import stage
 from interlign.execution.threads import parallel_map
-from interlign.io.documents import Collection
+from interlign.io.collections import Collection
+from interlign.io.collections.folders import document_text, markup_kind
+from interlign.io.collections.records import valid_unicode
 from interlign.io.files import InputFile, format_suffix, is_path
-from interlign.io.folders import document_text, markup_kind
 from interlign.io.languages import language_code
-from interlign.io.pairs import read_pairs
-from interlign.io.records import valid_unicode
+from interlign.io.tables.pairs import read_pairs
 from interlign.sentences.store import Prepared, Store, prepare
 from interlign.text.languages import detect_languages
 from interlign.text.words import from_lines, normalise, split

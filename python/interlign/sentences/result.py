@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from interlign.io import display
-from interlign.io.beads import Bead, format_bead
-from interlign.io.delimited import as_cells
 from interlign.io.files import StrPath, atomic_output
-from interlign.io.output_formats import output_format
 from interlign.io.spool import Records
-from interlign.io.tmx import write_tmx
+from interlign.io.tables.beads import Bead, format_bead
+from interlign.io.tables.delimited import as_cells
+from interlign.io.writers import display
+from interlign.io.writers.formats import output_format
+from interlign.io.writers.tmx import write_tmx
 from interlign.sentences.store import Store
 
 FORMATS = ("tsv", "csv", "tmx", "bitext", "beads")

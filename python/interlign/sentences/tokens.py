@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from interlign.io.bitext import MAX_TOKENS
+from interlign.io.collections.bitext import MAX_TOKENS
 from interlign.text.words import MARK, SEPARATOR, UNSPACED, character_kinds, code_points
 
 _SPACE, _LINE_END = 6, 7

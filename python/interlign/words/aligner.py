@@ -7,10 +7,10 @@ from interlign import _core
 from interlign.errors import InputError
 from interlign.execution.progress import stage
 from interlign.execution.threads import thread_count
-from interlign.io.bitext import Bitext
+from interlign.io.collections.bitext import Bitext
 from interlign.io.files import StrPath, check_outputs, is_path
-from interlign.io.links import links_of
 from interlign.io.spool import Spool
+from interlign.io.tables.links import links_of
 from interlign.words import supervised
 from interlign.words.arrays import Edges, Forms, texts_of
 from interlign.words.assignment import MAX_FERTILITY, Variant

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from interlign.io.bitext import Block, offsets_of
+from interlign.io.collections.bitext import Block, offsets_of
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int32]

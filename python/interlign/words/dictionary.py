@@ -9,7 +9,7 @@ from interlign import _core
 from interlign.errors import InputError
 from interlign.execution.progress import stage
 from interlign.execution.threads import thread_count
-from interlign.io.bitext import Bitext
+from interlign.io.collections.bitext import Bitext
 from interlign.io.dictionaries import Dictionary
 from interlign.io.files import StrPath, check_outputs
 from interlign.words.arrays import Integers, Table

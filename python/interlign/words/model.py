@@ -8,7 +8,7 @@ import numpy as np
 from interlign import _core
 from interlign.errors import InputError
 from interlign.io.archive import read_archive, write_archive
-from interlign.io.bitext import Bitext
+from interlign.io.collections.bitext import Bitext
 from interlign.io.files import StrPath
 from interlign.words.arrays import Edges, Floats, Table, Text, checked, texts_of
 from interlign.words.assignment import (

@@ -7,11 +7,11 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, overload
 
 from interlign import _core
-from interlign.io import display
-from interlign.io.bitext import Bitext, Block
+from interlign.io.collections.bitext import Bitext, Block
 from interlign.io.files import StrPath, atomic_output
-from interlign.io.links import Link, format_pharaoh
 from interlign.io.spool import Spool
+from interlign.io.tables.links import Link, format_pharaoh
+from interlign.io.writers import display
 from interlign.words.arrays import Edges
 
 if TYPE_CHECKING:

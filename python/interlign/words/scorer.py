@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from interlign import _core
 from interlign.io.archive import read_archive, write_archive
-from interlign.io.bitext import MAX_TOKENS
+from interlign.io.collections.bitext import MAX_TOKENS
 from interlign.io.files import StrPath
 from interlign.words.arrays import Floats, checked
 from interlign.words.assignment import Structure

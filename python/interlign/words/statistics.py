@@ -10,7 +10,7 @@ import numpy as np
 from interlign import _core
 from interlign.errors import InputError
 from interlign.execution.progress import stage
-from interlign.io.bitext import Bitext, Block
+from interlign.io.collections.bitext import Bitext, Block
 from interlign.words import unsupervised
 from interlign.words.arrays import Edges, Forms, Table, Text, texts_of
 from interlign.words.assignment import WordFeatures, word_features

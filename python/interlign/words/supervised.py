@@ -7,8 +7,8 @@ import numpy as np
 
 from interlign import _core
 from interlign.errors import InputError
-from interlign.io.bitext import Bitext, join_blocks
-from interlign.io.links import Links
+from interlign.io.collections.bitext import Bitext, join_blocks
+from interlign.io.tables.links import Links
 from interlign.words.arrays import Edges, Floats, Forms, Text, owners, texts_of
 from interlign.words.assignment import Structure, Variant
 from interlign.words.margin import Labelled, Margin, fit_margin

@@ -10,7 +10,7 @@ import numpy as np
 
 from interlign import _core
 from interlign.execution.progress import stage
-from interlign.io.bitext import Block, join_blocks
+from interlign.io.collections.bitext import Block, join_blocks
 from interlign.words.arrays import Flags, Floats, Forms, Table, Text, texts_of, words_of
 from interlign.words.vocabulary import Vocabulary
 

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.errors import InputError
-from interlign.io.delimited import MAX_TABLE_BYTES
-from interlign.io.entries import Entries
+from interlign.io.dictionaries.entries import Entries
 from interlign.io.files import InputFile
 from interlign.io.languages import language_code
+from interlign.io.tables.delimited import MAX_TABLE_BYTES
 
 # An entry's spellings and its translations.
 Row = tuple[list[str], list[str]]

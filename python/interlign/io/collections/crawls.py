@@ -7,11 +7,11 @@ from itertools import zip_longest
 from pathlib import Path
 
 from interlign.errors import InputError
-from interlign.io import markup
+from interlign.io.collections.records import Record, Request, byte_lines, pick, text_lines
+from interlign.io.extract import markup
 from interlign.io.files import InputFile
 from interlign.io.files.paths import COMPRESSED_SUFFIXES
 from interlign.io.languages import language_code
-from interlign.io.records import Record, Request, byte_lines, pick, text_lines
 
 _BASE64_LINE = re.compile(r"(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?")
 _LETT_LINE = re.compile(r"[\w-]{2,12}\t[\w.+-]+/[^\t]*\t[^\t]*\t[^\t]+\t[A-Za-z0-9+/=]*+(\t|$)")

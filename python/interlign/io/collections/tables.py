@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from itertools import dropwhile
 
-from interlign.io.delimited import (
+from interlign.io.collections.records import ID_FIELDS, Record, Request, id_like, pick, text_lines
+from interlign.io.collections.values import ROWS_AT_ONCE, arrow_records
+from interlign.io.files import InputFile
+from interlign.io.tables.delimited import (
     DELIMITERS,
     MAX_TITLE_ROWS,
     Row,
@@ -11,10 +14,7 @@ from interlign.io.delimited import (
     sample_rows,
     split_rows,
 )
-from interlign.io.document_values import ROWS_AT_ONCE, arrow_records
-from interlign.io.files import InputFile
-from interlign.io.parquet import parquet_file
-from interlign.io.records import ID_FIELDS, Record, Request, id_like, pick, text_lines
+from interlign.io.tables.parquet import parquet_file
 
 
 def _find_header(head: str, request: Request) -> tuple[str, Row] | None:

@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
 from interlign.errors import InputError
-from interlign.io import folders
-from interlign.io.document_crawls import (
+from interlign.io.collections import folders
+from interlign.io.collections.crawls import (
     is_base64,
     is_lett,
     read_lett,
     read_warc2text,
     warc2text_file,
 )
-from interlign.io.document_json import read_json, read_json_lines
-from interlign.io.document_tables import is_table, read_parquet, read_table
+from interlign.io.collections.jsonl import read_json, read_json_lines
+from interlign.io.collections.records import Record, Request, Run, text_lines
+from interlign.io.collections.tables import is_table, read_parquet, read_table
 from interlign.io.files import InputFile
-from interlign.io.parquet import is_parquet
-from interlign.io.records import Record, Request, Run, text_lines
+from interlign.io.tables.parquet import is_parquet
 
 _SUFFIX_FORMATS = {
     ".jsonl": "jsonl",

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 
 from interlign.errors import InputError
-from interlign.io import markup
+from interlign.io.collections.records import Record, Request, valid_unicode
+from interlign.io.extract import markup
 from interlign.io.files import InputFile, format_suffix
 from interlign.io.files.inputs import belies_encoding, compression, undecodable
 from interlign.io.files.paths import DATA_SUFFIXES
-from interlign.io.records import Record, Request, valid_unicode
 
 _KINDS = {
     **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "html"),

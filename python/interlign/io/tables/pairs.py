@@ -10,7 +10,9 @@ import numpy as np
 import orjson
 
 from interlign.errors import InputError
-from interlign.io.delimited import (
+from interlign.io.files import InputFile, StrPath, atomic_output, is_path
+from interlign.io.languages import is_language
+from interlign.io.tables.delimited import (
     as_cells,
     as_columns,
     below_titles,
@@ -20,10 +22,8 @@ from interlign.io.delimited import (
     parse_number,
     table_rows,
 )
-from interlign.io.files import InputFile, StrPath, atomic_output, is_path
-from interlign.io.languages import is_language
-from interlign.io.output_formats import output_format
-from interlign.io.parquet import is_parquet, parquet_file, require_pyarrow, write_parquet
+from interlign.io.tables.parquet import is_parquet, parquet_file, require_pyarrow, write_parquet
+from interlign.io.writers.formats import output_format
 
 PAIR_FORMATS = ("tsv", "csv", "jsonl", "parquet", "bitextor", "wmt16")
 

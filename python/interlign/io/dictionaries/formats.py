@@ -9,8 +9,11 @@ from itertools import compress
 import numpy as np
 
 from interlign.errors import InputError
-from interlign.io import freedict
-from interlign.io.delimited import (
+from interlign.io.dictionaries import freedict
+from interlign.io.dictionaries.entries import Entries
+from interlign.io.files import InputFile
+from interlign.io.languages import is_language, language_code
+from interlign.io.tables.delimited import (
     as_columns,
     below_titles,
     column_key,
@@ -20,9 +23,6 @@ from interlign.io.delimited import (
     parse_number,
     table_rows,
 )
-from interlign.io.entries import Entries
-from interlign.io.files import InputFile
-from interlign.io.languages import is_language, language_code
 
 _SOURCE_NAMES = ("source", "src", "source word", "source term", "word", "term", "headword")
 _TARGET_NAMES = ("target", "tgt", "trg", "target word", "target term", "translation")

@@ -8,8 +8,8 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from interlign.errors import InputError
-from interlign.io.delimited import find_column
 from interlign.io.files.inputs import InputFile, undecodable
+from interlign.io.tables.delimited import find_column
 
 # The line, the id, the text and the values of the extra fields.
 Record = tuple[int, Any, Any, Sequence[Any]]

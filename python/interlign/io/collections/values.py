@@ -6,7 +6,7 @@ from itertools import count, repeat
 from typing import Any
 
 from interlign.errors import InputError
-from interlign.io.records import Columns, Record, Request, pick, valid_unicode
+from interlign.io.collections.records import Columns, Record, Request, pick, valid_unicode
 
 ROWS_AT_ONCE = 512
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from interlign import _core
 from interlign.errors import InputError
-from interlign.io.bitext import BLOCK_PAIRS, TOKEN_CHARACTERS
+from interlign.io.collections.bitext import BLOCK_PAIRS, TOKEN_CHARACTERS
 from interlign.io.files import InputFile, StrPath, is_path
 
 MAX_NAACL_SENTENCES = 1_000_000

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.errors import InputError
-from interlign.io import display
 from interlign.io.archive import MAGIC
-from interlign.io.delimited import MAX_TABLE_BYTES, as_cells
-from interlign.io.dictionary_files import read_entries
-from interlign.io.entries import Entries
+from interlign.io.collections.records import valid_unicode
+from interlign.io.dictionaries.entries import Entries
+from interlign.io.dictionaries.formats import read_entries
 from interlign.io.files import InputFile, StrPath, atomic_output, is_path
 from interlign.io.languages import language_code
-from interlign.io.records import valid_unicode
+from interlign.io.tables.delimited import MAX_TABLE_BYTES, as_cells
+from interlign.io.writers import display
 
 
 @dataclass(eq=False, repr=False)

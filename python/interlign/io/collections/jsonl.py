@@ -11,12 +11,12 @@ from typing import Any
 import orjson
 
 from interlign.errors import InputError
-from interlign.io.delimited import (
+from interlign.io.collections.records import ID_FIELDS, Record, Request, Run, byte_lines
+from interlign.io.collections.values import RecordFields, item_records
+from interlign.io.files import InputFile
+from interlign.io.tables.delimited import (
     find_column,
 )
-from interlign.io.document_values import RecordFields, item_records
-from interlign.io.files import InputFile
-from interlign.io.records import ID_FIELDS, Record, Request, Run, byte_lines
 
 _BLOCK_BYTES = 1 << 16  # stays in the cache
 _MOST_FIELDS = 20

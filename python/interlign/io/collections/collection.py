@@ -13,13 +13,14 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from interlign.errors import InputError
-from interlign.io import document_files, document_values, folders
-from interlign.io.document_crawls import warc2text_file
+from interlign.io.collections import folders, formats
+from interlign.io.collections.crawls import warc2text_file
+from interlign.io.collections.records import Record, Request, Run, id_like, valid_unicode
+from interlign.io.collections.values import reader_for
 from interlign.io.files import InputFile, is_path
 from interlign.io.files.inputs import MAX_DOCUMENT_BYTES, MIB, codec_name
-from interlign.io.records import Record, Request, Run, id_like, valid_unicode
 
-INPUT_FORMATS = (*document_files.READERS, "folder")
+INPUT_FORMATS = (*formats.READERS, "folder")
 BATCH_CHARACTERS = 4_000_000
 _CHARACTERS_PER_RECORD = 64  # bounds a batch of tiny documents
 
@@ -215,7 +216,7 @@ def open_collection(
     *titles, body = [text_field] if isinstance(text_field, str) else text_field or [""]
     request = Request(id_field, body, tuple(fields), language, on_error == "skip", tuple(titles))
     if not is_path(source):
-        return Collection(name, document_values.reader_for(source, name), request)
+        return Collection(name, reader_for(source, name), request)
     if str(source) not in ("", "-") and Path(source).is_dir():
         text_file = warc2text_file(Path(source))
         if text_file and input_format in (None, "warc2text"):
@@ -228,7 +229,7 @@ def open_collection(
     file = InputFile(source, encoding)
     if input_format == "folder":
         raise InputError(f"{file.name}: this is not a folder")
-    reader = document_files.READERS[input_format or document_files.detect_format(file, request)]
+    reader = formats.READERS[input_format or formats.detect_format(file, request)]
     return Collection(file.name, partial(reader, file), request, file)
 
 

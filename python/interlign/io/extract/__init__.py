@@ -1,0 +1,1 @@
+"""The text of one document, from its markup or its binary format."""
