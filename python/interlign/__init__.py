@@ -31,12 +31,14 @@ _MODULES = ("report", "solvers")
 __all__ = ["InputError", *_HOMES]
 
 
-def __getattr__(name: str) -> Any:
-    if name in _MODULES:
-        return import_module(f"interlign.{name}")
-    if name not in _HOMES:
-        raise AttributeError(f"module 'interlign' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+if not TYPE_CHECKING:  # A type checker would accept any name.
+
+    def __getattr__(name: str) -> Any:
+        if name in _MODULES:
+            return import_module(f"interlign.{name}")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'interlign' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:

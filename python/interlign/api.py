@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from interlign.documents import model as document_model
-from interlign.documents.model import Model
+from interlign.documents.model import DocumentModel
 from interlign.documents.pipeline import align_collections
 from interlign.documents.result import Result
 from interlign.documents.settings import SUPERVISED, Settings
@@ -21,86 +21,63 @@ from interlign.io.dictionaries import dictionary_sources, read_dictionaries
 from interlign.io.files import StrPath, check_outputs
 from interlign.io.languages import language_code
 from interlign.io.tables.pairs import pair_format
+from interlign.options.align import AlignOptions
+from interlign.options.base import takes
 
 
-def align(
-    source: Any,
-    target: Any,
-    dictionary: Any = None,
-    *,
-    languages: Sequence[str] | None = None,
-    method: str | None = None,
-    min_score: float | None = None,
-    top: int | None = None,
-    capacity: float = 0.6,
-    rank: int = 300,
-    refine: int = 0,
-    vocabulary: int | str | None = None,
-    regularisation: float | None = None,
-    train: Sequence[Any] | None = None,
-    model: Model | StrPath | None = None,
-    output: StrPath | None = None,
-    format: str | None = None,
-    with_text: bool = False,
-    unmatched: StrPath | None = None,
-    report: StrPath | None = None,
-    save_model: StrPath | None = None,
-    save_dictionary: StrPath | None = None,
-    input_format: str | None = None,
-    id_field: str | None = None,
-    text_field: str | Sequence[str] | None = None,
-    encoding: str | None = None,
-    on_error: str = "stop",
-    group_by: str | None = None,
-    date_field: str | None = None,
-    window: float | None = None,
-    work_dir: StrPath | None = None,
-    scheduler: Any = None,
-    threads: int | None = None,
-    seed: int = 0,
-) -> Result:
+@takes(AlignOptions)
+def align(options: AlignOptions) -> Result:
     """Find which documents of two collections correspond.
 
     A collection is a path, a list of texts, a mapping {id: text}, or a pandas or Arrow table. A
     dictionary is a path, pairs or a mapping; give a list for several. The options are those of
     `interlign align`; `method` is "auto" unless a model brings its own. Raises InputError.
     """
-    dictionaries = dictionary_sources(dictionary)
-    outputs = [output, unmatched, report, save_model, save_dictionary]
-    check_outputs(outputs, [source, target, model, *dictionaries, *(train or ())])
-    pair_format(output, format)
-    pair_format(unmatched)
-    if model is not None and not isinstance(model, Model):
+    model = options.model
+    dictionaries = dictionary_sources(options.dictionary)
+    outputs = [
+        options.output,
+        options.unmatched,
+        options.report,
+        options.save_model,
+        options.save_dictionary,
+    ]
+    check_outputs(
+        outputs, [options.source, options.target, model, *dictionaries, *(options.train or ())]
+    )
+    pair_format(options.output, options.format)
+    pair_format(options.unmatched)
+    if model is not None and not isinstance(model, DocumentModel):
         model = document_model.load_model(model)
-    codes = _language_codes(languages)
+    codes = _language_codes(options.languages)
     if model and codes == model.languages[::-1] != model.languages:
         model = model.turned()
     settings = Settings(
-        method=method or (model.method if model else "auto"),
+        method=options.method or (model.method if model else "auto"),
         languages=codes or (model.languages if model else None),
-        min_score=min_score,
-        top=top,
-        capacity=capacity,
-        rank=rank,
-        refine=refine,
-        vocabulary=vocabulary,
-        regularisation=regularisation,
-        group_by=group_by,
-        date_field=date_field,
-        window=window,
-        skip_bad_records=on_error == "skip",
-        seed=seed,
+        min_score=options.min_score,
+        top=options.top,
+        capacity=options.capacity or 0.6,
+        rank=options.rank or 300,
+        refine=options.refine or 0,
+        vocabulary=options.vocabulary,
+        regularisation=options.regularisation,
+        group_by=options.group_by,
+        date_field=options.date_field,
+        window=options.window,
+        skip_bad_records=options.on_error == "skip",
+        seed=options.seed,
     )
-    _check_needs(settings, model, dictionaries, train, save_dictionary)
+    _check_needs(settings, model, dictionaries, options.train, options.save_dictionary)
 
     def collections(first: Any, second: Any, fields: Sequence[str]) -> Any:
         opened = partial(
             open_collection,
-            input_format=input_format,
-            id_field=id_field,
-            text_field=text_field,
-            encoding=encoding,
-            on_error=on_error,
+            input_format=options.input_format,
+            id_field=options.id_field,
+            text_field=options.text_field,
+            encoding=options.encoding,
+            on_error=options.on_error,
             fields=fields,
         )
         wanted = settings.languages or (None, None)
@@ -109,27 +86,31 @@ def align(
             opened(second, name="target", language=wanted[1]),
         )
 
-    with _runner(thread_count(threads), scheduler, work_dir) as runner:
+    with _runner(thread_count(options.threads), options.scheduler, options.work_dir) as runner:
         result = align_collections(
-            collections(source, target, list(settings.fields.values())),
-            read_dictionaries(dictionaries, languages=settings.languages, encoding=encoding),
+            collections(options.source, options.target, list(settings.fields.values())),
+            read_dictionaries(
+                dictionaries, languages=settings.languages, encoding=options.encoding
+            ),
             model,
-            (*collections(train[0], train[1], ()), train[2]) if train else None,
+            (*collections(options.train[0], options.train[1], ()), options.train[2])
+            if options.train
+            else None,
             settings,
             runner,
         )
-    if output is not None:
-        result.write(output, format=format, with_text=with_text)
-    if unmatched is not None:
-        result.write_unmatched(unmatched)
-    if save_model is not None:
-        result.model.save(save_model)
-    if save_dictionary is not None:
-        result.model.dictionary.write(save_dictionary)
-    if report is not None:
+    if options.output is not None:
+        result.write(options.output, format=options.format, with_text=options.with_text)
+    if options.unmatched is not None:
+        result.write_unmatched(options.unmatched)
+    if options.save_model is not None:
+        result.model.save(options.save_model)
+    if options.save_dictionary is not None:
+        result.model.dictionary.write(options.save_dictionary)
+    if options.report is not None:
         from interlign.report import write_report
 
-        write_report(result, report)
+        write_report(result, options.report)
     return result
 
 
@@ -159,7 +140,7 @@ def _language_codes(languages: Sequence[str] | None) -> tuple[str, str] | None:
 
 def _check_needs(
     settings: Settings,
-    model: Model | None,
+    model: DocumentModel | None,
     dictionaries: list[Any],
     train: Sequence[Any] | None,
     save_dictionary: StrPath | None,

@@ -8,7 +8,7 @@ from interlign.corpus.corpus import Corpus
 from interlign.documents import sides
 from interlign.documents.candidates import Reach
 from interlign.documents.lexicon import Direction, prior_directions, widen_entries
-from interlign.documents.model import Model
+from interlign.documents.model import DocumentModel
 from interlign.documents.roster import Roster
 from interlign.documents.sides import Side, Wording
 from interlign.execution.progress import stage
@@ -55,7 +55,7 @@ def make_features(
     rosters: tuple[Roster, Roster],
     dictionaries: list[Dictionary],
     languages: tuple[str, str] | None,
-    model: Model | None,
+    model: DocumentModel | None,
     auto: bool,
     threads: int,
 ) -> Features:

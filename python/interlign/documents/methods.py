@@ -9,7 +9,7 @@ from interlign.documents import paper
 from interlign.documents.edges import Edges
 from interlign.documents.features import Features
 from interlign.documents.lexicon import Direction
-from interlign.documents.model import Model
+from interlign.documents.model import DocumentModel
 from interlign.documents.rounds import Aligner, Knowledge
 from interlign.documents.settings import Settings
 from interlign.documents.spelling import learned_dictionary
@@ -29,17 +29,17 @@ class Outcome:
     edges: Edges
     """Between entrants: a matching or, with `top`, candidates."""
     directions: Callable[[], tuple[Direction, Direction]]
-    model: Callable[[], Model]
+    model: Callable[[], DocumentModel]
 
 
 def run_auto(
-    features: Features, model: Model | None, settings: Settings, runner: Runner
+    features: Features, model: DocumentModel | None, settings: Settings, runner: Runner
 ) -> Outcome:
     aligner = Aligner(features.priors, features.reaches, runner, model.knowledge if model else None)
     pairs = aligner.match()
     edges = pairs if settings.top is None or not len(pairs) else aligner.rank(settings.top)
 
-    def make_model() -> Model:
+    def make_model() -> DocumentModel:
         knowledge, _ = aligner.learn(pairs)
         with stage("Subspace"):
             projections = _subspace(features, pairs, settings)
@@ -50,7 +50,7 @@ def run_auto(
 
 def run_complete(
     features: Features,
-    model: Model | None,
+    model: DocumentModel | None,
     training: Callable[[], tuple[Matrix, Matrix]],
     settings: Settings,
 ) -> Outcome:
@@ -96,14 +96,14 @@ def _model(
     settings: Settings,
     projections: tuple[Projection, Projection],
     knowledge: Knowledge | None,
-) -> Model:
+) -> DocumentModel:
     frequencies = features.sides[0].frequencies, features.sides[1].frequencies
     learned = (
         learned_dictionary(features, knowledge)
         if knowledge
         else Dictionary([], [], np.empty(0, np.float32))
     )
-    return Model(
+    return DocumentModel(
         settings.method,
         features.terms,
         features.entries,

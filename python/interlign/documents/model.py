@@ -38,7 +38,7 @@ _log = logging.getLogger("interlign")
 
 
 @dataclass(repr=False, eq=False)
-class Model:
+class DocumentModel:
     """Embeds documents with transform(), and aligns new batches as `align(..., model=model)`."""
 
     method: str
@@ -55,12 +55,12 @@ class Model:
         return self.terms[0].language, self.terms[1].language
 
     def __repr__(self) -> str:
-        return f"<Model {self.method}, {self.languages[0]} to {self.languages[1]}>"
+        return f"<DocumentModel {self.method}, {self.languages[0]} to {self.languages[1]}>"
 
-    def turned(self) -> "Model":
+    def turned(self) -> "DocumentModel":
         """The same model, from its target language to its source language."""
         known, entries, words = self.knowledge, self.entries, self.dictionary
-        return Model(
+        return DocumentModel(
             self.method,
             self.terms[::-1],
             TermLinks(entries.target, entries.source, entries.weight),
@@ -70,7 +70,7 @@ class Model:
             Dictionary(words.target, words.source, words.weight),
         )
 
-    def facing(self, corpora: tuple[Corpus, Corpus]) -> "Model":
+    def facing(self, corpora: tuple[Corpus, Corpus]) -> "DocumentModel":
         """The model, turned if the collections' words show it the wrong way."""
         words = [corpus.commonest(corpus.texts.counts(len(corpus.words))) for corpus in corpora]
         straight, turned = (
@@ -160,7 +160,7 @@ def _known_share(
     return float(np.fromiter(counts.values(), int)[known].sum() / max(sum(counts.values()), 1))
 
 
-def load_model(path: StrPath) -> Model:
+def load_model(path: StrPath) -> DocumentModel:
     archive = read_archive(path, KIND, FORMAT_VERSION)
     try:
         if archive.meta["tokeniser"] != TOKENISER_VERSION:
@@ -174,7 +174,7 @@ def load_model(path: StrPath) -> Model:
         raise InputError(f"{path}: the model is damaged ({error})") from None
 
 
-def _restore(archive: Archive) -> Model:
+def _restore(archive: Archive) -> DocumentModel:
     meta, arrays = archive.meta, archive.arrays
     auto = meta["method"] == "auto"
     terms, frequencies, projections, learned = [], [], [], []
@@ -198,7 +198,7 @@ def _restore(archive: Archive) -> Model:
         knowledge = Knowledge(
             (learned[0], learned[1]), Style(arrays["style"]), meta["learned_pairs"]
         )
-    return Model(
+    return DocumentModel(
         meta["method"],
         (terms[0], terms[1]),
         TermLinks(*entries),
@@ -209,7 +209,7 @@ def _restore(archive: Archive) -> Model:
     )
 
 
-def _check_numbers(model: Model) -> None:
+def _check_numbers(model: DocumentModel) -> None:
     """The core trusts term numbers and the sizes of arrays."""
     if model.knowledge and model.knowledge.style.sums.shape != Style.none().sums.shape:
         raise ValueError("its style has the wrong size")

@@ -13,7 +13,7 @@ from interlign.documents.copies import Mask, find_copies
 from interlign.documents.edges import Edges
 from interlign.documents.features import Features, make_features
 from interlign.documents.members import pair_leftovers, pair_members, rank_members
-from interlign.documents.model import Model
+from interlign.documents.model import DocumentModel
 from interlign.documents.places import find_places
 from interlign.documents.result import Pairs, Result
 from interlign.documents.roster import Roster, make_rosters
@@ -36,7 +36,7 @@ Training = tuple[Collection, Collection, Any]
 def align_collections(
     collections: tuple[Collection, Collection],
     dictionaries: list[Dictionary],
-    model: Model | None,
+    model: DocumentModel | None,
     training: Training | None,
     settings: Settings,
     runner: Runner,

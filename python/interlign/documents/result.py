@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from interlign.documents.edges import Edges
 from interlign.documents.features import Features
 from interlign.documents.lexicon import Direction
-from interlign.documents.model import Model
+from interlign.documents.model import DocumentModel
 from interlign.documents.spelling import Support, explain
 from interlign.documents.summary import Summary
 from interlign.errors import InputError
@@ -94,7 +94,7 @@ class Result:
     _edges: Edges
     _features: Features
     _directions: Callable[[], tuple[Direction, Direction]]
-    _model: Callable[[], Model]
+    _model: Callable[[], DocumentModel]
 
     def __repr__(self) -> str:
         unmatched = f"{len(self.unmatched_source):,} and {len(self.unmatched_target):,} unmatched"
@@ -109,7 +109,7 @@ class Result:
         return self._features.corpora[0].collection, self._features.corpora[1].collection
 
     @cached_property
-    def model(self) -> Model:
+    def model(self) -> DocumentModel:
         return self._model()
 
     def explain(self, source_id: Any, target_id: Any) -> list[Support]:
