@@ -24,7 +24,7 @@ from timing import read_documents
 import interlign
 from interlign.io.collections import open_collection
 from interlign.io.dictionaries import read_dictionary
-from interlign.io.tables.pairs import write_pairs
+from interlign.io.writers.pairs import write_pairs
 
 DOCUMENTS = 100_000
 PAIRS = 1_000_000

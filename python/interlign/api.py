@@ -20,7 +20,7 @@ from interlign.io.collections import open_collection
 from interlign.io.dictionaries import dictionary_sources, read_dictionaries
 from interlign.io.files import StrPath, check_outputs
 from interlign.io.languages import language_code
-from interlign.io.tables.pairs import pair_format
+from interlign.io.writers.pairs import pair_format
 from interlign.options.align import AlignOptions
 from interlign.options.base import takes
 

@@ -7,7 +7,8 @@ import pytest
 from interlign import InputError
 from interlign.io.tables.beads import format_bead, read_beads
 from interlign.io.tables.links import Links, read_links
-from interlign.io.tables.pairs import read_pairs, write_pairs, write_unmatched
+from interlign.io.tables.pairs import read_pairs
+from interlign.io.writers.pairs import write_pairs, write_unmatched
 
 COLUMNS = {
     "source": ["a", "b"],

@@ -17,8 +17,8 @@ from interlign.documents.summary import Summary
 from interlign.errors import InputError
 from interlign.io.collections import Collection
 from interlign.io.files import StrPath
-from interlign.io.tables.pairs import pair_format, write_pairs, write_unmatched
 from interlign.io.writers import display
+from interlign.io.writers.pairs import pair_format, write_pairs, write_unmatched
 
 
 class Pair(NamedTuple):

@@ -13,10 +13,11 @@ from interlign.io.archive import MAGIC
 from interlign.io.collections.records import valid_unicode
 from interlign.io.dictionaries.entries import Entries
 from interlign.io.dictionaries.formats import read_entries
-from interlign.io.files import InputFile, StrPath, atomic_output, is_path
+from interlign.io.files import InputFile, StrPath, format_suffix, is_path
 from interlign.io.languages import language_code
-from interlign.io.tables.delimited import MAX_TABLE_BYTES, as_cells
+from interlign.io.tables.delimited import MAX_TABLE_BYTES
 from interlign.io.writers import display
+from interlign.io.writers.table import write_table
 
 
 @dataclass(eq=False, repr=False)
@@ -49,11 +50,10 @@ class Dictionary:
         return Dictionary(self.target, self.source, self.weight, self.name, languages)
 
     def write(self, path: StrPath | None) -> None:
-        """Write `source TAB target TAB weight`, which read_dictionary reads."""
-        weights = map("{:.6g}".format, self.weight.tolist())
-        rows = zip(as_cells(self.source), as_cells(self.target), weights, strict=True)
-        with atomic_output(path) as stream:
-            stream.writelines(f"{source}\t{target}\t{weight}\n" for source, target, weight in rows)
+        """Write `source TAB target TAB weight`, with commas under a name in `.csv`."""
+        columns = [self.source, self.target, list(map("{:.6g}".format, self.weight.tolist()))]
+        format = "csv" if format_suffix(path or "-") == ".csv" else "tsv"
+        write_table(["source", "target", "weight"], [columns], path, format, header=False)
 
 
 def read_dictionary(

@@ -5,7 +5,7 @@ import io
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -31,6 +31,8 @@ def atomic_output(path: StrPath | None, binary: bool = False) -> Iterator[IO[Any
     with naming_full_disk(_output_name(name)), ExitStack() as stack:
         stream: IO[Any]
         if _is_standard_output(name):
+            if sys.stdout is None:
+                raise InputError("standard output is closed; name a file with -o")
             if not binary and not hasattr(sys.stdout, "buffer"):  # as in a notebook
                 yield sys.stdout
                 return
@@ -49,6 +51,22 @@ def atomic_output(path: StrPath | None, binary: bool = False) -> Iterator[IO[Any
             stream = text = io.TextIOWrapper(stream, "utf-8", newline="")
             stack.callback(text.detach)
         yield stream
+
+
+def write_outputs(*outputs: tuple[StrPath | None, Callable[[Any], object]]) -> None:
+    """Call each `write(path)` whose path is not None, whatever happens to the others.
+
+    Files come before pipes, which may block or close. The first failure is raised at the end.
+    """
+    asked = [(os.fspath(path), write) for path, write in outputs if path is not None]
+    failures: list[Exception] = []
+    for path, write in sorted(asked, key=lambda output: output[0] == "-" or _is_stream(output[0])):
+        try:
+            write(path)
+        except (OSError, InputError) as error:
+            failures.append(error)
+    if failures:
+        raise failures[0]
 
 
 def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[object]) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
+from numbers import Real
 
 import numpy as np
 
@@ -23,6 +24,9 @@ MAX_TABLE_BYTES = 2048 * MIB
 
 _MAX_COLUMNS = 64
 _MAX_WIDE_TITLES = 3
+# With the apostrophes that it had already, so that taking one off gives any text back.
+_FORMULA = re.compile(r"'*+[\t\r\n ]*+[-=+@]")
+_FORMULA_STARTS = frozenset("'\t\r\n -=+@")
 
 
 def split_rows(
@@ -73,6 +77,8 @@ def split_rows(
                 cells = list(map(str.strip, cells))
         if cells[0].strip() or "".join(cells).strip():
             width = len(cells)
+            if delimiter != "\t" and ("'" in line or len(taken) > 1):
+                cells = [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in cells]
             yield number, cells
 
 
@@ -167,6 +173,8 @@ def even_columns(file: InputFile, delimiter: str) -> list[list[str]] | None:
     first_bytes, last_bytes = content[:1] + text[ends[:-1] + 1].tobytes(), text[ends - 1].tobytes()
     if any(byte in first_bytes for byte in f' \n"{delimiter}'.encode()) or b" " in last_bytes:
         return None
+    if b"'" in first_bytes and delimiter not in "\t ":
+        return None
     if b"#" in first_bytes and (content.startswith(b"# ") or b"\n# " in content):
         return None
     cells = file.decode(content, 1).replace(delimiter, "\n").split("\n")
@@ -206,9 +214,17 @@ def parse_number(cell: str) -> float:
     return float(cell.replace(",", "."))
 
 
-def as_cells(values: Iterable[object], delimiter: str = "\t") -> list[str]:
-    """Values as cells that readers give back unchanged: quoted only where they must be."""
+def as_cells(values: Sequence[object], delimiter: str = "\t") -> list[str]:
+    """Values as cells that readers give back unchanged: quoted only where they must be.
+
+    In CSV, text that a spreadsheet would run as a formula gets an apostrophe (CWE-1236).
+    """
     cells = list(map(str, values))
+    if delimiter != "\t" and not _FORMULA_STARTS.isdisjoint(cell[:1] for cell in cells):
+        cells = [
+            "'" + cell if _FORMULA.match(cell) and not isinstance(value, Real) else cell
+            for cell, value in zip(cells, values, strict=True)
+        ]
     joined = "\0" + "\0".join(cells) + "\0"
     marks = {'"', "\n", "\r", delimiter, "\0 ", " \0", "\0# "}
     if not any(mark[-1] in joined and mark in joined for mark in marks):

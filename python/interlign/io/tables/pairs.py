@@ -1,19 +1,16 @@
-"""Files of document pairs: results, gold, and the list of unmatched documents."""
+"""Document pairs from files or Python values: results and gold."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain, compress
-from numbers import Integral
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
-import orjson
 
 from interlign.errors import InputError
-from interlign.io.files import InputFile, StrPath, atomic_output, is_path
+from interlign.io.files import InputFile, is_path
 from interlign.io.languages import is_language
 from interlign.io.tables.delimited import (
-    as_cells,
     as_columns,
     below_titles,
     even_columns,
@@ -22,14 +19,8 @@ from interlign.io.tables.delimited import (
     parse_number,
     table_rows,
 )
-from interlign.io.tables.parquet import is_parquet, parquet_file, require_pyarrow, write_parquet
-from interlign.io.writers.formats import output_format
+from interlign.io.tables.parquet import is_parquet, parquet_file
 
-PAIR_FORMATS = ("tsv", "csv", "jsonl", "parquet", "bitextor", "wmt16")
-
-_DELIMITERS = {"tsv": "\t", "csv": ","}
-_LINE_COLUMNS = ("source_line", "target_line")
-_ROWS_AT_ONCE = 8192
 _ENDINGS = ("", "id", "url", "doc", "document", "file")
 _SOURCE_NAMES = [side + ending for ending in _ENDINGS for side in ("source", "src")]
 _TARGET_NAMES = [side + ending for ending in _ENDINGS for side in ("target", "tgt", "trg")]
@@ -42,91 +33,6 @@ class PairList(NamedTuple):
     target: list[str]
     score: list[float] | None = None
     rank: list[int] | None = None
-
-
-def pair_format(path: StrPath | None, format: str | None = None) -> str:
-    """The format that write_pairs will use. Call it before the work, so as to fail early."""
-    format = output_format(path, format, PAIR_FORMATS)
-    if format == "parquet":
-        require_pyarrow()
-    return format
-
-
-def write_pairs(
-    columns: Mapping[str, Any], path: StrPath | None, *, format: str | None = None
-) -> None:
-    """Write columns (lists or arrays) in their order: source, target, score and any others.
-
-    The bitextor layout writes `source_line` and `target_line`, which the others leave out.
-    """
-    format = pair_format(path, format)
-    if format == "bitextor":
-        _write_text({name: columns[name] for name in _LINE_COLUMNS}, path, "tsv", header=False)
-    elif format == "wmt16":
-        urls = {name: list(map(str, columns[name])) for name in ("source", "target")}
-        for url in filter(re.compile("[\t\n\r]").search, chain(*urls.values())):
-            raise InputError(f"the wmt16 layout cannot hold the tab or line break in {url!r}")
-        with atomic_output(path) as stream:
-            stream.writelines(f"{a}\t{b}\n" for a, b in zip(*urls.values(), strict=True))
-    else:
-        _write_table({k: v for k, v in columns.items() if k not in _LINE_COLUMNS}, path, format)
-
-
-def write_unmatched(source: Sequence[Any], target: Sequence[Any], path: StrPath | None) -> None:
-    """Write the columns `side` (source or target) and `id`, in the format of the extension."""
-    sides = ["source"] * len(source) + ["target"] * len(target)
-    _write_table({"side": sides, "id": [*source, *target]}, path, pair_format(path))
-
-
-def _write_table(columns: Mapping[str, Any], path: StrPath | None, format: str) -> None:
-    if format == "parquet":
-        write_parquet(columns, path)
-    else:
-        _write_text(columns, path, format, header=format != "jsonl")
-
-
-def _write_text(columns: Mapping[str, Any], path: StrPath | None, form: str, header: bool) -> None:
-    delimiter = _DELIMITERS.get(form, "")
-    with atomic_output(path) as stream:
-        if header:
-            stream.write(delimiter.join(columns) + "\n")
-        for start in range(0, len(next(iter(columns.values()))), _ROWS_AT_ONCE):
-            part = {
-                name: _plain(name, values[start : start + _ROWS_AT_ONCE])
-                for name, values in columns.items()
-            }
-            cells = [_cells(name, values, form) for name, values in part.items()]
-            if form == "jsonl":
-                layout = "{" + ",".join(f'"{name}":%s' for name in part) + "}"
-                lines = map(layout.__mod__, zip(*cells, strict=True))
-            else:
-                lines = map(delimiter.join, zip(*cells, strict=True))
-            stream.write("\n".join(lines) + "\n")
-
-
-def _plain(name: str, values: Any) -> list[Any]:
-    if name == "score":
-        values = np.asarray(values, np.float64).round(6) + 0.0  # no negative zero
-    return values.tolist() if isinstance(values, np.ndarray) else list(values)
-
-
-def _cells(name: str, values: list[Any], form: str) -> list[str]:
-    if form == "jsonl":
-        return _json_values(values)
-    if name == "score":
-        return list(map("{:.6f}".format, values))
-    if form == "tsv" and name.endswith("_text"):  # a pair a line
-        values = [" ".join(text.split()) for text in values]
-    return as_cells(values, _DELIMITERS[form])
-
-
-def _json_values(values: list[Any]) -> list[str]:
-    try:
-        return list(map(bytes.decode, map(orjson.dumps, values)))
-    except TypeError:  # ids of over 64 bits, or of a type that JSON lacks
-        return [
-            str(v) if isinstance(v, Integral) else orjson.dumps(str(v)).decode() for v in values
-        ]
 
 
 def read_pairs(source: Any, *, encoding: str | None = None) -> PairList:

@@ -1,13 +1,13 @@
 """Parquet, through the optional pyarrow."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 from interlign.errors import InputError
-from interlign.io.files import InputFile, StrPath, atomic_output
+from interlign.io.files import InputFile
 
 
 def require_pyarrow() -> tuple[Any, Any]:
@@ -34,17 +34,3 @@ def parquet_file(file: InputFile) -> Iterator[Any]:
             yield table
         except (arrow.ArrowException, OSError, UnicodeDecodeError) as error:
             raise InputError(f"{file.name}: not a whole Parquet file ({error})") from None
-
-
-def write_parquet(columns: Mapping[str, Any], path: StrPath | None) -> None:
-    arrow, parquet = require_pyarrow()
-
-    def column(values: Any) -> Any:
-        try:
-            return arrow.array(values, type=None if len(values) else arrow.string())
-        except (arrow.ArrowException, OverflowError):  # ids of mixed types
-            return arrow.array(map(str, values))
-
-    table = arrow.table({name: column(values) for name, values in columns.items()})
-    with atomic_output(path, binary=True) as stream:
-        parquet.write_table(table, stream)
