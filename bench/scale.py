@@ -85,12 +85,14 @@ def search():
     def ours():
         everything = np.zeros(count, np.int32), np.full(count, len(scales), np.int32)
         index = core.Index(documents, scales, THREADS)
-        data = np.ones(queries.nnz, core.WISH)
+        data = np.ones(queries.nnz, core.QUERY_TERM)
         data["weight"] = queries.data
-        wishes = SimpleNamespace(
+        query_terms = SimpleNamespace(
             data=data, indices=queries.indices, indptr=queries.indptr, shape=queries.shape
         )
-        found = index.search(wishes, *everything, TOP, *search_effort(TOP, len(scales)), THREADS)
+        found = index.search(
+            query_terms, *everything, TOP, *search_effort(TOP, len(scales)), THREADS
+        )
         return sparse.csr_matrix(found, (count, len(scales)))
 
     def peer(share):

@@ -4,6 +4,7 @@
 namespace interlign::bindings {
 namespace {
 
+using namespace py::literals;
 using search::Index;
 
 // An index with the arrays that it borrows.
@@ -18,7 +19,7 @@ class OwningIndex {
   py::tuple search(const py::object& queries, const Array<int32_t>& begins,
                    const Array<int32_t>& ends, int64_t results, int64_t shortlist, int64_t budget,
                    int threads) const {
-    const CsrArgument<search::Wish> rows(queries);
+    const CsrArgument<search::QueryTerm> rows(queries);
     return to_arrays(run(threads, [&](Context& context) {
       return search::find_best(context, index_, {rows.view(), span_of(begins), span_of(ends)},
                                {results, shortlist, budget});
@@ -41,11 +42,12 @@ class OwningIndex {
 }  // namespace
 
 void register_search(py::module_ module) {
-  PYBIND11_NUMPY_DTYPE(search::Wish, weight, chance);
-  module.attr("WISH") = py::dtype::of<search::Wish>();
+  PYBIND11_NUMPY_DTYPE(search::QueryTerm, weight, probability);
+  module.attr("QUERY_TERM") = py::dtype::of<search::QueryTerm>();
   py::class_<OwningIndex>(module, "Index")
-      .def(py::init<const py::object&, Array<float>, int>())
-      .def("search", &OwningIndex::search);
+      .def(py::init<const py::object&, Array<float>, int>(), "documents"_a, "scales"_a, "threads"_a)
+      .def("search", &OwningIndex::search, "queries"_a, "begins"_a, "ends"_a, "results"_a,
+           "shortlist"_a, "budget"_a, "threads"_a);
 }
 
 }  // namespace interlign::bindings

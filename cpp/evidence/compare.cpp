@@ -275,12 +275,12 @@ class Comparer {
 
 }  // namespace
 
-Csr<search::Wish> make_queries(Context& context, const Direction& direction,
-                               std::span<const int32_t> documents) {
+Csr<search::QueryTerm> make_queries(Context& context, const Direction& direction,
+                                    std::span<const int32_t> documents) {
   PerWorker<Prediction> predictions(context, [&] { return Prediction(direction); });
-  return build_rows<search::Wish>(
+  return build_rows<search::QueryTerm>(
       context, std::ssize(documents), direction.to.bags.cols, kDocumentsPerTile,
-      [&](int64_t row, Csr<search::Wish>& out, int worker) {
+      [&](int64_t row, Csr<search::QueryTerm>& out, int worker) {
         const int32_t document = documents[row];
         const Worth worth_of(direction, document, direction.from.sizes.row(document));
         predictions[worker].predict(document);

@@ -45,8 +45,8 @@ enum Feature {
 constexpr float kFeatureUnit = 1.0f / 512;
 
 // For each document, the terms that its partner is expected to hold.
-Csr<search::Wish> make_queries(Context& context, const Direction& direction,
-                               std::span<const int32_t> documents);
+Csr<search::QueryTerm> make_queries(Context& context, const Direction& direction,
+                                    std::span<const int32_t> documents);
 
 // Fills a row of `features` for each of each document's candidates.
 void compare(Context& context, const Direction& direction, std::span<const int32_t> documents,

@@ -68,24 +68,23 @@ class Plan {
   void list_terms(const Index& index, const Queries& queries, int64_t row, int32_t begin,
                   int32_t end) {
     terms_.clear();
-    const CsrView<Wish>& wishes = queries.wishes;
-    for (const int32_t term : ListsView{wishes.indices, wishes.offsets}[row])
-      index.expect_term(term);
-    for (int64_t k = wishes.offsets[row]; k < wishes.offsets[row + 1]; ++k) {
-      const auto [weight, chance] = wishes.values[k];
+    const CsrView<QueryTerm>& query = queries.terms;
+    for (const int32_t term : ListsView{query.indices, query.offsets}[row]) index.expect_term(term);
+    for (int64_t k = query.offsets[row]; k < query.offsets[row + 1]; ++k) {
+      const auto [weight, probability] = query.values[k];
       if (!(weight > 0)) continue;
-      Term term{index.bitmap(wishes.indices[k]), {}, weight, 0, kTermCost};
+      Term term{index.bitmap(query.indices[k]), {}, weight, 0, kTermCost};
       if (term.bitmap) {
         term.cost += kBlockCost * ((end - begin) / kBlock + 1);
       } else {
-        const auto all = index.postings(wishes.indices[k]);
+        const auto all = index.postings(query.indices[k]);
         const auto first = begin > 0 ? std::ranges::lower_bound(all, begin) : all.begin();
         term.postings = {first,
                          end < index.size() ? std::lower_bound(first, all.end(), end) : all.end()};
         if (term.postings.empty()) continue;
         term.cost += std::ssize(term.postings);
       }
-      const float priority = chance * term.weight / static_cast<float>(term.cost);
+      const float priority = probability * term.weight / static_cast<float>(term.cost);
       term.level = static_cast<int>(std::bit_cast<uint32_t>(priority) >> kLevelShift) % kLevels;
       terms_.push_back(term);
     }
@@ -238,7 +237,7 @@ class Searcher {
       const auto document = index_.terms_at(hit.place);
       prefetch_list(document.data(), document.size());
     }
-    const CsrView<Wish>& query = queries_.wishes;
+    const CsrView<QueryTerm>& query = queries_.terms;
     const int64_t begin = query.offsets[row], end = query.offsets[row + 1];
     for (int64_t k = begin; k < end; ++k) weights_[query.indices[k]] = query.values[k].weight;
     for (Hit& hit : hits_) {
@@ -270,7 +269,7 @@ class Searcher {
 Csr<float> find_best(Context& context, const Index& index, const Queries& queries,
                      const Options& options) {
   PerWorker<Searcher> searchers(context, [&] { return Searcher(index, queries, options); });
-  return build_rows<float>(context, queries.wishes.rows(), 0, kQueriesPerTile,
+  return build_rows<float>(context, queries.terms.rows(), 0, kQueriesPerTile,
                            [&](int64_t row, Csr<float>& out, int worker) {
                              for (const Hit& hit : searchers[worker].search(row)) {
                                out.indices.push_back(index.document(hit.place));

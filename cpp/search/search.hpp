@@ -11,14 +11,13 @@ struct Options {
   int64_t budget = 20000;  // What a query may read, counted in postings.
 };
 
-// A term of a query.
-struct Wish {
+struct QueryTerm {
   float weight;
-  float chance;  // That the wanted document has it. It only decides what is worth reading.
+  float probability;  // That the relevant document has the term. Only used to prune the query.
 };
 
 struct Queries {
-  CsrView<Wish> wishes;
+  CsrView<QueryTerm> terms;
   // Query i may only find the documents from begins[i] up to ends[i].
   std::span<const int32_t> begins, ends;
 };

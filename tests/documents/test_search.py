@@ -7,9 +7,9 @@ from scipy import sparse
 from interlign._core import evidence, search
 
 
-def wishes(queries, chances=1):
-    data = np.empty(queries.nnz, search.WISH)
-    data["weight"], data["chance"] = queries.data, chances
+def query_terms(queries, chances=1):
+    data = np.empty(queries.nnz, search.QUERY_TERM)
+    data["weight"], data["probability"] = queries.data, chances
     return SimpleNamespace(
         data=data, indices=queries.indices, indptr=queries.indptr, shape=queries.shape
     )
@@ -26,7 +26,7 @@ def problem(seed, size):
     ends = np.minimum(begins + generator.choice([0, 8, size // 3, size], 40), size)
     exact = (queries @ documents.T).toarray() * scales
     exact *= (begins[:, None] <= np.arange(size)) & (np.arange(size) < ends[:, None])
-    return search.Index(documents, scales, 3), (wishes(queries), begins, ends), exact
+    return search.Index(documents, scales, 3), (query_terms(queries), begins, ends), exact
 
 
 @pytest.mark.parametrize("size", [300, 5000, 300_000])
@@ -49,14 +49,14 @@ def test_a_small_budget_goes_to_the_likelier_term():
     query = sparse.csr_array(([2.0, 1.0], [7, 500], [0, 2]), shape=(1, 1000))
     index = search.Index(documents, np.ones(1000), 1)
     for chances, expected in (([1, 1], 7), ([0.1, 1], 500)):
-        _, found, _ = index.search(wishes(query, chances), [0], [1000], 1, 1, 1, 1)
+        _, found, _ = index.search(query_terms(query, chances), [0], [1000], 1, 1, 1, 1)
         assert found.tolist() == [expected]
 
 
 def test_ties_go_to_the_earlier_documents():
     documents = sparse.csr_array(np.ones((200_000, 1)))
     index = search.Index(documents, np.ones(200_000), 2)
-    _, found, _ = index.search(wishes(documents[:1]), [700], [200_000], 3, 9, 10**6, 1)
+    _, found, _ = index.search(query_terms(documents[:1]), [700], [200_000], 3, 9, 10**6, 1)
     assert found.tolist() == [700, 701, 702]
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-WISH: np.dtype[np.void]
+QUERY_TERM: np.dtype[np.void]
 
 class Index:
-    def __init__(self, documents: object, scales: NDArray[np.float32], threads: int, /) -> None: ...
+    def __init__(self, documents: object, scales: NDArray[np.float32], threads: int) -> None: ...
     def search(
         self,
         queries: object,
@@ -14,5 +14,4 @@ class Index:
         shortlist: int,
         budget: int,
         threads: int,
-        /,
     ) -> tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.int64]]: ...
