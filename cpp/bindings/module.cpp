@@ -3,6 +3,7 @@
 namespace interlign::bindings {
 void register_linalg(pybind11::module_ module);
 void register_matching(pybind11::module_ module);
+void register_nn(pybind11::module_ module);
 void register_runtime(pybind11::module_ module);
 void register_text(pybind11::module_ module);
 void register_evidence(pybind11::module_ module);
@@ -15,6 +16,7 @@ PYBIND11_MODULE(_core, module) {
   using namespace interlign::bindings;
   register_linalg(module.def_submodule("linalg"));
   register_matching(module.def_submodule("matching"));
+  register_nn(module.def_submodule("nn"));
   register_runtime(module.def_submodule("runtime"));
   register_text(module.def_submodule("text"));
   register_evidence(module.def_submodule("evidence"));

@@ -1,6 +1,7 @@
 from . import evidence as evidence
 from . import linalg as linalg
 from . import matching as matching
+from . import nn as nn
 from . import runtime as runtime
 from . import search as search
 from . import sentences as sentences
