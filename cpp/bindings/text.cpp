@@ -149,6 +149,13 @@ py::tuple relatives_of(const StringTable& terms, const Array<int32_t>& wanted,
 void register_text(py::module_ module) {
   py::class_<StringTable>(module, "StringTable")
       .def(py::init())
+      .def(py::pickle(
+          [](const StringTable& table) { return py::make_tuple(py::bytes(table.lines())); },
+          [](const py::tuple& state) {
+            StringTable table;
+            for_each_line(py::bytes(state[0]), [&](std::string_view line) { table.add(line); });
+            return table;
+          }))
       .def("__len__", &StringTable::size)
       .def("add",
            [](StringTable& table, const py::bytes& lines) {

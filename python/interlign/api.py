@@ -1,7 +1,6 @@
 """align() and load(): options, inputs and outputs around the document pipeline."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -11,10 +10,7 @@ from interlign.documents.pipeline import align_collections
 from interlign.documents.result import Result
 from interlign.documents.settings import SUPERVISED, Settings
 from interlign.errors import InputError
-from interlign.execution.checkpoints import CheckpointRunner
-from interlign.execution.cluster import cluster_runner
-from interlign.execution.runner import Runner
-from interlign.execution.threads import thread_count
+from interlign.execution.runner import open_runner
 from interlign.io.archive import archive_kind
 from interlign.io.collections import open_collection
 from interlign.io.dictionaries import dictionary_sources, read_dictionaries
@@ -86,7 +82,7 @@ def align(options: AlignOptions) -> Result:
             opened(second, name="target", language=wanted[1]),
         )
 
-    with _runner(thread_count(options.threads), options.scheduler, options.work_dir) as runner:
+    with open_runner(options.threads, options.work_dir, options.scheduler) as runner:
         result = align_collections(
             collections(options.source, options.target, list(settings.fields.values())),
             read_dictionaries(
@@ -121,13 +117,6 @@ def load(path: StrPath) -> Any:
     from interlign.words.model import load_model
 
     return load_model(path)
-
-
-@contextmanager
-def _runner(threads: int, scheduler: Any, work_dir: StrPath | None) -> Iterator[Runner]:
-    local = nullcontext(Runner(threads))
-    with local if scheduler is None else cluster_runner(scheduler, threads) as runner:
-        yield runner if work_dir is None else CheckpointRunner(runner, work_dir)
 
 
 def _language_codes(languages: Sequence[str] | None) -> tuple[str, str] | None:

@@ -13,7 +13,7 @@ import pytest
 
 import interlign
 from interlign.documents import candidates
-from interlign.execution import checkpoints
+from interlign.execution import folder as folders
 
 
 @pytest.mark.parametrize("method", ["auto", "paper"])
@@ -129,11 +129,11 @@ def test_kept_work_is_used_only_for_the_same_job(make_world, tmp_path, monkeypat
 
 
 def test_a_full_disk_leaves_earlier_output_whole(job, tmp_path, monkeypatch):
-    def full(path, *_):
+    def full(path, **_):
         raise OSError(errno.ENOSPC, "No space left on device", str(path))
 
     (tmp_path / "pairs.tsv").write_text("earlier")
-    monkeypatch.setattr(checkpoints, "write_archive", full)
+    monkeypatch.setattr(folders, "atomic_output", full)
     with pytest.raises(OSError, match="No space"):
         interlign.align(*job[0], work_dir=tmp_path / "work", output=tmp_path / "pairs.tsv")
     assert (tmp_path / "pairs.tsv").read_text() == "earlier"

@@ -1,7 +1,7 @@
 """A collection read into numbered words. Its text is not kept."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign._core import text as core
+from interlign.corpus.store import Store
 from interlign.execution.progress import Advance, stage
-from interlign.execution.runner import Arrays, Runner
+from interlign.execution.runner import Runner
 from interlign.io.collections import Collection
 from interlign.ragged import Ragged
 from interlign.text.words import Split, Vocabulary, from_lines, split, to_lines
@@ -68,14 +69,30 @@ def read_corpus(collection: Collection, runner: Runner) -> Corpus:
                 fields.setdefault(name, []).extend(values)
             yield batch.texts
 
-    vocabulary, shards, hashes = Vocabulary(), deque[Ragged](), []
     with stage(f"Reading {collection.name}", 1) as advance:
-        for strings, pieces, offsets, shard_hashes in runner.map(_split, batches(advance)):
-            cut = Split(strings.tobytes(), Ragged(pieces, offsets), shard_hashes)
-            shards.append(vocabulary.add(cut))
-            hashes.append(shard_hashes)
-    words, texts = _commonest_first(vocabulary, shards)
-    return Corpus(collection, ids, np.array(lines), fields, words, texts, np.concatenate(hashes))
+        words, texts, hashes = number_words(runner.map(split, batches(advance)))
+    return Corpus(collection, ids, np.array(lines), fields, words, texts, hashes)
+
+
+def number_words(splits: Iterable[Split]) -> tuple[core.StringTable, Ragged, NDArray[np.uint64]]:
+    """One vocabulary for all the splits, commonest first; their texts in it; and their hashes."""
+    vocabulary, store, hashes = Vocabulary(), Store(dict), [np.empty(0, np.uint64)]
+    counts = np.zeros(0, np.int64)
+    for cut in splits:
+        texts = vocabulary.add(cut)
+        counts, earlier = texts.counts(len(vocabulary)), counts
+        counts[: len(earlier)] += earlier
+        store.append({"words": texts})
+        hashes.append(cut.hashes)
+    order = np.lexsort((core.hash_lines(vocabulary.lines()), -counts))
+    words, numbers = core.StringTable(), np.empty(len(order), np.int32)
+    numbers[order] = words.add(vocabulary.words.select(order))
+    texts, start = Ragged(np.empty(counts.sum(), np.int32), store.offsets("words")), 0
+    for shard in store:
+        ids = shard["words"].ids
+        texts.ids[start : start + len(ids)] = numbers.take(ids)
+        start += len(ids)
+    return words, texts, np.concatenate(hashes)
 
 
 def drain(parts: deque[NDArray[Any]]) -> NDArray[Any]:
@@ -86,27 +103,3 @@ def drain(parts: deque[NDArray[Any]]) -> NDArray[Any]:
         whole[start : start + len(part)] = part
         start += len(part)
     return whole
-
-
-def _split(texts: list[str]) -> Arrays:
-    cut = split(texts)
-    return np.frombuffer(cut.strings, np.uint8), cut.texts.ids, cut.texts.offsets, cut.hashes
-
-
-def _commonest_first(
-    vocabulary: Vocabulary, shards: deque[Ragged]
-) -> tuple[core.StringTable, Ragged]:
-    """Renumber the words, and join the shards while freeing them."""
-    lengths = np.concatenate([shard.lengths for shard in shards])
-    parts = deque(shard.ids for shard in shards)
-    shards.clear()
-    texts = Ragged.of_lengths(drain(parts), lengths)
-
-    order = np.argsort(core.hash_lines(vocabulary.lines()))
-    order = order[np.argsort(-texts.counts(len(vocabulary))[order], kind="stable")]
-    words, numbers = core.StringTable(), np.empty(len(order), np.int32)
-    numbers[order] = words.add(vocabulary.words.select(order))
-    for start in range(0, len(texts.ids), 1 << 20):
-        part = texts.ids[start : start + (1 << 20)]
-        part[:] = numbers.take(part)
-    return words, texts

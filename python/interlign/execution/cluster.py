@@ -1,24 +1,28 @@
-"""Runs shards on a Dask cluster."""
+"""Runs tasks on a Dask cluster, whose workers may come and go."""
 
+import logging
+import os
+import time
 import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import CancelledError
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from interlign import __version__
 from interlign.errors import InputError
-from interlign.execution.runner import Arrays, Runner, Task
+from interlign.execution.folder import Location
 
-_ATTEMPTS = 4
-_CONNECT_SECONDS = 10
+ATTEMPTS = 8
+CONNECT_SECONDS, ANSWER_SECONDS, PATIENCE_SECONDS = 10, 60, 5
+
+_log = logging.getLogger("interlign")
 
 
 @contextmanager
-def cluster_runner(scheduler: Any, threads: int) -> Iterator[Runner]:
-    """From a scheduler's address, or from a distributed.Client, which stays open."""
+def open_cluster(scheduler: Any, folder: Location | None) -> Iterator["Cluster"]:
     try:
         from distributed import Client
         from distributed.comm.addressing import get_address_host_port
@@ -32,72 +36,131 @@ def cluster_runner(scheduler: Any, threads: int) -> Iterator[Runner]:
             try:
                 if isinstance(scheduler, str):
                     get_address_host_port(scheduler)  # A Client that fails on this hangs at exit.
-                client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+                client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
             except (OSError, ValueError, TypeError) as error:
                 raise InputError(f"cannot reach the scheduler at {scheduler}: {error}") from None
             stack.enter_context(client)
-        runner = _ClusterRunner(client, threads)
-        stack.callback(runner.release)
-        yield runner
+        cluster = Cluster(client, folder)
+        stack.callback(cluster.release)
+        yield cluster
 
 
 @dataclass
 class _Call:
     """Hides an item from Dask, which would search a list of texts for futures."""
 
-    task: Task
+    task: Callable[..., Any]
     item: Any
-    version: str = __version__
+    version: str
 
-    def __call__(self, *shared: Any) -> Arrays:
+    def __call__(self, *shared: Any) -> tuple[Any, Exception | None]:
+        """The task's own error is returned, so that all that Dask raises is the cluster's."""
         if self.version != __version__:
-            raise InputError(f"a worker has interlign {__version__}, not {self.version}")
-        return self.task(self.item, *shared)
+            return None, InputError(f"a worker has interlign {__version__}, not {self.version}")
+        try:
+            return self.task(self.item, *shared), None
+        except Exception as error:
+            return None, error
 
 
-class _ClusterRunner(Runner):
-    def __init__(self, client: Any, threads: int) -> None:
-        super().__init__(threads)
-        self._client = client
+class Cluster:
+    def __init__(self, client: Any, folder: Location | None) -> None:
+        self._client, self._folder = client, folder
+        self._address = getattr(client.scheduler, "address", "its address")
         self._sent: dict[int, tuple[Any, Any]] = {}  # By id: the object, and its future.
 
     def release(self) -> None:
         self._sent = {}
 
+    @cached_property
+    def shares_folder(self) -> bool:
+        if self._folder is None:
+            return False
+        probe = self._folder / f"probe-{os.urandom(8).hex()}"
+        with probe.writing() as stream:
+            stream.write(b"\n")
+        try:
+            return self.all_workers(probe.size)
+        finally:
+            probe.remove()
+
+    def all_workers(self, test: Callable[[], object]) -> bool:
+        """Whether a test holds on each worker that is there now."""
+        answers = self._persist(lambda: self._client.run(_Call(_holds, test, __version__)))
+        return bool(answers) and all(answer for answer, _ in answers.values())
+
+    def workers(self) -> dict[str, int]:
+        """The threads of each worker, once there is one, which a batch queue may delay."""
+        start, patience = time.monotonic(), PATIENCE_SECONDS
+        while True:
+            try:
+                if self._client.status != "running":
+                    raise OSError
+                ask = self._client.scheduler.ncores
+                if threads := self._client.sync(ask, callback_timeout=ANSWER_SECONDS):
+                    return dict(threads)
+            except (OSError, RuntimeError, AttributeError):
+                advice = (
+                    "run again to resume" if self._folder else "a work folder lets a run resume"
+                )
+                raise InputError(f"lost the scheduler at {self._address}; {advice}") from None
+            if time.monotonic() - start > patience:
+                _log.warning("the scheduler at %s has no worker; waiting for one", self._address)
+                patience += 60
+            time.sleep(0.1)
+
     def map(
-        self, task: Task, items: Iterable[Any], shared: tuple[Any, ...] = (), name: str = ""
-    ) -> Iterator[Arrays]:
-        self._client.wait_for_workers(1)
+        self, task: Callable[..., Any], items: Iterable[Any], shared: tuple[Any, ...]
+    ) -> Iterator[Any]:
         # What the last stage shared too, such as the documents, is not sent again.
-        self._sent = {
-            id(value): self._sent[id(value)] for value in shared if id(value) in self._sent
-        }
-        window = 2 * sum(self._client.nthreads().values()) + 2
+        self._sent = {id(v): self._sent[id(v)] for v in shared if id(v) in self._sent}
         pending: deque[tuple[_Call, Any]] = deque()
         for item in items:
             call = _Call(task, item, __version__)
-            pending.append((call, self._submit(call, shared)))
-            if len(pending) > window:
+            pending.append((call, self._persist(lambda: self._submit(call, shared))))  # noqa: B023
+            if len(pending) > 2 * sum(self.workers().values()) + 2:
                 yield self._result(*pending.popleft(), shared)
         while pending:
             yield self._result(*pending.popleft(), shared)
 
+    def _persist(self, action: Callable[[], Any]) -> Any:
+        """A worker's death surfaces in Dask as errors of many types, so each is tried again."""
+        for attempt in range(ATTEMPTS):
+            self.workers()
+            try:
+                return action()
+            except InputError:
+                raise
+            except Exception as error:
+                cause = error
+                time.sleep(0.1 * attempt)
+        raise InputError(f"the cluster failed at one task {ATTEMPTS} times: {cause!r}") from cause
+
     def _submit(self, call: _Call, shared: tuple[Any, ...]) -> Any:
         for value in shared:
             if id(value) not in self._sent or self._sent[id(value)][1].status != "finished":
-                self._client.wait_for_workers(1)
                 self._sent[id(value)] = value, self._client.scatter([value], hash=False)[0]
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             return self._client.submit(call, *(self._sent[id(v)][1] for v in shared), pure=False)
 
-    def _result(self, call: _Call, future: Any, shared: tuple[Any, ...]) -> Arrays:
+    def _result(self, call: _Call, first: Any, shared: tuple[Any, ...]) -> Any:
         """Dask reruns a dead worker's tasks, unless the only copy of shared data died with it."""
-        from distributed import KilledWorker
+        futures = [first]
 
-        for attempt in range(_ATTEMPTS):
-            try:
-                return tuple((self._submit(call, shared) if attempt else future).result())
-            except (CancelledError, KilledWorker, OSError) as error:
-                cause = error
-        raise InputError(f"the cluster failed at a shard {_ATTEMPTS} times: {cause}")
+        def wait() -> Any:
+            future = futures.pop() if futures else self._submit(call, shared)
+            while True:
+                try:
+                    return future.result(timeout=1)
+                except TimeoutError:
+                    self.workers()
+
+        result, error = self._persist(wait)
+        if error:
+            raise error
+        return result
+
+
+def _holds(test: Callable[[], object]) -> bool:
+    return bool(test())
