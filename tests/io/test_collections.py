@@ -234,7 +234,7 @@ def test_bad_records_stop_or_are_skipped(saved, caplog, monkeypatch, block_bytes
         ("d.jsonl", '{"text": ""}\n{"id": 1, "text": ""}', "line 2: .* the first has none"),
         ("d.json", '{"a": "x", "b": "y", "a": "z"}', "duplicate id 'a'"),
         ("d.json", '[\n{"text": "x"}\n{"text": "y"}\n]', "line 3: not valid JSON"),
-        ("d.xlsx", b"PK\3\4", "Office file"),
+        ("d.pptx", b"PK\3\4", "Office file"),
     ],
 )
 def test_refusals_name_the_cause(saved, name, content, cause):
@@ -259,7 +259,7 @@ def test_extra_fields(saved):
 
 
 def test_batches_depend_on_content_only(saved, monkeypatch):
-    monkeypatch.setattr("interlign.io.collections.collection.BATCH_CHARACTERS", 1000)
+    monkeypatch.setattr("interlign.io.collections.batches.BATCH_CHARACTERS", 1000)
     monkeypatch.setattr(jsonl, "_BLOCK_BYTES", 300)
     rows = [{"id": i, "text": "x" * i, "site": i % 3} for i in range(100)]
     sources = rows, saved("d.jsonl.gz", json_lines(rows))
@@ -270,7 +270,7 @@ def test_batches_depend_on_content_only(saved, monkeypatch):
 
 
 def test_batches_tell_how_far_the_source_is_read(saved, tmp_path, monkeypatch):
-    monkeypatch.setattr("interlign.io.collections.collection.BATCH_CHARACTERS", 400_000)
+    monkeypatch.setattr("interlign.io.collections.batches.BATCH_CHARACTERS", 400_000)
     random = np.random.default_rng(0)
     rows = [{"text": random.bytes(50_000).hex()} for _ in range(100)]
     for number, row in enumerate(rows):
@@ -305,7 +305,7 @@ def test_a_field_that_is_plainly_the_id(saved, caplog, field):
 @pytest.mark.parametrize("on_error", ["stop", "skip"])
 @pytest.mark.parametrize("last", [100, "100", None, ""])
 def test_a_late_repeat_or_gap_means_row_numbers(saved, caplog, monkeypatch, last, on_error):
-    monkeypatch.setattr("interlign.io.collections.collection.BATCH_CHARACTERS", 200)
+    monkeypatch.setattr("interlign.io.collections.batches.BATCH_CHARACTERS", 200)
     rows = [{"site_id": key, "text": "x"} for key in (*range(100, 149), last)]
     collection = open_collection(saved("d.jsonl", json_lines(rows)), name="", on_error=on_error)
     assert list(contents(collection)) == list(contents(collection)) == list(range(1, 51))

@@ -1,7 +1,16 @@
 import pytest
 
 from interlign import InputError
-from interlign.io.extract.markup import MAX_NESTING, html_text, markdown_text
+from interlign.io.extract import extract
+from interlign.io.extract.html import MAX_NESTING, html_page
+
+
+def html_text(page):
+    return html_page(page).text
+
+
+def markdown_text(page):
+    return extract(page.encode(), "markdown").text
 
 
 @pytest.mark.parametrize(

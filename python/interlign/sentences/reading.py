@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from interlign.errors import InputError
 from interlign.execution.progress import stage
 from interlign.execution.threads import parallel_map
-from interlign.io.collections import Collection
-from interlign.io.collections.folders import document_text, markup_kind
+from interlign.io.collections import Collection, read_document
+from interlign.io.collections.formats import COLLECTION_FORMATS
 from interlign.io.collections.records import valid_unicode
-from interlign.io.files import InputFile, format_suffix, is_path
+from interlign.io.files import format_suffix, is_path
 from interlign.io.languages import language_code
 from interlign.io.tables.pairs import read_pairs
 from interlign.sentences.store import Prepared, Store, prepare
@@ -46,14 +46,10 @@ def one_document(
         return [name], [valid_unicode("".join(" ".join(s.splitlines()) + "\n" for s in lines))]
     is_folder = str(source) not in ("", "-") and Path(source).is_dir()
     is_table = format_suffix(source) in _COLLECTION_SUFFIXES and not input_format
-    if is_folder or is_table or input_format not in (None, "lines", "html", "markdown"):
+    if is_folder or is_table or input_format in {*COLLECTION_FORMATS, "folder"} - {"lines"}:
         raise InputError(f"{source}: this is a collection; pair its documents with --pairs")
-    file = InputFile(source, encoding)
-    content = file.read_bytes()
-    kind = input_format or markup_kind(file.suffix, content)
-    return [file.name], [
-        document_text(content, file.name, None if kind == "lines" else kind, file.encoding)
-    ]
+    name = "standard input" if source == "-" else str(source)
+    return [name], [read_document(source, input_format, encoding).prose]
 
 
 def read_paired(
@@ -98,7 +94,7 @@ def _among(collection: Collection, wanted: set[str], unseen: set[str]) -> Iterat
         unseen.difference_update(map(str, batch.ids))
         rows = [row for row, key in enumerate(batch.ids) if str(key) in wanted]
         if rows:
-            yield [batch.ids[row] for row in rows], [batch.texts[row] for row in rows]
+            yield [batch.ids[row] for row in rows], [batch.prose[row] for row in rows]
 
 
 def read_stores(

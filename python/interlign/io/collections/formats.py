@@ -2,88 +2,127 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain, islice
 
 from interlign.errors import InputError
-from interlign.io.collections import folders
-from interlign.io.collections.crawls import (
-    is_base64,
-    is_lett,
-    read_lett,
-    read_warc2text,
-    warc2text_file,
-)
+from interlign.io.collections import crawls, tables
 from interlign.io.collections.jsonl import read_json, read_json_lines
-from interlign.io.collections.records import Record, Request, Run, text_lines
-from interlign.io.collections.tables import is_table, read_parquet, read_table
-from interlign.io.files import InputFile
-from interlign.io.tables.parquet import is_parquet
+from interlign.io.collections.records import Record, Request, Run, pick, text_lines, valid_unicode
+from interlign.io.collections.warc import read_warc
+from interlign.io.extract import Page, document_format, extract
+from interlign.io.extract import formats as single
+from interlign.io.files import InputFile, StrPath
+from interlign.io.files.signatures import binary_format, other_format
 
-_SUFFIX_FORMATS = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "json",
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".tab": "tsv",
-    ".parquet": "parquet",
-    ".lett": "lett",
+SUFFIX_FORMATS = {
+    **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
+    **dict.fromkeys((".tsv", ".tab"), "tsv"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "xlsx"),
+    **dict.fromkeys((".arrow", ".feather"), "arrow"),
+    **dict.fromkeys((".warc", ".wet"), "warc"),
+    **{f".{name}": name for name in ("json", "csv", "parquet", "lett")},
 }
-_OTHER_FILES = {
-    b"PK\x03\x04": "a ZIP archive or an Office file; unpack it, or save it as CSV or text",
-    b"%PDF-": "a PDF file; extract its text first",
-    b"WARC/": "a WARC file; extract its text first, for instance with warc2text",
-}
+_START = re.compile(
+    rb"(?P<parquet>PAR1\x15)|(?P<arrow>ARROW1\0)|(?P<warc>WARC/\d)"
+    rb'|(?:\xef\xbb\xbf)?\s*+(?P<wikiextractor><doc id=")'
+)
 
 
 def detect_format(file: InputFile, request: Request) -> str:
-    start, head = next(file.chunks(512), b""), file.head()
-    if is_parquet(file):
-        return "parquet"
-    for signature, what in _OTHER_FILES.items():
-        if start.startswith(signature):
-            raise InputError(f"{file.name}: this is {what}")
-    if start[257:263] in (b"ustar\0", b"ustar "):
-        raise InputError(f"{file.name}: this is a tar archive; unpack it and give the folder")
+    start, head = next(file.chunks(2048), b""), file.head()
+    if match := _START.match(start):
+        return str(match.lastgroup)
+    named = SUFFIX_FORMATS.get(file.suffix)
+    if named in ("xlsx", "arrow"):
+        return named
+    document = document_format(file.suffix, start) or document_format("", head[:2048].encode())
+    if document and (not named or document in single.BINARY_FORMATS):
+        return document
+    if what := other_format(file.suffix, start):
+        raise InputError(f"{file.name}: this is {what}")
     if re.match(r'\s*+\[\s*+\{\s*+"|\s*+\{ *+\n\s*+"', head):
         return "json"
-    if file.suffix in _SUFFIX_FORMATS:
-        return _SUFFIX_FORMATS[file.suffix]
+    if named:
+        return named
+    if file.path == crawls.warc2text_file(file.path.parent):
+        return "warc2text"
     if re.match(r'\s*+\{\s*+"', head):
         return "jsonl"
-    if kind := folders.markup_kind(file.suffix, head.encode(errors="replace")):
-        return kind
-    if is_lett(head):
+    if crawls.is_lett(head):
         return "lett"
-    if is_base64(head) or (file.path == warc2text_file(file.path.parent)):
+    if crawls.is_base64(head):
         return "warc2text"
-    if request.text_field or is_table(head, request):
+    if request.text_field or tables.is_table(head, request):
         return "csv"
     return "lines"
+
+
+def read_file(
+    file: InputFile, format: str | None, request: Request, beside: InputFile | None = None
+) -> Iterator[Record | Run]:
+    """`beside` is the file with warc2text's URLs."""
+    format = format or detect_format(file, request)
+    request.share_read = lambda: file.share_read
+    if format == "warc2text":
+        return crawls.read_warc2text(file, request, beside)
+    return READERS[format](file, request)
+
+
+def read_document(
+    path: StrPath, input_format: str | None = None, encoding: str | None = None
+) -> Page:
+    """A file as one document, in any of their formats or as plain text (`lines`)."""
+    if input_format not in (None, "lines", *single.SUFFIX_FORMATS.values()):
+        raise InputError(f"{path}: {input_format} is no format of a single document")
+    file = InputFile(path, encoding)
+    start = next(file.chunks(2048), b"")
+    format = input_format or document_format(file.suffix, start)
+    if format not in single.BINARY_FORMATS and (
+        what := binary_format(start) if format else other_format(file.suffix, start)
+    ):
+        raise InputError(f"{file.name}: this is {what}")
+    return _page(file, None if format == "lines" else format)
+
+
+def _page(file: InputFile, format: str | None) -> Page:
+    content = file.read_bytes()
+    try:
+        return extract(content, format, file.encoding)
+    except InputError as error:
+        raise InputError(f"{file.name}: {error}") from None
+
+
+def _one_document(format: str, file: InputFile, request: Request) -> Iterator[Record]:
+    extras = request.extra_columns(["url"])
+    request.id_name = "path"
+    key = valid_unicode(file.name if request.language == "*" else file.path.name)
+    yield 1, key, _page(file, format), pick([key], extras)
 
 
 def _plain_lines(file: InputFile, request: Request) -> Iterator[Record]:
     lines = text_lines(file, request)
     first = list(islice(lines, 1))  # A wrong encoding hides a header, so it is reported first.
-    advice = " in a file read as a document a line; for a table, give --text-field"
-    extras = request.extra_columns([], advice)
-    return ((n, n, line, extras) for n, line in chain(first, lines) if line.strip())
+    request.extra_columns(
+        [], " in a file read as a document a line; for a table, give --text-field"
+    )
+    return ((n, n, line, ()) for n, line in chain(first, lines) if line.strip())
 
 
-def _one_document(file: InputFile, request: Request, kind: str) -> Iterator[Record]:
-    text = folders.document_text(file.read_bytes(), file.name, kind, file.encoding)
-    yield 1, file.path.name, text, request.extra_columns([])
-
-
-READERS: dict[str, Callable[[InputFile, Request], Iterator[Record | Run]]] = {
+COLLECTION_FORMATS: dict[str, Callable[[InputFile, Request], Iterator[Record | Run]]] = {
     "jsonl": read_json_lines,
     "json": read_json,
-    "csv": lambda file, request: read_table(file, request, ","),
-    "tsv": lambda file, request: read_table(file, request, "\t"),
-    "parquet": read_parquet,
+    "csv": partial(tables.read_table, ","),
+    "tsv": partial(tables.read_table, "\t"),
+    "xlsx": tables.read_sheet,
+    "parquet": tables.read_parquet,
+    "arrow": tables.read_arrow,
     "lines": _plain_lines,
-    "warc2text": read_warc2text,
-    "lett": read_lett,
-    "html": lambda file, request: _one_document(file, request, "html"),
-    "markdown": lambda file, request: _one_document(file, request, "markdown"),
+    "warc": read_warc,
+    "warc2text": crawls.read_warc2text,
+    "lett": crawls.read_lett,
+    "wikiextractor": crawls.read_wikiextractor,
+}
+READERS = COLLECTION_FORMATS | {
+    format: partial(_one_document, format) for format in single.SUFFIX_FORMATS.values()
 }

@@ -11,12 +11,18 @@ from typing import Any
 import orjson
 
 from interlign.errors import InputError
-from interlign.io.collections.records import ID_FIELDS, Record, Request, Run, byte_lines
+from interlign.io.collections.records import (
+    ID_FIELDS,
+    Record,
+    Request,
+    Run,
+    byte_lines,
+    flattened,
+    pick,
+)
 from interlign.io.collections.values import RecordFields, item_records
 from interlign.io.files import InputFile
-from interlign.io.tables.delimited import (
-    find_column,
-)
+from interlign.io.tables.header import find_column
 
 _BLOCK_BYTES = 1 << 16  # stays in the cache
 _MOST_FIELDS = 20
@@ -38,22 +44,28 @@ def read_json_lines(file: InputFile, request: Request) -> Iterator[Record | Run]
             try:
                 row = _parse_json(line[:-1], file, number)
             except InputError as error:
-                request.reject_error(error)
+                cause = str(error).removeprefix(f"{file.name}, line {number}: ")
+                request.reject(number, cause)
                 continue
             if record := fields.record(number, rows_before, row):
                 yield record
+    fields.finish()
 
 
 def _regular_run(block: bytes, first: int, rows_before: int, fields: RecordFields) -> Run | None:
     """None unless every line is strict JSON with the fields of the file's first record."""
     try:
         rows = list(map(orjson.loads, io.BytesIO(block)))
-        texts = list(map(itemgetter(fields.text), rows))
-        ids, *extras = (
+        if fields.is_nested:
+            rows = list(map(flattened, rows))
+        if len(set(map(len, rows))) > 1:
+            return None
+        names = list(rows[0])
+        texts, ids, *extras = (
             [None] * len(rows) if name is None else list(map(itemgetter(name), rows))
-            for name in (fields.id, *fields.extras)
+            for name in (fields.text, fields.id, *pick(names, fields.extras(names)))
         )
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, AttributeError):
         return None
     if fields.id is None:
         if any("id" in row for row in rows):
@@ -91,6 +103,8 @@ def read_json(file: InputFile, request: Request) -> Iterator[Record | Run]:
     if isinstance(whole, dict) and _is_record(whole, request):
         whole = [whole]
     if isinstance(whole, dict):
+        if not all(isinstance(text, str | list | None) for text in whole.values()):
+            request.columns(list(flattened(whole)))
         items = _parse_json(content, file, 1, list)  # A dict hides an id that stands twice.
         yield from item_records([key for key, _ in items], [text for _, text in items], request)
     elif isinstance(whole, list):
@@ -98,11 +112,12 @@ def read_json(file: InputFile, request: Request) -> Iterator[Record | Run]:
         for number, row in enumerate(whole, 1):
             if record := fields.record(number, number, {"text": row} if type(row) is str else row):
                 yield record
+        fields.finish()
 
 
 def _is_record(whole: dict[str, Any], request: Request) -> bool:
     """Whether an object is one document. In {id: text}, an id may well be `contents` or `body`."""
-    names = list(whole)
+    names = list(flattened(whole))
     if len(names) > _MOST_FIELDS or request.text_column(names) is None:
         return False
     return bool(request.text_field) or "text" in whole or find_column(names, ID_FIELDS) is not None

@@ -1,34 +1,28 @@
-"""Documents as the rows of CSV, TSV and Parquet files."""
+"""Documents as the rows of CSV, TSV, spreadsheets, Parquet and Arrow files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 
+from interlign.errors import InputError
 from interlign.io.collections.records import ID_FIELDS, Record, Request, id_like, pick, text_lines
-from interlign.io.collections.values import ROWS_AT_ONCE, arrow_records
+from interlign.io.collections.values import ROWS_AT_ONCE, arrow_names, arrow_records
 from interlign.io.files import InputFile
-from interlign.io.tables.delimited import (
-    DELIMITERS,
-    MAX_TITLE_ROWS,
-    Row,
-    find_column,
-    sample_rows,
-    split_rows,
-)
-from interlign.io.tables.parquet import parquet_file
+from interlign.io.tables.delimited import DELIMITERS, Row, sample_rows, split_rows
+from interlign.io.tables.header import find_column, find_header
+from interlign.io.tables.parquet import parquet_file, require_pyarrow
+from interlign.io.tables.sheets import sheet_rows
+
+
+def _header(rows: list[Row], request: Request) -> int | None:
+    return find_header((cells for _, cells in rows), request.text_names, proof=ID_FIELDS)
 
 
 def _find_header(head: str, request: Request) -> tuple[str, Row] | None:
-    """The delimiter and the row that name the text's column; titles may stand above it."""
-    found = []
-    for delimiter in DELIMITERS:
-        widest_title = 0
-        for number, cells in sample_rows(head, delimiter)[:MAX_TITLE_ROWS]:
-            width = sum(map(bool, cells))
-            # Below rows as wide as itself, a cell that says "text" may be just a short document.
-            stands_out = widest_title < max(width, 2) or find_column(cells, ID_FIELDS) is not None
-            if stands_out and request.text_column(cells) is not None:
-                found.append((delimiter, (number, cells)))
-            widest_title = max(widest_title, width)
+    """The delimiter that gives the earliest and widest header, and that header."""
+    samples = {delimiter: sample_rows(head, delimiter) for delimiter in DELIMITERS}
+    found = [
+        (d, rows[at]) for d, rows in samples.items() if (at := _header(rows, request)) is not None
+    ]
     return min(found, key=lambda item: (item[1][0], -len(item[1][1])), default=None)
 
 
@@ -43,7 +37,7 @@ def is_table(head: str, request: Request) -> bool:
     return len(names) > 1 and (has_id or sum(fits) > 0.8 * len(fits))
 
 
-def read_table(file: InputFile, request: Request, delimiter: str) -> Iterator[Record]:
+def read_table(delimiter: str, file: InputFile, request: Request) -> Iterator[Record]:
     head = file.head()
     header = _find_header(head, request)
     if header:
@@ -51,9 +45,19 @@ def read_table(file: InputFile, request: Request, delimiter: str) -> Iterator[Re
         delimiter = found if len(names) > 1 else delimiter
     else:
         header_line, names = 0, _names_without_header(file, request, delimiter)
-    columns, width = request.columns(names), len(names)
     lines = dropwhile(lambda line: line[0] <= header_line, text_lines(file, request))
-    for row_number, (number, cells) in enumerate(split_rows(lines, delimiter, request.reject), 1):
+    return _records(names, split_rows(lines, delimiter, request.reject), request)
+
+
+def read_sheet(file: InputFile, request: Request) -> Iterator[Record]:
+    rows = list(sheet_rows(file))
+    header, request.size = _header(rows, request) or 0, rows[-1][0] if rows else 0
+    return _records(rows[header][1], rows[header + 1 :], request) if rows else iter(())
+
+
+def _records(names: list[str], rows: Iterable[Row], request: Request) -> Iterator[Record]:
+    columns, width = request.columns(names), len(names)
+    for row_number, (number, cells) in enumerate(rows, 1):
         if len(cells) != width and (any(names[len(cells) :]) or any(cells[width:])):
             request.reject(number, f"expected {width} fields, found {len(cells)}")
             continue
@@ -75,8 +79,22 @@ def _names_without_header(file: InputFile, request: Request, delimiter: str) -> 
 
 def read_parquet(file: InputFile, request: Request) -> Iterator[Record]:
     with parquet_file(file) as table:
-        names, request.size = table.schema_arrow.names, table.metadata.num_rows
-        columns = request.columns(names)
-        wanted = {names[i] for i in (columns.id, columns.text, *columns.extras) if i is not None}
+        names, request.size = arrow_names(table.schema_arrow), table.metadata.num_rows
+        columns = request.columns(list(map(".".join, names)))
+        wanted = {names[i][0] for i in (columns.id, columns.text, *columns.extras) if i is not None}
         parts = table.iter_batches(ROWS_AT_ONCE, columns=sorted(wanted), use_threads=False)
         yield from arrow_records(parts, names, columns, first_id=1)
+
+
+def read_arrow(file: InputFile, request: Request) -> Iterator[Record]:
+    """An IPC stream, as Hugging Face's save_to_disk writes, or a Feather file."""
+    arrow, _ = require_pyarrow()
+    with file.raw() as raw:
+        raw.seek(8 if raw.read(6) == b"ARROW1" else 0)
+        try:
+            stream = arrow.ipc.open_stream(raw)
+            names = arrow_names(stream.schema)
+            parts = (part for part in stream if part.validate(full=True) is None)
+            yield from arrow_records(parts, names, request.columns(list(map(".".join, names))), 1)
+        except (arrow.ArrowException, OSError, UnicodeDecodeError) as error:
+            raise InputError(f"{file.name}: not a whole Arrow file ({error})") from None

@@ -16,13 +16,12 @@ from interlign.io.languages import is_language, language_code
 from interlign.io.tables.delimited import (
     as_columns,
     below_titles,
-    column_key,
     even_columns,
-    find_column,
     guess_delimiter,
     parse_number,
     table_rows,
 )
+from interlign.io.tables.header import column_key, find_column
 
 _SOURCE_NAMES = ("source", "src", "source word", "source term", "word", "term", "headword")
 _TARGET_NAMES = ("target", "tgt", "trg", "target word", "target term", "translation")

@@ -18,6 +18,9 @@ import numpy as np
 from interlign.errors import InputError
 from interlign.io.files.paths import StrPath, format_suffix
 from interlign.io.files.pipes import PipeCopy
+from interlign.io.files.signatures import binary_format
+
+Stamp = tuple[int, int, int]
 
 MIB = 1 << 20
 MAX_DOCUMENT_BYTES = 256 * MIB
@@ -28,7 +31,8 @@ _USUAL_EXPANSION = 30
 _BYTES_PER_LINE = 16  # Lines cost time too, however short.
 
 _COMPRESSED_START = re.compile(
-    rb"(?P<gz>\x1f\x8b)|(?P<xz>\xfd7zXZ\0)|(?P<zst>\x28\xb5\x2f\xfd)|(?P<bz2>BZh.(1AY&SY|\x17rE8P))"
+    rb"(?P<gz>\x1f\x8b)|(?P<xz>\xfd7zXZ\0)|(?P<bz2>BZh.(1AY&SY|\x17rE8P))"
+    rb"|(?P<zst>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)"  # pzstd starts with a skippable frame
 )
 
 
@@ -61,45 +65,65 @@ def belies_encoding(start: bytes, encoding: str) -> bool:
     return encoding != "utf-8" and start.startswith(codecs.BOM_UTF8)
 
 
+def stamp_of(status: os.stat_result) -> Stamp:
+    """Changes with every edit, even one that keeps the size and puts the time back."""
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def changed(name: str) -> InputError:
+    return InputError(f"{name}: the file changed while it was in use")
+
+
 class InputFile:
     """A path, `-` or a pipe, compressed or not. Every method reads from the start."""
 
     def __init__(self, path: StrPath, encoding: str | None = None) -> None:
-        self.path = Path(path)
+        self.path = Path(path).absolute()
         self.suffix = format_suffix(path)
         self.encoding = codec_name(encoding)
         self.name = os.fspath(path)
         self.share_read = 0.0  # How far into the stored bytes the latest read has come.
         self._copy: PipeCopy | None = None
         if self.name == "-":
-            self.name, self._copy = "standard input", PipeCopy(sys.stdin.buffer)
+            if sys.stdin is None:
+                raise InputError("standard input is closed")
+            self.name, self._copy = "standard input", PipeCopy(_chunks(sys.stdin.buffer))
             return
         with self._os_errors():
-            self._seen = os.stat(path)  # noqa: PTH116 (Path("") would be the current folder)
-            if not stat.S_ISREG(self._seen.st_mode):
+            status = os.stat(path)  # noqa: PTH116 (Path("") would be the current folder)
+            self._stamp = stamp_of(status)
+            if not stat.S_ISREG(status.st_mode):
                 with self.path.open("rb") as pipe:
-                    self._copy = PipeCopy(pipe)
+                    self._copy = PipeCopy(_chunks(pipe))
+
+    @property
+    def is_pipe(self) -> bool:
+        return self._copy is not None
+
+    @property
+    def size(self) -> int:
+        return self._copy.size if self._copy else self._stamp[0]
+
+    def check_unchanged(self) -> None:
+        with self._os_errors():
+            if not self._copy and stamp_of(self.path.stat()) != self._stamp:
+                raise changed(self.name)
 
     def raw(self) -> IO[bytes]:
         """The bytes as stored, seekable."""
-        if self._copy:
-            return self._copy.open()
+        self.check_unchanged()
         with self._os_errors():
-            now = self.path.stat()
-            if (now.st_size, now.st_mtime_ns) != (self._seen.st_size, self._seen.st_mtime_ns):
-                raise InputError(f"{self.name}: the file changed while it was in use")
-            return self.path.open("rb")
+            return self._copy.open() if self._copy else self.path.open("rb")
 
     def chunks(self, size: int = MIB) -> Iterator[bytes]:
         """The decompressed bytes, in pieces."""
         with self.raw() as raw:
             format, stored = compression(raw.read(10)), raw.seek(0, os.SEEK_END)
             raw.seek(0)
-            for chunk in (
-                self._expanded(raw, format, size) if format else iter(partial(raw.read, size), b"")
-            ):
+            for chunk in self._expanded(raw, format, size) if format else _chunks(raw, size):
                 self.share_read = raw.tell() / max(stored, 1)
                 yield chunk
+        self.check_unchanged()
 
     def check_expansion(self, expanded: int, stored: int) -> None:
         if expanded > max(EXPANSION_ALLOWANCE, MAX_EXPANSION * stored):
@@ -125,6 +149,8 @@ class InputFile:
 
         A lone carriage return ends a line only in a file that starts without line feeds.
         """
+        if what := binary_format(next(self.chunks(512), b"")):
+            raise InputError(f"{self.name}: this is {what}")
         chunks = self.chunks(chunk_size) if self.encoding == "utf-8" else self._recoded()
         first = next(chunks, b"").removeprefix(codecs.BOM_UTF8)
         if first[:64].count(0) > len(first[:64]) // 4:
@@ -203,6 +229,10 @@ class InputFile:
             yield
         except OSError as error:
             raise InputError(f"{self.name}: {error.strerror}") from error
+
+
+def _chunks(stream: IO[bytes], size: int = MIB) -> Iterator[bytes]:
+    return iter(partial(stream.read, size), b"")
 
 
 def _line_count(block: bytes) -> int:

@@ -2,10 +2,10 @@
 
 import io
 import os
-import shutil
 import tempfile
 import threading
 import weakref
+from collections.abc import Iterable
 from typing import IO, Any
 
 from interlign.io.files.outputs import naming_full_disk
@@ -14,14 +14,17 @@ from interlign.io.files.outputs import naming_full_disk
 class PipeCopy:
     """In a temporary file that has no name and so cannot be left behind."""
 
-    def __init__(self, pipe: IO[bytes]) -> None:
+    def __init__(self, chunks: Iterable[bytes]) -> None:
         self.file = tempfile.TemporaryFile()  # noqa: SIM115
         self.lock = threading.Lock()
         weakref.finalize(self, self.file.close)
         with naming_full_disk(tempfile.gettempdir()):
-            shutil.copyfileobj(pipe, self.file)
+            self.file.writelines(chunks)
             self.file.flush()
         self.size = self.file.tell()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PipeCopy, ([self.open().read()],)
 
     def open(self) -> IO[bytes]:
         """A reader with a position of its own."""

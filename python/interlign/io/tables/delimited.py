@@ -4,8 +4,6 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import lru_cache
 from itertools import islice
 from numbers import Real
 
@@ -14,12 +12,13 @@ import numpy as np
 from interlign.errors import InputError
 from interlign.io.files import InputFile
 from interlign.io.files.inputs import MAX_DOCUMENT_BYTES, MIB
+from interlign.io.tables.header import MAX_TITLE_ROWS, find_header
 
 Row = tuple[int, list[str]]
 Reject = Callable[[int, str], None]
 
 DELIMITERS = ("\t", ",", ";", "|")
-MAX_TITLE_ROWS = 20
+MAX_ROW_LINES = 1_000_000
 MAX_TABLE_BYTES = 2048 * MIB
 
 _MAX_COLUMNS = 64
@@ -27,6 +26,10 @@ _MAX_WIDE_TITLES = 3
 # With the apostrophes that it had already, so that taking one off gives any text back.
 _FORMULA = re.compile(r"'*+[\t\r\n ]*+[-=+@]")
 _FORMULA_STARTS = frozenset("'\t\r\n -=+@")
+
+
+class _RowTooLong(Exception):
+    pass
 
 
 def split_rows(
@@ -46,9 +49,13 @@ def split_rows(
 
     def quoted_lines() -> Iterator[str]:
         yield taken[0][1] + "\n"
+        size = 0
         # No line is swallowed twice, which keeps the time linear.
         while not returned and (line := next(source, None)):
             taken.append(line)
+            size += len(line[1])
+            if size > MAX_DOCUMENT_BYTES or len(taken) > MAX_ROW_LINES:
+                raise _RowTooLong
             yield line[1] + "\n"
 
     while current := returned.popleft() if returned else next(source, None):
@@ -58,13 +65,19 @@ def split_rows(
         cells = None
         if '"' in line and (line[0] == '"' or opening in line):
             taken[:] = [current]
-            with suppress(csv.Error):
+            cause = "a quoted field is not closed, or a quote in it not doubled"
+            try:
                 cells = next(csv.reader(quoted_lines(), delimiter=delimiter, strict=True))
+            except csv.Error:
+                pass
+            except _RowTooLong:
+                limits = f"{MAX_DOCUMENT_BYTES // MIB} MiB or {MAX_ROW_LINES:,} lines"
+                cause = f"a quoted field is not closed within the limit of {limits}"
             if cells is None or (delimiter == "\t" and _are_literal(taken, cells, width)):
                 cells = None
                 returned.extendleft(reversed(taken[1:]))
                 if delimiter != "\t":
-                    reject(number, "a quoted field is not closed, or a quote in it not doubled")
+                    reject(number, cause)
                     continue
             elif tidy:
                 raw = "\n".join(line for _, line in taken)
@@ -152,10 +165,9 @@ def below_titles(
     numbers: Sequence[int], columns: list[list[str]], *header: Sequence[str]
 ) -> tuple[Sequence[int], list[list[str]]]:
     """Drop titles of several cells, which show only by a row below that names each column."""
-    for first, row in enumerate(islice(zip(*columns, strict=True), _MAX_WIDE_TITLES + 1)):
-        if all(find_column(row, names) is not None for names in header):
-            return (numbers[first:], [c[first:] for c in columns]) if first else (numbers, columns)
-    return numbers, columns
+    rows = islice(zip(*columns, strict=True), _MAX_WIDE_TITLES + 1)
+    first = find_header(rows, *header, proof=header[0])
+    return (numbers[first:], [c[first:] for c in columns]) if first else (numbers, columns)
 
 
 def even_columns(file: InputFile, delimiter: str) -> list[list[str]] | None:
@@ -190,23 +202,6 @@ def _spaced_cells(line: str) -> list[str]:
         return list(map(str.strip, line.split("\t")))
     words = [word for word in line.strip().split(" ") if word]
     return words if len(words) > 1 else line.split()  # no-break spaces
-
-
-@lru_cache(1024, typed=True)
-def column_key(name: object) -> str:
-    """A column's name without the case, spacing and punctuation that people vary."""
-    return re.sub(r"[\W_]+", "", str(name).casefold())
-
-
-def find_column(names: Sequence[object], wanted: Iterable[str]) -> int | None:
-    """The position of the first of the wanted columns that is there."""
-    keys = [column_key(name) for name in names]
-    for name in wanted:
-        if name in names:
-            return names.index(name)
-        if (key := column_key(name)) and key in keys:
-            return keys.index(key)
-    return None
 
 
 def parse_number(cell: str) -> float:

@@ -14,11 +14,11 @@ from interlign.io.tables.delimited import (
     as_columns,
     below_titles,
     even_columns,
-    find_column,
     guess_delimiter,
     parse_number,
     table_rows,
 )
+from interlign.io.tables.header import find_column
 from interlign.io.tables.parquet import is_parquet, parquet_file
 
 _ENDINGS = ("", "id", "url", "doc", "document", "file")

@@ -32,5 +32,6 @@ def parquet_file(file: InputFile) -> Iterator[Any]:
             groups = map(table.metadata.row_group, range(table.num_row_groups))
             file.check_expansion(sum(g.total_byte_size for g in groups), raw.seek(0, os.SEEK_END))
             yield table
+            file.check_unchanged()
         except (arrow.ArrowException, OSError, UnicodeDecodeError) as error:
             raise InputError(f"{file.name}: not a whole Parquet file ({error})") from None
