@@ -1,5 +1,4 @@
 import unicodedata
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -7,7 +6,6 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from interlign.text.languages import detect_languages
 from interlign.text.sounds import sound_terms
 from interlign.text.terms import Bagger, Terms
 from interlign.text.words import Vocabulary, from_lines, split, to_lines
@@ -58,30 +56,6 @@ def test_a_bag_counts_stems_and_phrases():
     counts = Bagger(terms, vocabulary.lines(), word_terms)(texts).counts().toarray()[0]
     expected = {"high": 2, "court": 2, "and": 1, "a": 1, "high court": 2}
     assert dict(zip(from_lines(terms.lines()), counts, strict=True)) == expected
-
-
-SAMPLES = {
-    "en": "The dog is in the garden and it was barking at a cat on the wall.",
-    "de": "Der Hund ist im Garten und die Katze sitzt auf der Mauer mit den Jungen.",
-    "es": "El perro está en el jardín y los gatos de la casa se esconden con una pelota.",
-    "pt": "O cão está no jardim e os gatos da casa não brincam com uma bola do menino.",
-    "ru": "Собака в саду и кошка на стене не знают, что это за шум из дома.",
-    "ar": "الكلب ينبح والقطة تنام",
-    "el": "Ο σκύλος είναι στον κήπο.",
-    "und": "Qapla batlh tlhIngan",
-}
-
-
-@pytest.mark.parametrize("language", SAMPLES)
-def test_languages_are_detected(language):
-    counts = Counter(words(SAMPLES[language]))
-    assert detect_languages(counts, {"漢": 1}) == (language, "zh")
-
-
-def test_untranslated_text_does_not_hide_a_language():
-    english = Counter(words(SAMPLES["en"]))
-    mixed = english + english + Counter(words(SAMPLES["de"]))
-    assert detect_languages(english, mixed) == ("en", "de")
 
 
 def test_a_phrase_is_found_beside_one_that_the_text_cannot_hold():

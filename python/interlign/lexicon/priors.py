@@ -11,6 +11,7 @@ from scipy import sparse
 
 from interlign._core import text as core
 from interlign.io.dictionaries import Dictionary
+from interlign.lexicon import builtin
 from interlign.ragged import Ragged
 from interlign.text.sounds import transliterate
 from interlign.text.terms import Terms
@@ -22,6 +23,10 @@ Matrix: TypeAlias = "sparse.csr_array[np.float32]"
 _MISFIT = 0.15
 # Fewer entries in the text than this say nothing about fit.
 _ENOUGH_TO_JUDGE = 20
+# What is left of a built-in link's weight where the user's dictionary translates either term.
+_OVERRULED = 0.3
+# Of the links through English, each term keeps those with this share of its best one's weight.
+_PIVOT_SHARE = 0.5
 
 _log = logging.getLogger("interlign")
 
@@ -57,7 +62,7 @@ def link_matrix(parts: Sequence[TermLinks], shape: tuple[int, int]) -> Matrix:
 class _Column:
     """One language's half of a dictionary."""
 
-    def __init__(self, entries: list[str]) -> None:
+    def __init__(self, entries: Sequence[str]) -> None:
         cut = split(entries, whole_runs=False)
         self.words, self.entries, self.hashes = normalise(cut.strings), cut.texts, cut.hashes
 
@@ -119,6 +124,107 @@ def _check_fit(
             *(side.language for side in terms),
             *found,
         )
+
+
+class _Entries:
+    """The built-in words of one language, which join the terms only when they are needed."""
+
+    def __init__(self, terms: Terms, known: int) -> None:
+        listed = builtin.word_list(terms.language)
+        cut = split(listed.lines.split(b"\n")[:-1], whole_runs=False)
+        self._terms, self._parts, self._stems = terms, cut.texts, core.StringTable()
+        self._stem_of = self._stems.add(stems := terms.stems(cut.strings))
+        found = terms.table.find(stems)
+        self.in_text = self._parts.sums((found < 0) | (found >= known)) == 0
+        self.english = listed.english
+
+    def add(self, entries: NDArray[np.integer]) -> NDArray[np.int32]:
+        """The term of each entry."""
+        needed = np.flatnonzero(np.bincount(entries))
+        parts = self._parts.select(needed)
+        ids = self._terms.table.add(self._stems.select(self._stem_of[parts.ids]))
+        terms = np.empty(len(self._parts), np.int32)
+        terms[needed] = self._terms.add_phrases(Ragged(ids, parts.offsets))
+        return terms[entries]
+
+
+def builtin_links(
+    terms: tuple[Terms, Terms], known: Sequence[int] | None = None, *, whole: bool = False
+) -> TermLinks:
+    """The built-in links with an end among each side's first `known` terms, or the `whole` lot.
+
+    A link's weight is the product of its two words' weights for their best shared English lemma.
+    """
+    pair = terms[0].language, terms[1].language
+    if not builtin.links_languages(pair):
+        return join_links([])
+    sides = list(map(_Entries, terms, known or map(len, terms)))
+    found = []
+    for near in (0, 1):
+        rows = np.flatnonzero(sides[near].in_text | whole)
+        own, other = sides[near].english[rows].tocoo(), sides[1 - near].english.tocsc()
+        partners = Ragged(np.arange(other.nnz, dtype=np.int32), other.indptr.astype(np.int64))
+        partners = partners.select(own.col)
+        ends = np.repeat(rows[own.row], partners.lengths), other.indices[partners.ids]
+        weight = np.repeat(own.data, partners.lengths) * other.data[partners.ids]
+        kept = np.ones(len(weight), bool)
+        if builtin.PIVOT not in pair:
+            best = np.zeros(len(sides[near].in_text), np.float32)
+            np.maximum.at(best, ends[0], weight)
+            kept = weight >= _PIVOT_SHARE * best[ends[0]]
+        elif near:
+            kept = ~(sides[0].in_text | whole)[ends[1]]
+        found.append(TermLinks(ends[near][kept], ends[1 - near][kept], weight[kept]))
+    links = join_links(found)
+    source, target = sides[0].add(links.source), sides[1].add(links.target)
+    kept = (source >= 0) & (target >= 0)
+    shape = len(terms[0]), len(terms[1])
+    matrix = link_matrix([TermLinks(source[kept], target[kept], links.weight[kept])], shape).tocoo()
+    return TermLinks(matrix.row, matrix.col, matrix.data)
+
+
+def overrule(built_in: TermLinks, given: TermLinks) -> TermLinks:
+    """Weaken the built-in links of the terms that the user's entries translate."""
+    listed = np.isin(built_in.source, given.source) | np.isin(built_in.target, given.target)
+    weight = np.where(listed, _OVERRULED * built_in.weight, built_in.weight)
+    return TermLinks(built_in.source, built_in.target, weight)
+
+
+def prior_links(
+    dictionaries: Sequence[Dictionary],
+    terms: tuple[Terms, Terms],
+    vocabularies: tuple[core.StringTable, core.StringTable],
+    *,
+    lexicon: bool = True,
+) -> TermLinks:
+    """The links of the user's dictionaries and of the built-in lexicon. This adds their terms.
+
+    Add the texts' words to `terms` first: a built-in link is kept if either of its ends is there.
+    """
+    known = len(terms[0]), len(terms[1])
+    given = join_links([dictionary_links(d, terms, vocabularies) for d in dictionaries])
+    return join_links([given, overrule(builtin_links(terms, known), given)]) if lexicon else given
+
+
+def word_links(
+    dictionaries: Sequence[Dictionary],
+    words: tuple[Sequence[str], Sequence[str]],
+    languages: tuple[str, str],
+    *,
+    lexicon: bool = True,
+) -> Matrix:
+    """Prior weights between two lists of tokens as written; inflected forms match by stem."""
+    terms = Terms(languages[0]), Terms(languages[1])
+    vocabularies = core.StringTable(), core.StringTable()
+    columns = _Column(words[0]), _Column(words[1])
+    ids = []
+    for column, side, vocabulary in zip(columns, terms, vocabularies, strict=True):
+        vocabulary.add(column.words)
+        ids.append(column.add_to(side))
+    links = prior_links(dictionaries, terms, vocabularies, lexicon=lexicon)
+    # A token without letters has the term -1, which is the empty last row or column.
+    matrix = link_matrix([links], (len(terms[0]) + 1, len(terms[1]) + 1))
+    return matrix[ids[0]][:, ids[1]]
 
 
 def same_word_links(

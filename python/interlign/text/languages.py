@@ -1,126 +1,141 @@
-"""Which language a collection is in, from its script and its commonest words."""
+"""Which language a text or a collection is in, by CLD2."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-import regex
+import numpy as np
+import pycld2
+from numpy.typing import NDArray
 
-UNKNOWN = "und"
+from interlign.io.languages import UNKNOWN
 
-# Languages that share a script, by their commonest words (model-written lists).
-_COMMON_WORDS = {
-    "af": "die van en in is nie te het wat vir op met om word aan hy",
-    "ar": "في من على إلى أن التي عن الذي هذا مع هذه كان أو ما بين لا",
-    "be": "і у на з да ў што па не як ад для але гэта яго быў",
-    "bg": "на и в от за се да е с по са че като не през това",
-    "ca": "de la i el a que en les els per amb és del un una va",
-    "cs": "a se v na je že s z do o k pro ve jako nebo jsou",
-    "cy": "y yn a i o ar mae ei yr ac wedi am gan oedd ond hefyd",
-    "da": "og i af at er en til på det med for som den ikke blev kan",
-    "de": "der die und in den von zu das mit ist des im für auf eine sie",
-    "en": "the of and to in a is that for it with as was on by you",
-    "eo": "la de kaj en estas al por kun ke ne estis pri el kiu tiu sur",
-    "es": "de la el en y que los del las un por con una para es se",
-    "et": "ja on ei et oli ka kui mis ning see või ta oma aga selle kes",
-    "eu": "eta da ez bat du zen dira ere zuen izan edo baina bere dute hau egin",
-    "fa": "و در به از که این را با است برای آن یک شده می های بود",
-    "fi": "ja on ei että oli se hän joka tai myös ovat kun mutta sen kanssa sekä",
-    "fr": "de la le et les des en du un une est dans que pour à sur",
-    "ga": "an agus na a ar is i go ag le sa tá bhí ní leis sé",
-    "gl": "de a o e que en do da un unha os non para no na é",
-    "hi": "के में है की और से का को पर हैं एक ने यह लिए था भी",
-    "hr": "je i u se na da za od su sa koji kao ili što iz bi",
-    "hu": "a az és hogy nem is egy meg vagy volt van el csak ez amely között",
-    "id": "yang dan di dari untuk dengan ini pada adalah dalam tidak ke itu oleh atau akan",
-    "is": "og í að á er sem til um með af við var ekki fyrir það hann",
-    "it": "di e il la che in è un per del della una con le non si",
-    "kk": "және мен бұл үшін деп бір оның болып да де жылы бойынша немесе ол бар осы",
-    "lt": "ir yra kad į su iš buvo tai ar kaip bet nuo jo apie arba taip",
-    "lv": "un ir ar no par uz ka kas lai arī vai tā bija to pēc kā",
-    "mk": "на и во од се за е со да што како го не ја кој ќе",
-    "mr": "आहे आणि या हे व ते होते आहेत हा एक त्या तर करा किंवा मध्ये साठी",
-    "ne": "र छ हो पनि यो मा भएको गर्न छन् एक लागि थियो गरेको तथा को वा",
-    "nl": "de van het een en in is op te dat voor met die zijn niet wordt",
-    "no": "og i av er en til på det som å for med den ikke ble kan",
-    "pl": "w i na z się do nie jest że to o od przez jak dla oraz",
-    "pt": "de a o e que do da em um uma para os não com no é",
-    "ro": "de și în a la cu din o un este pe care pentru să nu sau",
-    "ru": "и в на с не что по из к для как от это или был его",
-    "sk": "a v sa na je z do s že o pre ako alebo sú aj bol",
-    "sl": "je in v na se za z so da ki s pa tudi ali kot bil",
-    "sq": "të e në dhe një i për me që nga është së më se nuk ka",
-    "sr": "је и у се на да за од су са који као или што из би",
-    "sv": "och i att en av som är på för med till den det inte ett har",
-    "sw": "na ya wa kwa katika ni za la kama cha kuwa hii vya au pia hiyo",
-    "tl": "ang ng sa na mga ay at isang ito para si hindi may ni o kung",
-    "tr": "ve bir bu ile için de da olarak olan en çok daha veya gibi ise sonra",
-    "uk": "і в на у з та що до не для як від за це або є",
-    "ur": "کے میں کی ہے اور سے کا کو نے ہیں پر یہ ایک اس کہ تھا",
-    "vi": "và của là các có trong được một cho không với này để người đã những",
-    "yi": "די און פון אין איז דער צו א מיט ער האט אויף ניט זיך דאס וואס",
-    "he": "של את על עם הוא זה או לא גם היא כי בין היה כל אם יש",
-}
-_SCRIPTS = {
-    "ja": r"\p{Hiragana}\p{Katakana}",
-    "zh": r"\p{Han}",
-    "ko": r"\p{Hangul}",
-    "th": r"\p{Thai}",
-    "lo": r"\p{Lao}",
-    "km": r"\p{Khmer}",
-    "my": r"\p{Myanmar}",
-    "si": r"\p{Sinhala}",
-    "ta": r"\p{Tamil}",
-    "te": r"\p{Telugu}",
-    "kn": r"\p{Kannada}",
-    "ml": r"\p{Malayalam}",
-    "bn": r"\p{Bengali}",
-    "gu": r"\p{Gujarati}",
-    "pa": r"\p{Gurmukhi}",
-    "or": r"\p{Oriya}",
-    "el": r"\p{Greek}",
-    "hy": r"\p{Armenian}",
-    "ka": r"\p{Georgian}",
-    "am": r"\p{Ethiopic}",
-}
-# Languages share these scripts; where no list matches, the one with the most speakers is likeliest.
-_SHARED_SCRIPTS = {"ar": r"\p{Arabic}", "he": r"\p{Hebrew}", "hi": r"\p{Devanagari}"}
-# Below this share of the running words, a list has matched by accident.
-_LEAST_SHARE = 0.05
-# Function words make up about this much of a text, so a script's share counts as much.
-_SCRIPT_WORTH = 0.4
+_CODE_OF = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "un": UNKNOWN, "zzp": UNKNOWN, "xxx": UNKNOWN}
+# CLD2's own sets of close languages, with the languages that it takes for one of them.
+_RELATIVES = [
+    set(group.split())
+    for group in (
+        "id ms jv su", "bo dz", "cs sk", "zu xh ss nr", "bs hr sr cnr", "hi mr bh ne bho mai awa",
+        "no nb nn da", "gl es ast an", "gl pt", "rw rn", "zh yue wuu lzh", "en sco", "af nl",
+        "ar arz ary apc acm", "de gsw bar", "bg mk", "st tn nso", "tl ceb war", "tt ba",
+    )
+]  # fmt: skip
+# CLD2 refuses controls and noncharacters. The rare planes hold no language that it knows.
+_REFUSED = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
+_PIECE = 200  # Characters that cast one vote.
+_VOTES = 300
+_SURE_SHARE = 0.8
+_SURE_BYTES = 40
 
 
-def rank_languages(counts: Mapping[str, int]) -> list[tuple[str, float]]:
-    """Likely languages with their scores, best first, from the counts of the commonest words."""
-    total = max(sum(counts.values()), 1)
-    scores: Counter[str] = Counter()
-    scripts = _SCRIPTS | _SHARED_SCRIPTS
-    script = regex.compile("|".join(f"(?P<{code}>[{s}])" for code, s in scripts.items()))
-    for word, count in counts.items():
-        if match := script.match(word):
-            scores[match.lastgroup or UNKNOWN] += count
-    if scores["ja"] > scores["zh"] / 5:
-        scores["ja"] += scores.pop("zh", 0)
-    shares = {code: _SCRIPT_WORTH * count / total for code, count in scores.items()}
-    for code, words in _COMMON_WORDS.items():
-        found = [counts.get(word, 0) / total for word in words.split()]
-        # Many of a list's words say more than one very common word that languages share.
-        by_script = _LEAST_SHARE * (scores[code] > total / 2)
-        shares[code] = max(sum(share**0.5 for share in found) ** 2 / len(found), by_script)
-    likely = [(code, share) for code, share in shares.items() if share >= _LEAST_SHARE]
-    return sorted(likely, key=lambda item: -item[1]) or [(UNKNOWN, 0.0)]
+class Guess(NamedTuple):
+    code: str
+    sure: bool
 
 
-def detect_languages(source: Mapping[str, int], target: Mapping[str, int]) -> tuple[str, str]:
+@dataclass
+class LanguageShares:
+    """For each text, its three main languages and their shares of its letters, highest first."""
+
+    codes: NDArray[np.str_]
+    shares: NDArray[np.float32]
+    reliable: NDArray[np.bool_]
+
+    def share_of(self, language: str) -> NDArray[np.float32]:
+        """The share of each text that is in this language or in a close relative."""
+        close = [code for code in np.unique(self.codes) if confusable(code, language)]
+        return np.asarray((self.shares * np.isin(self.codes, close)).sum(axis=1))
+
+
+def confusable(first: str, second: str) -> bool:
+    """Whether two codes are equal, or relatives that the detector takes for each other."""
+    return first == second or any(first in group and second in group for group in _RELATIVES)
+
+
+def detectable(language: str) -> bool:
+    """Whether the detector can name this language or a close relative."""
+    known = (code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES)
+    return language != UNKNOWN and any(confusable(_code(code), language) for code in known)
+
+
+def _code(code: str) -> str:
+    return UNKNOWN if code.startswith("xx-") else _CODE_OF.get(code, code)
+
+
+def _detect(text: str, best_effort: bool) -> Any:
+    text = text if text.isprintable() else _REFUSED.sub(" ", text)
+    return pycld2.detect(text, isPlainText=True, bestEffort=best_effort)
+
+
+def identify(texts: Iterable[str], *, best_effort: bool = False) -> LanguageShares:
+    """The languages of each text. One too short to tell is `und`, unless `best_effort` is set."""
+    found = [_detect(text, best_effort) for text in texts]
+    languages = [language for result in found for language in result[2]]
+    codes, index = np.unique([language[1] for language in languages], return_inverse=True)
+    return LanguageShares(
+        np.array(list(map(_code, codes)), "U3")[index].reshape(-1, 3),
+        np.array([language[2] / 100 for language in languages], np.float32).reshape(-1, 3),
+        np.array([result[0] for result in found], bool),
+    )
+
+
+def _votes(texts: Sequence[str]) -> tuple[Counter[str], Counter[str]]:
+    """The bytes of an even sample under each language: all, and those that were plain to see.
+
+    Short pieces vote apart, because a language that CLD2 lacks scatters among its neighbours.
+    """
+    chosen = texts[:: len(texts) // (4 * _VOTES) + 1]
+    most = _VOTES * _PIECE // max(len(chosen), 1) + _PIECE
+    middles = (text[(start := max(len(text) - most, 0) // 2) : start + most] for text in chosen)
+    sample = " ".join(middles)
+    pieces = max(len(sample) // _PIECE, 1)
+    every: Counter[str] = Counter()
+    plain: Counter[str] = Counter()
+    for k in range(0, pieces, pieces // _VOTES + 1):
+        piece = sample[k * len(sample) // pieces : (k + 1) * len(sample) // pieces]
+        reliable, size, languages = _detect(piece, False)
+        for _, code, percent, _ in languages if reliable else _detect(piece, True)[2]:
+            every[_code(code)] += size * percent
+            plain[_code(code)] += size * percent * reliable
+    del every[UNKNOWN]
+    return +every, plain
+
+
+def _guess(every: Counter[str], plain: Counter[str]) -> Guess:
+    code = max(every, key=every.__getitem__, default=UNKNOWN)
+    # English turns up in the collections of every language.
+    rivals = every.total() - (every["en"] if code != "en" else 0)
+    enough = max(_SURE_SHARE * rivals, 100 * _SURE_BYTES)
+    return Guess(code, code != UNKNOWN and plain[code] >= enough)
+
+
+def guess_language(texts: Sequence[str]) -> Guess:
+    """The language of a collection. Only a sure guess may be written into an output."""
+    return _guess(*_votes(texts))
+
+
+def guess_languages(source: Sequence[str], target: Sequence[str]) -> tuple[Guess, Guess]:
     """The languages of two collections, which differ unless nothing speaks for that.
 
     Untranslated text can outweigh a side's own language.
     """
-    first, second = rank_languages(source), rank_languages(target)
-    if first[0][0] == second[0][0]:
-        weaker, stronger = sorted((first, second), key=lambda ranked: ranked[0][1])
-        others = dict(stronger)
-        weaker[:] = [
-            item for item in weaker[1:] if item[1] > 3 * others.get(item[0], 0.02)
-        ] or weaker
-    return first[0][0], second[0][0]
+    votes = _votes(source), _votes(target)
+    guesses = [_guess(*side) for side in votes]
+    if (shared := guesses[0].code) == guesses[1].code != UNKNOWN:
+        shares = [Counter({c: n / every.total() for c, n in every.items()}) for every, _ in votes]
+        weaker = int(shares[1][shared] <= shares[0][shared])
+        every, plain = votes[weaker]
+        del every[shared]
+        second = _guess(every, plain)
+        own, other = shares[weaker][second.code], shares[1 - weaker][second.code]
+        if own > 3 * max(other, 0.02) and not confusable(second.code, shared):
+            guesses[weaker] = second
+    return guesses[0], guesses[1]
+
+
+def detect_languages(source: Iterable[str], target: Iterable[str]) -> tuple[str, str]:
+    """The codes of guess_languages, sure or not."""
+    first, second = guess_languages(list(source), list(target))
+    return first.code, second.code

@@ -75,7 +75,7 @@ def character_kinds(whole_runs: bool = True) -> NDArray[np.uint8]:
     return kinds
 
 
-def split(texts: Sequence[str], *, whole_runs: bool = True) -> Split:
+def split(texts: Sequence[str | bytes], *, whole_runs: bool = True) -> Split:
     """Cut texts into strings. Scripts without spaces give their characters and pairs of them.
 
     A run of Hangul or Katakana is also given whole, for its sound. Dictionary entries go without,
