@@ -1,6 +1,7 @@
 """Runs tasks on a Dask cluster, whose workers may come and go."""
 
 import logging
+import math
 import os
 import time
 import warnings
@@ -16,6 +17,7 @@ from interlign.errors import InputError
 from interlign.execution.folder import Location
 
 ATTEMPTS = 8
+_BACKLOG = 8
 CONNECT_SECONDS, ANSWER_SECONDS, PATIENCE_SECONDS = 10, 60, 5
 
 _log = logging.getLogger("interlign")
@@ -67,6 +69,7 @@ class Cluster:
     def __init__(self, client: Any, folder: Location | None) -> None:
         self._client, self._folder = client, folder
         self._address = getattr(client.scheduler, "address", "its address")
+        self._threads, self._counted = 0, -math.inf
         self._sent: dict[int, tuple[Any, Any]] = {}  # By id: the object, and its future.
 
     def release(self) -> None:
@@ -98,6 +101,7 @@ class Cluster:
                     raise OSError
                 ask = self._client.scheduler.ncores
                 if threads := self._client.sync(ask, callback_timeout=ANSWER_SECONDS):
+                    self._threads, self._counted = sum(threads.values()), time.monotonic()
                     return dict(threads)
             except (OSError, RuntimeError, AttributeError):
                 advice = (
@@ -118,10 +122,22 @@ class Cluster:
         for item in items:
             call = _Call(task, item, __version__)
             pending.append((call, self._persist(lambda: self._submit(call, shared))))  # noqa: B023
-            if len(pending) > 2 * sum(self.workers().values()) + 2:
-                yield self._result(*pending.popleft(), shared)
+            # Tasks are taken in order, but one that runs long must not keep the others waiting.
+            while len(pending) > (window := self._window()):
+                if pending[0][1].done() or len(pending) > _BACKLOG * window:
+                    yield self._result(*pending.popleft(), shared)
+                elif sum(not future.done() for _, future in pending) > window:
+                    time.sleep(0.01)
+                else:
+                    break
         while pending:
             yield self._result(*pending.popleft(), shared)
+
+    def _window(self) -> int:
+        """How many tasks may be under way. The scheduler is asked at most once a second."""
+        if time.monotonic() > self._counted + 1:
+            self.workers()
+        return 2 * self._threads + 1
 
     def _persist(self, action: Callable[[], Any]) -> Any:
         """A worker's death surfaces in Dask as errors of many types, so each is tried again."""

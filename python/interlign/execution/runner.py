@@ -2,8 +2,10 @@
 
 import hashlib
 import logging
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from functools import partial
 from itertools import count, tee
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -55,10 +57,25 @@ class Runner:
         self._job: Location | None = None
         self._earlier = [n for n in folder.make_folder() if n.startswith("job-")] if folder else []
 
-    @property
-    def shares_store(self) -> bool:
-        """Whether tasks can read the shards of a named `store`, so that items may hold them."""
-        return self.cluster is None or self.cluster.shares_folder
+    def can_read(self, sources: Iterable[Spill | Location]) -> bool:
+        """Whether tasks can read shards from these sources without being sent their content."""
+        return self.cluster is None or (
+            self.cluster.shares_folder and all(isinstance(s, Location) for s in sources)
+        )
+
+    def reaches(self, files: list[str]) -> bool:
+        """Whether tasks can write to the work folder, and see these files as this process does."""
+        if self.cluster is None:
+            return True
+        sample = files[:: len(files) // 100 + 1]
+        same = partial(_have_stamps, sample, _stamps(sample))
+        return self.cluster.shares_folder and self.cluster.all_workers(same)
+
+    def local(self) -> "Runner":
+        """A runner for the same job that keeps its tasks in this process."""
+        runner = copy(self)
+        runner.cluster = None
+        return runner
 
     def identify(self, inputs: Iterable[NDArray[Any] | bytes | str]) -> None:
         """Begin a job: give all that its named stages depend on. Only a work folder reads it."""
@@ -79,7 +96,7 @@ class Runner:
         elif self._earlier:
             message = "the inputs or settings have changed since %s was used; starting afresh"
             _log.warning(message, self.folder.address)
-        self._earlier = []  # A run may have several jobs; the first speaks for them.
+        self._earlier.clear()  # A run may have several jobs; the first speaks for them.
 
     def map(
         self,
@@ -106,7 +123,7 @@ class Runner:
         """Like `map` for a task that yields shards, which are written as they come."""
         job, spill, stem = self._job if name else None, Spill(), name.lower().replace(" ", "-")
         places = (job / f"{stem}-{number}" if job else spill for number in count())
-        if self.cluster is None or (job and self.shares_store):
+        if self.cluster is None or (job and self.cluster.shares_folder):
             return self.map(partial(_run_once, task), zip(items, places, strict=False), shared)
         # The workers cannot reach the places, so what they make comes back through this process.
         ahead, behind = tee((place, _finished(place)) for place in places)
@@ -116,6 +133,14 @@ class Runner:
             found or save_shards(shards, place)
             for shards, (place, found) in zip(made, behind, strict=False)
         )
+
+
+def _stamps(files: list[str]) -> list[tuple[int, int]]:
+    return [(found.st_size, int(found.st_mtime)) for found in map(os.stat, files)]
+
+
+def _have_stamps(files: list[str], stamps: list[tuple[int, int]]) -> bool:
+    return _stamps(files) == stamps
 
 
 def _finished(place: Spill | Location) -> list[Shard] | None:

@@ -35,7 +35,7 @@ _BLOCK = 16 << 20
 class Spill:
     """Bytes that move to a nameless temporary file once they are many. Pickles its content."""
 
-    def __init__(self, content: bytes = b"") -> None:
+    def __init__(self, content: bytes | memoryview = b"") -> None:
         self._memory, self._size, self._lock = bytearray(), 0, threading.Lock()
         self._file: IO[bytes] | None = None
         self.write(content)

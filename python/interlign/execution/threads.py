@@ -1,9 +1,10 @@
 """Thread counts and an ordered parallel map."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from numbers import Integral
 from typing import TypeVar
 
@@ -13,6 +14,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_THREADS = 1024
+
+_thread = threading.local()
 
 
 def thread_count(threads: int | None) -> int:
@@ -28,11 +31,17 @@ def thread_count(threads: int | None) -> int:
 def parallel_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
-    """Like map(), on threads, reading only a few items ahead. Keep each call short for Ctrl-C."""
+    """Like map(), on threads, reading only a few items ahead.
+
+    Ctrl-C waits for the calls under way, so each must be short or call `check_abandoned`.
+    """
     if threads == 1:
-        yield from map(function, items)
+        for item in items:
+            check_abandoned()
+            yield function(item)
         return
-    pool = ThreadPoolExecutor(threads)
+    ended = threading.Event()
+    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_thread, "ended", ended))
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -42,4 +51,11 @@ def parallel_map(
         while pending:
             yield pending.popleft().result()
     finally:
+        ended.set()
         pool.shutdown(cancel_futures=True)
+
+
+def check_abandoned() -> None:
+    """End a call of `parallel_map` whose result nobody waits for any more."""
+    if hasattr(_thread, "ended") and _thread.ended.is_set():
+        raise CancelledError
