@@ -3,10 +3,13 @@
 import json
 import lzma
 import string
-from functools import cache
+from contextlib import ExitStack
+from functools import cache, lru_cache
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
+import orjson
 from common import DATA
 
 DICTIONARY = DATA / "dictionaries" / "muse.en-fr.txt"
@@ -31,26 +34,33 @@ def runs_of_three():
             yield texts
 
 
-def composed(size, lines=LINES_PER_DOCUMENT, seed=0):
+def composed(size, lines=LINES_PER_DOCUMENT, seed=0, names=True):
     """Documents of random sentences, `size` a side, half of them without a partner (None).
 
     Partners keep different sentences and different names of a common draft. Names and numbers
     follow a Zipf law without end, so the vocabulary grows with the collection.
     """
-    generator = np.random.default_rng(seed)
+    generator, count = np.random.default_rng(seed), max(lines // 4, 1) * names
     sentences = [np.array(side, object) for side in zip(*sentence_pairs(), strict=True)]
-    for number in range(size // 2 * 3):
-        draft = generator.integers(len(sentences[0]), size=lines)
-        ranks = (generator.zipf(1.12, max(lines // 4, 1)) % 10**9).tolist()
-        names = np.array([_name(rank) if rank % 3 else str(rank) for rank in ranks], object)
-        texts = [None, None]
-        for side in ((0, 1), (0,), (1,))[number % 3]:
-            parts = np.append(sentences[side][draft], names)
-            order = np.argsort(np.append(np.arange(lines), np.linspace(0, lines, len(names))))
-            texts[side] = " ".join(parts[order][generator.random(len(parts)) < KEPT])
-        yield texts
+    order = np.argsort(np.append(np.arange(lines), np.linspace(0, lines, count)))
+    for start in range(0, size // 2 * 3, 3000):
+        drafts = min(3000, size // 2 * 3 - start)
+        chosen = generator.integers(len(sentences[0]), size=(drafts, lines))
+        ranks = (generator.zipf(1.12, drafts * count) % 10**9).tolist()
+        words = np.array([_name(rank) if rank % 3 else str(rank) for rank in ranks], object)
+        parts = [
+            np.hstack([side[chosen], words.reshape(drafts, count)])[:, order].tolist()
+            for side in sentences
+        ]
+        kept = (generator.random((2, drafts, len(order))) < KEPT).tolist()
+        for number in range(drafts):
+            texts = [None, None]
+            for side in ((0, 1), (0,), (1,))[number % 3]:
+                texts[side] = " ".join(compress(parts[side][number], kept[side][number]))
+            yield texts
 
 
+@lru_cache(1 << 16)
 def _name(rank):
     syllables = []
     while rank or len(syllables) < 3:
@@ -79,4 +89,38 @@ def write(documents, folder, groups=1):
         with paths[1].open("w") as lines:
             lines.writelines(targets)
         paths[2].write_text("".join(gold))
+    return paths
+
+
+def write_sites(documents, folder, sites, shards):
+    """Folders en and fr of shards, over which each site is spread, and gold.tsv.
+
+    The k-th site has a share of 1 / k: of 10,000, the first holds a tenth of the documents.
+    """
+    folder, generator = Path(folder), np.random.default_rng(0)
+    paths = folder / "en", folder / "fr", folder / "gold.tsv"
+    if paths[2].exists():
+        return paths
+    shares = np.cumsum(1 / np.arange(1, sites + 1))
+    with ExitStack() as stack:
+        for path in paths[:2]:
+            path.mkdir(parents=True, exist_ok=True)
+        files = [
+            [stack.enter_context((path / f"{k:04}.jsonl").open("wb")) for k in range(shards)]
+            for path in paths[:2]
+        ]
+        gold = stack.enter_context((folder / "draft").open("w"))
+        for number, texts in enumerate(documents):
+            if number % 4096 == 0:
+                draws = generator.integers(2**62, size=(4096, 3)).tolist()
+                hosts = np.searchsorted(shares, generator.random(4096) * shares[-1]).tolist()
+            name, *places = draws[number % 4096]
+            ids, site = (f"s{number}", f"t{name:x}"), f"site{hosts[number % 4096]}.example"
+            for key, text, own, place in zip(ids, texts, files, places, strict=True):
+                if text is not None:
+                    record = orjson.dumps({"id": key, "text": text, "site": site})
+                    own[place % shards].write(record + b"\n")
+            if None not in texts:
+                gold.write("\t".join(ids) + "\n")
+    (folder / "draft").rename(paths[2])
     return paths
