@@ -21,9 +21,9 @@ import numpy as np
 
 import interlign
 from interlign.io.collections import open_collection
-from interlign.io.collections.bitext import Bitext
 from interlign.io.dictionaries import read_dictionary
 from interlign.io.tables.pairs import read_pairs
+from interlign.words.bitext import Bitext
 
 LINES_PER_DOCUMENT = 10
 TRAINING_DOCUMENTS = 1_000

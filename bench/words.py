@@ -16,11 +16,12 @@ import words_peers
 from common import INTERLIGN, best_time, print_table, run_process
 
 import interlign
-from interlign.io.collections.bitext import Bitext
 from interlign.words import supervised
 from interlign.words.aligner import PAPER_SCORERS, PAPER_VARIANT
 from interlign.words.arrays import owners, texts_of
-from interlign.words.assignment import Graph, Variant, decode
+from interlign.words.assignment import AlignmentGraph, Variant
+from interlign.words.bitext import Bitext
+from interlign.words.decoding import decode
 from interlign.words.model import WordModel
 from interlign.words.relaxation import relax
 from interlign.words.statistics import learn_statistics
@@ -93,7 +94,7 @@ def decoders():
     bitext = Bitext(data.text[: len(data.test_gold)])
     texts = texts_of(bitext.blocks[0], model.statistics.forms(bitext))
     edges, _ = model.candidates(texts, 1)
-    optimum = relax(Graph(texts, edges), model.terms, integral=True) > 0.5
+    optimum = relax(AlignmentGraph(texts, edges), model.terms, integral=True) > 0.5
 
     def row(decoder):
         start = time.process_time()

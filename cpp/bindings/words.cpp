@@ -1,6 +1,6 @@
 #include <pybind11/stl.h>
 
-#include "bindings/common.hpp"
+#include "bindings/nn.hpp"
 #include "words/decoder.hpp"
 #include "words/expectation.hpp"
 #include "words/pharaoh.hpp"
@@ -48,21 +48,15 @@ EdgeView edges_of(const py::handle& edges) {
           span_of(field<int32_t>(edges, "targets"))};
 }
 
-std::vector<Network> networks_of(const py::sequence& stages) {
-  std::vector<Network> networks;
+std::vector<Stage> stages_of(const py::sequence& stages) {
+  std::vector<Stage> result;
   for (const py::handle stage : stages) {
-    Network network{{},
-                    span_of(field<float>(stage, "output")),
-                    {matrix_of(field<float>(stage, "source_words")),
-                     matrix_of(field<float>(stage, "target_words"))},
-                    matrix_of(field<float>(stage, "word_pairs"))};
-    for (const py::handle layer : stage.attr("layers")) {
-      network.layers.push_back(
-          {matrix_of(field<float>(layer, "weights")), span_of(field<float>(layer, "bias"))});
-    }
-    networks.push_back(std::move(network));
+    const auto table = [&](const char* name) { return matrix_of(field<float>(stage, name)); };
+    result.push_back({network_of(stage.attr("network")),
+                      {table("source_words"), table("target_words")},
+                      table("word_pairs")});
   }
-  return networks;
+  return result;
 }
 
 py::tuple table_arrays(Csr<float>&& table) {
@@ -70,7 +64,7 @@ py::tuple table_arrays(Csr<float>&& table) {
   return to_arrays(std::move(table)) + py::make_tuple(width);
 }
 
-py::tuple edge_arrays(Edges&& edges) {
+py::tuple edge_arrays(WordLinks&& edges) {
   return py::make_tuple(to_array(std::move(edges.offsets)), to_array(std::move(edges.sources)),
                         to_array(std::move(edges.targets)), to_array(std::move(edges.values)));
 }
@@ -89,10 +83,10 @@ py::array_t<uint8_t> make_forms(const std::vector<std::string_view>& tokens,
   return bytes;
 }
 
-Lexicon make_lexicon(const std::array<py::object, kViews>& links,
-                     const BothSides<py::object>& sides, const Array<float>& diagonals,
-                     int threads) {
-  Lexicon lexicon;
+Parameters make_parameters(const std::array<py::object, kViews>& links,
+                           const BothSides<py::object>& sides, const Array<float>& diagonals,
+                           int threads) {
+  Parameters parameters;
   for (int side = 0; side < 2; ++side) {
     const auto views = sides[side].attr("terms").cast<std::array<Array<float>, kViews>>();
     std::array<std::vector<Term>, kViews> terms;
@@ -101,18 +95,18 @@ Lexicon make_lexicon(const std::array<py::object, kViews>& links,
       for (int64_t k = 0; k < rows.rows; ++k)
         terms[view].push_back({rows(k, 0), rows(k, 1), rows(k, 2)});
     }
-    lexicon.sides[side] = {std::move(terms), copy_of(field<float>(sides[side], "null")),
-                           copy_of(field<float>(sides[side], "jumps_from")),
-                           copy_of(field<float>(sides[side], "jumps_into"))};
+    parameters.sides[side] = {std::move(terms), copy_of(field<float>(sides[side], "null")),
+                              copy_of(field<float>(sides[side], "jumps_from")),
+                              copy_of(field<float>(sides[side], "jumps_into"))};
   }
-  lexicon.diagonals = copy_of(diagonals);
+  parameters.diagonals = copy_of(diagonals);
   std::array<CsrView<float>, kViews> tables;
   std::ranges::transform(links, tables.begin(), table_of);
   run(threads, [&](Context& context) {
-    context.parallel_for(kViews,
-                         [&](int64_t view, int) { lexicon.links[view] = PairTable(tables[view]); });
+    context.parallel_for(
+        kViews, [&](int64_t view, int) { parameters.links[view] = PairTable(tables[view]); });
   });
-  return lexicon;
+  return parameters;
 }
 
 py::array_t<float> counts_of(const std::vector<int64_t>& units) {
@@ -122,13 +116,13 @@ py::array_t<float> counts_of(const std::vector<int64_t>& units) {
 }
 
 void register_training(py::module_& module) {
-  py::enum_<Model>(module, "Model")
-      .value("ibm1", Model::ibm1)
-      .value("ibm2", Model::ibm2)
-      .value("hmm", Model::hmm);
-  py::class_<Lexicon>(module, "Lexicon").def(py::init(&make_lexicon));
+  py::enum_<AlignmentModel>(module, "AlignmentModel")
+      .value("ibm1", AlignmentModel::ibm1)
+      .value("ibm2", AlignmentModel::ibm2)
+      .value("hmm", AlignmentModel::hmm);
+  py::class_<Parameters>(module, "Parameters").def(py::init(&make_parameters));
   py::class_<Expectation>(module, "Expectation")
-      .def(py::init<const Lexicon&, Model>(), py::keep_alive<1, 2>())
+      .def(py::init<const Parameters&, AlignmentModel>(), py::keep_alive<1, 2>())
       .def("add",
            [](Expectation& sums, const BothSides<py::object>& sides, int threads) {
              const Bitext bitext = bitext_of(sides);
@@ -141,7 +135,7 @@ void register_training(py::module_& module) {
       .def("diagonals", [](const Expectation& sums) { return counts_of(sums.diagonals); })
       .def("side", [](const Expectation& sums, int side) {
         const auto& counts = sums.sides.at(side);
-        return py::make_tuple(counts_of(counts.habits), counts_of(counts.jumps_from),
+        return py::make_tuple(counts_of(counts.statistics), counts_of(counts.jumps_from),
                               counts_of(counts.jumps_into));
       });
   py::class_<PairCounter>(module, "PairCounter")
@@ -173,26 +167,27 @@ void register_training(py::module_& module) {
 }
 
 void register_scoring(py::module_& module) {
-  py::class_<Statistics>(module, "Statistics")
-      .def(py::init([](const Lexicon& lexicon, const py::object& dice,
+  py::class_<BitextStatistics>(module, "BitextStatistics")
+      .def(py::init([](const Parameters& parameters, const py::object& dice,
                        const BothSides<Array<float>>& profiles) {
-             return Statistics{
-                 &lexicon, PairTable(table_of(dice)), {copy_of(profiles[0]), copy_of(profiles[1])}};
+             return BitextStatistics{&parameters,
+                                     PairTable(table_of(dice)),
+                                     {copy_of(profiles[0]), copy_of(profiles[1])}};
            }),
            py::keep_alive<1, 2>())
       .def("score",
-           [](const Statistics& statistics, const BothSides<py::object>& sides,
+           [](const BitextStatistics& statistics, const BothSides<py::object>& sides,
               const py::sequence& stages, bool every_link, float floor, int threads) {
              const Bitext bitext = bitext_of(sides);
-             const auto networks = networks_of(stages);
+             const auto networks = stages_of(stages);
              return edge_arrays(run(threads, [&](Context& context) {
                return score_links(statistics, networks, every_link, floor, bitext, context);
              }));
            })
-      .def("describe", [](const Statistics& statistics, const BothSides<py::object>& sides,
+      .def("describe", [](const BitextStatistics& statistics, const BothSides<py::object>& sides,
                           const py::sequence& stages, bool every_link, int threads) {
         const Bitext bitext = bitext_of(sides);
-        const auto networks = networks_of(stages);
+        const auto networks = stages_of(stages);
         return edge_arrays(run(threads, [&](Context& context) {
           return describe_links(statistics, networks, every_link, bitext, context);
         }));
@@ -217,7 +212,7 @@ void register_decoding(py::module_& module) {
                const EdgeView view = edges_of(edges);
                BothSides<WordTerms> terms;
                for (int side = 0; side < 2; ++side) {
-                 terms[side] = {matrix_of(field<float>(tables[side], "prices")),
+                 terms[side] = {matrix_of(field<float>(tables[side], "fertility_costs")),
                                 matrix_of(field<float>(tables[side], "bonuses"))};
                }
                return to_array(run(threads, [&](Context& context) {
@@ -234,8 +229,7 @@ void register_words(py::module_ module) {
   module.attr("DIAGONALS") = kDiagonals;
   module.attr("PAPER_FEATURES") = kPaperFeatures;
   module.attr("HMM_FEATURES") = kHmmFeatures;
-  module.attr("FEATURES") = kFeatures;
-  module.attr("COLUMN_BLOCK") = kColumnBlock;
+  module.attr("FEATURES") = py::tuple(py::cast(feature_names()));
   module.def("forms", &make_forms);
   register_training(module);
   register_scoring(module);

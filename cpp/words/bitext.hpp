@@ -42,7 +42,7 @@ struct Sentence {
 
 using SentencePair = BothSides<Sentence>;
 
-struct Text {
+struct BlockSide {
   std::span<const int64_t> offsets;
   std::span<const int32_t> tokens;
   std::span<const Form> forms;
@@ -54,7 +54,7 @@ struct Text {
 };
 
 struct Bitext {
-  BothSides<Text> sides;
+  BothSides<BlockSide> sides;
 
   int64_t size() const { return sides[0].size(); }
   SentencePair operator[](int64_t index) const { return {sides[0][index], sides[1][index]}; }

@@ -13,7 +13,7 @@ constexpr int kTile = 256;
 constexpr int kLongestChain = 12;
 constexpr int kMostLosses = 3;  // Flips in a chain that lose, other than by excess fertility.
 constexpr double kLeastGain = 1e-7;
-// The price of a link past the greatest fertility. A chain may take one, to drop another next.
+// The cost of a link past the greatest fertility. A chain may take one, to drop another next.
 constexpr double kForbidden = 1e7;
 
 // Calls visit(first, second, pattern) for the edges of one sentence, numbered from 0.
@@ -42,8 +42,8 @@ class Search {
     settle();
     if (!open_.empty()) start_from_flow(pair[0].size(), pair[1].size());
     // With no bonus at stake, the flow is the optimum.
-    if (std::ranges::any_of(open_, [&](int e) { return edges_[e].hope > kLeastGain; })) {
-      index_rivals();
+    if (std::ranges::any_of(open_, [&](int e) { return edges_[e].open_bonus > kLeastGain; })) {
+      index_competitors();
       for (bool improved = true; improved;) {
         improved = false;
         for (const int seed : open_) improved |= is_promising(seed) && try_chain(seed);
@@ -59,8 +59,8 @@ class Search {
   };
   struct Edge {
     BothSides<int> nodes;
-    double score;  // With the bonuses of the partners that are on.
-    double hope;   // The bonuses of the partners that are open.
+    double score;       // With the bonuses of the partners that are on.
+    double open_bonus;  // The bonuses of the partners that are open.
     double best_bonus;
     bool on, open, locked;
     int partner_count;
@@ -72,24 +72,26 @@ class Search {
   };
   // A token: those of the source, then those of the target.
   struct Node {
-    const float* prices;
+    const float* fertility_costs;
     int degree;
     int open;
   };
 
   // What a node pays for one more link when it has `degree` of them.
-  double price(int node, int degree) const {
-    return degree == 0 ? 0 : degree < fertility_ ? nodes_[node].prices[degree - 1] : kForbidden;
+  double cost(int node, int degree) const {
+    return degree == 0           ? 0
+           : degree < fertility_ ? nodes_[node].fertility_costs[degree - 1]
+                                 : kForbidden;
   }
 
   void build(const SentencePair& pair, std::span<const int32_t> sources,
              std::span<const int32_t> targets, std::span<const float> scores,
              const BothSides<WordTerms>& terms) {
-    fertility_ = static_cast<int>(terms[0].prices.cols) + 1;
+    fertility_ = static_cast<int>(terms[0].fertility_costs.cols) + 1;
     nodes_.clear();
     for (int side = 0; side < 2; ++side) {
       for (int k = 0; k < pair[side].size(); ++k) {
-        nodes_.push_back({terms[side].prices.row(pair[side].word(k)), 0, 0});
+        nodes_.push_back({terms[side].fertility_costs.row(pair[side].word(k)), 0, 0});
       }
     }
     edges_.resize(scores.size());
@@ -99,7 +101,7 @@ class Search {
       Edge& edge = edges_[e];
       edge.nodes = {sources[e], pair[0].size() + targets[e]};
       edge.score = scores[e];
-      edge.hope = edge.best_bonus = edge.partner_count = 0;
+      edge.open_bonus = edge.best_bonus = edge.partner_count = 0;
       edge.on = edge.locked = false;
       edge.open = true;
       for (const int node : edge.nodes) ++nodes_[node].open;
@@ -109,7 +111,7 @@ class Search {
                            terms[1].bonuses(pair[1].word(targets[first]), pattern);
       for (const auto& [e, other] : {std::pair(first, second), std::pair(second, first)}) {
         edges_[e].partners[edges_[e].partner_count++] = {other, bonus};
-        edges_[e].hope += bonus;
+        edges_[e].open_bonus += bonus;
         edges_[e].best_bonus = std::max(edges_[e].best_bonus, bonus);
       }
     });
@@ -125,9 +127,9 @@ class Search {
 
   double gain(int e) const {
     const Edge& edge = edges_[e];
-    double worth = edge.score;
-    for (const int node : edge.nodes) worth -= price(node, nodes_[node].degree - edge.on);
-    return edge.on ? -worth : worth;
+    double value = edge.score;
+    for (const int node : edge.nodes) value -= cost(node, nodes_[node].degree - edge.on);
+    return edge.on ? -value : value;
   }
 
   // Decides the edges that lose at best or gain at worst. Most sentences leave none open.
@@ -136,15 +138,15 @@ class Search {
       Edge& edge = edges_[e];
       double at_worst = edge.score;
       for (const int node : edge.nodes)
-        at_worst -= price(node, nodes_[node].degree + nodes_[node].open - 1);
+        at_worst -= cost(node, nodes_[node].degree + nodes_[node].open - 1);
       if (at_worst > 0) {
         flip(e);
-      } else if (gain(e) + edge.hope > 0) {
+      } else if (gain(e) + edge.open_bonus > 0) {
         return false;
       }
       edge.open = false;
       for (const int node : edge.nodes) --nodes_[node].open;
-      for (const auto [other, bonus] : edge.all_partners()) edges_[other].hope -= bonus;
+      for (const auto [other, bonus] : edge.all_partners()) edges_[other].open_bonus -= bonus;
       return true;
     };
     while (std::erase_if(open_, settled) > 0) {
@@ -156,29 +158,30 @@ class Search {
     for (const int e : open_) {
       flow_edges_.push_back({edges_[e].nodes[0], edges_[e].nodes[1] - rows, -edges_[e].score});
     }
-    flow_prices_.clear();
+    flow_costs_.clear();
     for (int node = 0; node < rows + columns; ++node) {
       for (int more = 0; more < fertility_; ++more) {
         const int degree = nodes_[node].degree + more;
-        flow_prices_.push_back(degree < fertility_ ? price(node, degree)
-                                                   : std::numeric_limits<double>::infinity());
+        flow_costs_.push_back(degree < fertility_ ? cost(node, degree)
+                                                  : std::numeric_limits<double>::infinity());
       }
     }
-    const double* prices = flow_prices_.data();
-    for (const int k : matcher_.solve(flow_edges_, {prices, rows, fertility_},
-                                      {prices + rows * fertility_, columns, fertility_})) {
+    const double* fertility_costs = flow_costs_.data();
+    for (const int k : matcher_.solve(flow_edges_, {fertility_costs, rows, fertility_},
+                                      {fertility_costs + rows * fertility_, columns, fertility_})) {
       flip(open_[k]);
     }
   }
 
   // Lists the open edges of each node.
-  void index_rivals() {
-    rival_ends_.clear();
+  void index_competitors() {
+    competitor_ends_.clear();
     int total = 0;
-    for (const Node& node : nodes_) rival_ends_.push_back(std::exchange(total, total + node.open));
-    rivals_.resize(total);
+    for (const Node& node : nodes_)
+      competitor_ends_.push_back(std::exchange(total, total + node.open));
+    competitors_.resize(total);
     for (const int e : open_) {
-      for (const int node : edges_[e].nodes) rivals_[rival_ends_[node]++] = e;
+      for (const int node : edges_[e].nodes) competitors_[competitor_ends_[node]++] = e;
     }
   }
 
@@ -212,7 +215,7 @@ class Search {
         if (is_promising(partner.edge)) touched_.push_back(partner.edge);
       }
       for (const int node : edges_[next].nodes) {
-        const auto end = rivals_.begin() + rival_ends_[node];
+        const auto end = competitors_.begin() + competitor_ends_[node];
         std::copy_if(end - nodes_[node].open, end, std::back_inserter(touched_),
                      [&](int e) { return is_promising(e); });
       }
@@ -233,10 +236,10 @@ class Search {
   int fertility_ = 1;
   std::vector<Edge> edges_;
   std::vector<Node> nodes_;
-  std::vector<int> open_, rivals_, rival_ends_, chain_, touched_;
+  std::vector<int> open_, competitors_, competitor_ends_, chain_, touched_;
   matching::FertilityMatcher matcher_;
   std::vector<matching::Edge> flow_edges_;
-  std::vector<double> flow_prices_;
+  std::vector<double> flow_costs_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Quadratic assignment (Lacoste-Julien, Taskar, Klein and Jordan 2006): choose links to maximise
-// their scores, less the prices of fertility, plus bonuses for pairs of neighbouring links.
+// their scores, less the fertility_costs of fertility, plus bonuses for pairs of neighbouring
+// links.
 #pragma once
 
 #include <utility>
@@ -34,7 +35,8 @@ std::vector<EdgePair> neighbouring_edges(const EdgeView& edges);
 
 // A row for each word of one side.
 struct WordTerms {
-  MatrixView<const float> prices;  // Of its second link, its third and so on; they must not fall.
+  MatrixView<const float>
+      fertility_costs;  // Of its second link, its third and so on; they must not fall.
   // A pair gets those of its first link's two words; not negative.
   MatrixView<const float> bonuses;
 };

@@ -19,7 +19,7 @@ void add_to(std::vector<int64_t>& sums, const std::vector<int64_t>& counts) {
 class Expectation::Worker {
  public:
   explicit Worker(Expectation& sums)
-      : sums_(sums), posteriors_(sums.lexicon_), diagonals_(kDiagonals) {
+      : sums_(sums), posteriors_(sums.parameters_), diagonals_(kDiagonals) {
     for (int side = 0; side < 2; ++side) {
       jumps_from_[side].resize(kJumpClasses * kJumps);
       jumps_into_[side].resize(kJumpClasses * kJumps);
@@ -31,20 +31,21 @@ class Expectation::Worker {
     if (has_empty_side(pair)) return;
     posteriors_.prefetch_after(bitext, index);
     posteriors_.read(pair);
-    if (sums_.model_ == Model::ibm1) posteriors_.model1(directions_);
-    if (sums_.model_ == Model::ibm2) posteriors_.model2(directions_);
-    if (sums_.model_ == Model::hmm) posteriors_.hmm(directions_, true);
+    if (sums_.model_ == AlignmentModel::ibm1) posteriors_.model1(directions_);
+    if (sums_.model_ == AlignmentModel::ibm2) posteriors_.model2(directions_);
+    if (sums_.model_ == AlignmentModel::hmm) posteriors_.hmm(directions_, true);
     for (int side = 0; side < 2; ++side) {
       first_token_[side] = tokens_[side].size();
       tokens_[side].resize(first_token_[side] + pair[side].size());
       for (int k = 0; k < pair[side].size(); ++k) {
         tokens_[side][first_token_[side] + k].word = pair[side].word(k);
-        prefetch(&sums_.sides[side].habits[static_cast<size_t>(pair[side].word(k)) * kHabits]);
+        prefetch(&sums_.sides[side]
+                      .statistics[static_cast<size_t>(pair[side].word(k)) * kWordStatistics]);
       }
     }
     for (int side = 0; side < 2; ++side) {
       count_links(side, pair);
-      if (sums_.model_ == Model::hmm) count_jumps(side, pair[side]);
+      if (sums_.model_ == AlignmentModel::hmm) count_jumps(side, pair[side]);
     }
   }
 
@@ -53,9 +54,10 @@ class Expectation::Worker {
     const std::lock_guard lock(sums_.mutex_);
     for (int side = 0; side < 2; ++side) {
       for (const Token& token : tokens_[side]) {
-        int64_t* habits = &sums_.sides[side].habits[static_cast<size_t>(token.word) * kHabits];
-        for (int habit = 0; habit < kHabits; ++habit)
-          habits[habit] += to_units(token.habits[habit]);
+        int64_t* statistics =
+            &sums_.sides[side].statistics[static_cast<size_t>(token.word) * kWordStatistics];
+        for (int statistic = 0; statistic < kWordStatistics; ++statistic)
+          statistics[statistic] += to_units(token.statistics[statistic]);
       }
       tokens_[side].clear();
     }
@@ -72,7 +74,7 @@ class Expectation::Worker {
  private:
   struct Token {
     int32_t word;
-    std::array<float, kHabits> habits;
+    std::array<float, kWordStatistics> statistics;
   };
 
   // Goes through the likely links of the direction that emits `side`.
@@ -86,19 +88,19 @@ class Expectation::Worker {
       const int count = dispatch([&](auto isa) {
         return places_above<isa()>(own.whole_row(a), own.stride(), kLeastPosterior, likely_.data());
       });
-      auto& habits = emitted[a].habits;
-      habits[kSeen] = 1;
+      auto& statistics = emitted[a].statistics;
+      statistics[kSeen] = 1;
       for (const int place : std::span(likely_).first(count)) {
         const int b = place - 1;
         const float p = row[b], agreed = p * other(b, a);
-        habits[kLinked] += agreed;
-        habits[kEmitted] += p;
-        habits[kMonotone] += p * own(a + 1, b + 1);
-        habits[kInverted] += p * own(a + 1, b - 1);
-        habits[kJoinsNext] += p * own(a + 1, b);
-        habits[kJoinsPrevious] += p * own(a - 1, b);
-        given[b].habits[kFertility] += p;
-        given[b].habits[kMultiLink] += p * own(a + 1, b);
+        statistics[kLinked] += agreed;
+        statistics[kEmitted] += p;
+        statistics[kMonotone] += p * own(a + 1, b + 1);
+        statistics[kInverted] += p * own(a + 1, b - 1);
+        statistics[kJoinsNext] += p * own(a + 1, b);
+        statistics[kJoinsPrevious] += p * own(a - 1, b);
+        given[b].statistics[kFertility] += p;
+        given[b].statistics[kMultiLink] += p * own(a + 1, b);
         // A link that both directions find likely is counted from the source side.
         if (agreed < kLeastLink || (side == 1 && other(b, a) > kLeastPosterior)) continue;
         const int i = side == 0 ? a : b, j = side == 0 ? b : a;
@@ -132,10 +134,10 @@ class Expectation::Worker {
   std::vector<int> likely_;
 };
 
-Expectation::Expectation(const Lexicon& lexicon, Model model)
-    : diagonals(kDiagonals), lexicon_(lexicon), model_(model) {
+Expectation::Expectation(const Parameters& parameters, AlignmentModel model)
+    : diagonals(kDiagonals), parameters_(parameters), model_(model) {
   for (int side = 0; side < 2; ++side) {
-    sides[side].habits.resize(words(side) * kHabits);
+    sides[side].statistics.resize(words(side) * kWordStatistics);
     sides[side].jumps_from.resize(kJumpClasses * kJumps);
     sides[side].jumps_into.resize(kJumpClasses * kJumps);
   }

@@ -6,10 +6,10 @@
 
 namespace interlign::words {
 
-enum class Model { ibm1, ibm2, hmm };
+enum class AlignmentModel { ibm1, ibm2, hmm };
 
 // What is counted for each word. Patterns are those that it forms with its neighbour.
-enum Habit {
+enum WordStatistic {
   kSeen,
   kLinked,     // links that both directions agree on
   kEmitted,    // links by the direction that emits the word
@@ -19,13 +19,13 @@ enum Habit {
   kInverted,
   kJoinsNext,
   kJoinsPrevious,
-  kHabits
+  kWordStatistics
 };
 
 // Sums over any number of blocks of a bitext.
 class Expectation {
  public:
-  Expectation(const Lexicon& lexicon, Model model);
+  Expectation(const Parameters& parameters, AlignmentModel model);
 
   void add(const Bitext& bitext, Context& context);
 
@@ -33,7 +33,7 @@ class Expectation {
 
   // In units of kCountUnit.
   struct SideCounts {
-    std::vector<int64_t> habits;      // [word][habit]
+    std::vector<int64_t> statistics;  // [word][statistic]
     std::vector<int64_t> jumps_from;  // [class][jump]
     std::vector<int64_t> jumps_into;
   };
@@ -42,10 +42,10 @@ class Expectation {
 
  private:
   class Worker;
-  int64_t words(int side) const { return std::ssize(lexicon_.sides[side].null); }
+  int64_t words(int side) const { return std::ssize(parameters_.sides[side].null); }
 
-  const Lexicon& lexicon_;
-  Model model_;
+  const Parameters& parameters_;
+  AlignmentModel model_;
   PairCounter links_;
   std::mutex mutex_;
 };

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cassert>
 #include <cstring>
+#include <sstream>
 
 namespace interlign::words {
 namespace {
@@ -50,7 +51,38 @@ int common_prefix(const Form& a, const Form& b) {
 
 }  // namespace
 
-void Features::read(const Bitext& bitext, int64_t index, bool every_link) {
+std::vector<std::string> feature_names() {
+  std::vector<std::string> names;
+  const auto add = [&](std::initializer_list<std::string> prefixes, const char* list) {
+    for (const std::string& prefix : prefixes) {
+      std::istringstream stream(list);
+      for (std::string name; stream >> name;) names.push_back(prefix + name);
+    }
+  };
+  add({""},  // describe()
+      "dice next_dice distance distance_squared distance_root dice_by_proximity same_token "
+      "same_spelling same_consonants common_subsequence both_short log_rank_difference");
+  add({"ibm2."}, "source target mean");
+  add({""}, "bias");
+  add({"hmm."}, "source target mean");
+  add({"word.", "prefix5.", "prefix3."}, "given_source given_target count log_product");
+  add({"hmm.", "ibm2."}, "log_source log_target");
+  add({""}, "bigram_dice common_prefix association");
+  add({"association.", "hmm."}, "previous_source next_source previous_target next_target");
+  add({""}, "log_length_ratio");
+  add({"source.", "target."},  // describe_tokens()
+      "log_frequency linked_rate emitted_rate fertility multi_link_rate monotone_rate "
+      "inverted_rate joins_next_rate joins_previous_rate rarity length is_punctuation has_digit "
+      "is_capitalised linked previous.is_boundary previous.log_frequency previous.linked_rate "
+      "next.is_boundary next.log_frequency next.linked_rate");
+  add({"window.-2.", "window.-1.", "window.0.", "window.1.", "window.2."}, "-2 -1 0 1 2");
+  add({"row.", "column."},  // surround()
+      "sum_of_others best_other near_best previous_best next_best after_anchor before_anchor "
+      "left_diagonal right_diagonal");
+  return names;
+}
+
+void LinkFeatures::read(const Bitext& bitext, int64_t index, bool every_link) {
   const SentencePair pair = pair_ = bitext[index];
   posteriors_.prefetch_after(bitext, index);
   for (int side = 0; side < 2; ++side) {
@@ -67,7 +99,7 @@ void Features::read(const Bitext& bitext, int64_t index, bool every_link) {
 
   describe_tokens(0);
   describe_tokens(1);
-  values_.resize(std::max(values_.size(), (candidates_.size() + kRowBlock) * kFeatures));
+  values_.resize(std::max(values_.size(), candidates_.size() * kFeatures));
   probabilities_.clear();
   for (size_t k = 0; k < candidates_.size(); ++k) {
     const auto [i, j] = candidates_[k];
@@ -78,7 +110,7 @@ void Features::read(const Bitext& bitext, int64_t index, bool every_link) {
 }
 
 // Besides the likely links, those that would attach a loose token to its neighbour's partner.
-void Features::pick_candidates(bool every_link) {
+void LinkFeatures::pick_candidates(bool every_link) {
   const int n = pair_[0].size(), m = pair_[1].size();
   map_.transpose(hmm_.emitting[1]);
   linked_[0].assign(n, 0.0f);
@@ -108,7 +140,7 @@ void Features::pick_candidates(bool every_link) {
   }
 }
 
-void Features::describe_tokens(int side) {
+void LinkFeatures::describe_tokens(int side) {
   const Sentence& sentence = pair_[side];
   const auto profile = [&](int position) {
     return &statistics_.profiles[side][static_cast<size_t>(sentence.word(position)) * kProfile];
@@ -130,7 +162,7 @@ void Features::describe_tokens(int side) {
   }
 }
 
-void Features::describe(Link link, float* values) const {
+void LinkFeatures::describe(Link link, float* values) const {
   const auto [i, j] = link;
   const auto& [source, target] = pair_;
   const Form &a = source[i], &b = target[j];
@@ -154,7 +186,7 @@ void Features::describe(Link link, float* values) const {
   const float forward = hmm_.source(i, j), backward = hmm_.target(i, j);
   write(forward, backward, std::sqrt(forward * backward));
 
-  const auto& sides = statistics_.lexicon->sides;
+  const auto& sides = statistics_.parameters->sides;
   for (int view = 0; view < kViews; ++view) {
     const float count = posteriors_.links(view)(i, j);
     const float of_source = count * sides[0].terms[view][a.terms[view]].share;
@@ -177,7 +209,7 @@ void Features::describe(Link link, float* values) const {
 }
 
 // Lines are numbered from the start mark.
-void Features::summarise_lines() {
+void LinkFeatures::summarise_lines() {
   for (int side = 0; side < 2; ++side) {
     lines_[side].assign(pair_[side].size() + 2, {});
     lines_[side].front() = {1, 1, 0, -1};
@@ -207,7 +239,7 @@ void Features::summarise_lines() {
   }
 }
 
-void Features::surround(std::span<const float> probabilities) {
+void LinkFeatures::surround(std::span<const float> probabilities) {
   map_.reset(pair_[0].size(), pair_[1].size());
   map_.link_marks();
   for (size_t k = 0; k < candidates_.size(); ++k) {

@@ -1,12 +1,14 @@
 // The candidate links of a sentence pair, and what a scorer knows about each.
 #pragma once
 
+#include <string>
+
 #include "words/posteriors.hpp"
 
 namespace interlign::words {
 
-// A candidate's features are, in order: the paper's, the HMM's, ours, and its surroundings in the
-// previous stage's probabilities. Saved weights depend on this order.
+// A candidate's features are the paper's, the HMM's, ours, its two tokens', and its context in the
+// previous stage's probabilities.
 inline constexpr int kPaperFeatures = 16;
 inline constexpr int kHmmFeatures = 3;
 inline constexpr int kProfile = 10;  // What Python knows of each word; see words/unsupervised.py.
@@ -15,9 +17,12 @@ inline constexpr int kFixedFeatures =
     kPaperFeatures + kHmmFeatures + 4 * kViews + 16 + 2 * kTokenFeatures;
 inline constexpr int kFeatures = kFixedFeatures + 43;
 
+// Weights find their columns by these. tests/words/test_features.py defines each.
+std::vector<std::string> feature_names();
+
 // What is known of a bitext without labels.
-struct Statistics {
-  const Lexicon* lexicon;
+struct BitextStatistics {
+  const Parameters* parameters;
   PairTable dice;
   BothSides<std::vector<float>> profiles;  // [word][kProfile]
 };
@@ -28,10 +33,10 @@ struct Link {
 };
 
 // Scratch space for one thread.
-class Features {
+class LinkFeatures {
  public:
-  explicit Features(const Statistics& statistics)
-      : statistics_(statistics), posteriors_(*statistics.lexicon) {}
+  explicit LinkFeatures(const BitextStatistics& statistics)
+      : statistics_(statistics), posteriors_(*statistics.parameters) {}
 
   // Picks the candidates, in row-major order, and describes them. Their surroundings come from the
   // HMM.
@@ -42,7 +47,7 @@ class Features {
 
   const std::vector<Link>& candidates() const { return candidates_; }
 
-  // [candidate][kFeatures], with rows to spare up to a multiple of kRowBlock.
+  // [candidate][kFeatures]
   const float* values() const { return values_.data(); }
 
  private:
@@ -62,7 +67,7 @@ class Features {
   void describe(Link link, float* values) const;
   void summarise_lines();
 
-  const Statistics& statistics_;
+  const BitextStatistics& statistics_;
   Posteriors posteriors_;
   SentencePair pair_;
   Directions hmm_, model2_;

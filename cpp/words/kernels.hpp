@@ -47,13 +47,13 @@ template <Isa>
 void associate_spellings(const float* likeness, int count, float* association);
 
 // Blends one source term's expected links into the association that it backs off to.
-struct Evidence {
+struct LinkCounts {
   const float* links;
-  float trust, scale;            // The source term's; see Term.
-  const float *trusts, *scales;  // The target terms'.
+  float interpolation, scale;            // The source term's; see Term.
+  const float *interpolations, *scales;  // The target terms'.
 };
 template <Isa>
-void associate_links(const Evidence& evidence, int count, float* association);
+void associate_links(const LinkCounts& evidence, int count, float* association);
 
 // Divides the values by their sum plus `more`.
 template <Isa>
@@ -66,25 +66,5 @@ int places_above(const float* values, int count, float least, int* places);
 // `rows` and `columns` are multiples of kLanes, and the strides of `to` and `from`.
 template <Isa>
 void transpose(const float* from, int rows, int columns, float* to);
-
-// output = input x weights + output, cut off below at zero. `rows` is a multiple of
-// kRowBlock and `width` of kColumnBlock.
-inline constexpr int kRowBlock = 6;
-inline constexpr int kColumnBlock = 32;
-struct Product {
-  const float* input;    // [rows][depth]
-  const float* weights;  // [depth][width]
-  float* output;         // [rows][width]
-  int rows;
-  int depth;
-  int width;
-};
-
-template <Isa>
-void multiply(const Product& product);
-
-// Writes the product of each row of `input`, [rows][depth], with `weights`.
-template <Isa>
-void weigh(const float* input, const float* weights, int rows, int depth, float* sums);
 
 }  // namespace interlign::words

@@ -154,11 +154,11 @@ void associate_spellings<Isa::INTERLIGN_ISA>(const float* likeness, int count, f
 }
 
 template <>
-void associate_links<Isa::INTERLIGN_ISA>(const Evidence& e, int count, float* association) {
+void associate_links<Isa::INTERLIGN_ISA>(const LinkCounts& e, int count, float* association) {
   for (int k = 0; k < count; k += kLanes) {
     const Lanes links = load(e.links + k).square() / (load(e.links + k) + kDiscount);
-    const Lanes doubt = 1 - e.trust * load(e.trusts + k);
-    at(association + k) = links * e.scale * load(e.scales + k) + doubt * load(association + k);
+    const Lanes backoff = 1 - e.interpolation * load(e.interpolations + k);
+    at(association + k) = links * e.scale * load(e.scales + k) + backoff * load(association + k);
   }
 }
 
@@ -202,40 +202,6 @@ void transpose<Isa::INTERLIGN_ISA>(const float* from, int rows, int columns, flo
       square.transposeInPlace();
       Eigen::Map<Square, 0, Stride>(to + j * rows + i, Stride(rows)) = square;
     }
-  }
-}
-
-template <>
-void multiply<Isa::INTERLIGN_ISA>(const Product& p) {
-  // Two registers for each of kRowBlock rows fit every instruction set.
-  constexpr int kWidth = 2 * kRegister;
-  using Block = Eigen::Array<float, kWidth, 1>;
-  for (int row = 0; row < p.rows; row += kRowBlock) {
-    const float* input = p.input + static_cast<int64_t>(row) * p.depth;
-    for (int column = 0; column < p.width; column += kWidth) {
-      float* output = p.output + static_cast<int64_t>(row) * p.width + column;
-      Block sums[kRowBlock];
-      for (int r = 0; r < kRowBlock; ++r) sums[r] = Eigen::Map<Block>(output + r * p.width);
-      for (int k = 0; k < p.depth; ++k) {
-        const Block weights = Eigen::Map<const Block>(p.weights + k * p.width + column);
-        for (int r = 0; r < kRowBlock; ++r) sums[r] += input[r * p.depth + k] * weights;
-      }
-      for (int r = 0; r < kRowBlock; ++r) {
-        Eigen::Map<Block>(output + r * p.width) = sums[r].max(0.0f);
-      }
-    }
-  }
-}
-
-template <>
-void weigh<Isa::INTERLIGN_ISA>(const float* input, const float* weights, int rows, int depth,
-                               float* sums) {
-  for (int row = 0; row < rows; ++row, input += depth) {
-    Lanes lanes = Lanes::Zero();
-    int k = 0;
-    for (; k + kLanes <= depth; k += kLanes) lanes += load(input + k) * load(weights + k);
-    sums[row] = lanes.sum();
-    for (; k < depth; ++k) sums[row] += input[k] * weights[k];
   }
 }
 

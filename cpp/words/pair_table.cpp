@@ -37,7 +37,7 @@ struct TermSets {
   std::vector<int32_t> terms;
   std::vector<float> sentences_with;
 
-  TermSets(const Text& text, int view, int64_t term_count) : sentences_with(term_count, 0.0f) {
+  TermSets(const BlockSide& text, int view, int64_t term_count) : sentences_with(term_count, 0.0f) {
     std::vector<int64_t> last_seen(term_count, -1);
     terms.reserve(text.tokens.size());
     for (int64_t index = 0; index < text.size(); ++index) {

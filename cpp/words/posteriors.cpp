@@ -19,10 +19,10 @@ void Posteriors::prefetch_after(const Bitext& bitext, int64_t index) const {
       prefetch(&later[k].spelling[kSpellingBytes - 1]);
     }
     for (int k = 0; k < next.size(); ++k) {
-      prefetch(&lexicon_.sides[side].null[next.word(k)]);
+      prefetch(&parameters_.sides[side].null[next.word(k)]);
       for (int view = 0; view < kViews; ++view) {
-        prefetch(&lexicon_.sides[side].terms[view][next[k].terms[view]]);
-        lexicon_.links[view].prefetch_offset(side, next[k].terms[view]);
+        prefetch(&parameters_.sides[side].terms[view][next[k].terms[view]]);
+        parameters_.links[view].prefetch_offset(side, next[k].terms[view]);
       }
     }
   }
@@ -44,7 +44,7 @@ void Posteriors::read(const SentencePair& pair) {
                          likeness_.row(i));
     }
   });
-  for (int view = 0; view < kViews; ++view) lexicon_.links[view].read(pair, view, links_[view]);
+  for (int view = 0; view < kViews; ++view) parameters_.links[view].read(pair, view, links_[view]);
   associate();
 }
 
@@ -52,20 +52,20 @@ void Posteriors::read(const SentencePair& pair) {
 void Posteriors::associate() {
   const int n = pair_[0].size(), m = pair_[1].size(), stride = Grid::padded(m);
   association_.reset(n, m);
-  trusts_.resize(stride);
+  interpolations_.resize(stride);
   scales_.resize(stride);
   dispatch([&](auto isa) {
     associate_spellings<isa()>(likeness_.whole_row(0), n * stride, association_.whole_row(0));
     for (int view = kViews - 1; view >= 0; --view) {
       for (int j = 0; j < m; ++j) {
-        const Term& term = lexicon_.sides[1].terms[view][pair_[1][j].terms[view]];
-        trusts_[j + 1] = term.trust;
+        const Term& term = parameters_.sides[1].terms[view][pair_[1][j].terms[view]];
+        interpolations_[j + 1] = term.interpolation;
         scales_[j + 1] = term.scale;
       }
       for (int i = 0; i < n; ++i) {
-        const Term& term = lexicon_.sides[0].terms[view][pair_[0][i].terms[view]];
-        const Evidence evidence{links_[view].whole_row(i), term.trust, term.scale, trusts_.data(),
-                                scales_.data()};
+        const Term& term = parameters_.sides[0].terms[view][pair_[0][i].terms[view]];
+        const LinkCounts evidence{links_[view].whole_row(i), term.interpolation, term.scale,
+                                  interpolations_.data(), scales_.data()};
         associate_links<isa()>(evidence, stride, association_.whole_row(i));
       }
     }
@@ -92,7 +92,7 @@ void Posteriors::normalise(Directions& result) const {
     for (int side = 0; side < 2; ++side) {
       Grid& grid = result.emitting[side];
       for (int token = 0; token < grid.rows(); ++token) {
-        const float null = lexicon_.sides[side].null[pair_[side].word(token)];
+        const float null = parameters_.sides[side].null[pair_[side].word(token)];
         normalise_row<isa()>(grid.whole_row(token), grid.stride(),
                              null * static_cast<float>(grid.columns()));
       }
@@ -108,7 +108,7 @@ void Posteriors::model2(Directions& result) {
   for (int i = 0; i < n; ++i) {
     const float position = relative_position(i, n);
     float* row = result.emitting[0].row(i);
-    for (int j = 0; j < m; ++j) row[j] *= lexicon_.diagonals[diagonal(position, positions_[j])];
+    for (int j = 0; j < m; ++j) row[j] *= parameters_.diagonals[diagonal(position, positions_[j])];
   }
   normalise(result);
 }
@@ -132,15 +132,15 @@ void Posteriors::run_hmm(int side, const Grid& emission, Grid& posterior, bool c
   jumps_into_.resize(steps * kJumps);
   for (int position = 0; position <= emitted.size(); ++position) {
     if (position < emitted.size())
-      null_[position + 1] = lexicon_.sides[side].null[emitted.word(position)];
+      null_[position + 1] = parameters_.sides[side].null[emitted.word(position)];
     std::memcpy(&jumps_into_[(position + 1) * kJumps],
-                weights(lexicon_.sides[side].jumps_into, emitted, position),
+                weights(parameters_.sides[side].jumps_into, emitted, position),
                 kJumps * sizeof(float));
   }
   by_state_.resize(stride * kJumps);
   for (int position = -1; position < given.size(); ++position) {
     std::memcpy(&by_state_[(position + 1) * kJumps],
-                weights(lexicon_.sides[1 - side].jumps_from, given, position),
+                weights(parameters_.sides[1 - side].jumps_from, given, position),
                 kJumps * sizeof(float));
   }
   std::fill(by_state_.begin() + (states - 1) * kJumps, by_state_.end(), 0.0f);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "words/grid.hpp"
-#include "words/lexicon.hpp"
+#include "words/parameters.hpp"
 
 namespace interlign::words {
 
@@ -18,7 +18,7 @@ struct Directions {
 // Scratch space for one thread. Grids have a row for each source token.
 class Posteriors {
  public:
-  explicit Posteriors(const Lexicon& lexicon) : lexicon_(lexicon) {}
+  explicit Posteriors(const Parameters& parameters) : parameters_(parameters) {}
 
   // Rare words miss the cache, so their numbers are asked for a pair or two ahead.
   void prefetch_after(const Bitext& bitext, int64_t index) const;
@@ -48,13 +48,13 @@ class Posteriors {
   void normalise(Directions& result) const;
   void run_hmm(int side, const Grid& emission, Grid& posterior, bool count_jumps);
 
-  const Lexicon& lexicon_;
+  const Parameters& parameters_;
   SentencePair pair_;
   std::array<Grid, kViews> links_;
   Grid likeness_, association_, spare_;
   BothSides<std::vector<float>> counts_from_, counts_into_;
   std::vector<uint64_t> bigrams_;
-  std::vector<float> bigram_counts_, trusts_, scales_, is_token_, positions_;
+  std::vector<float> bigram_counts_, interpolations_, scales_, is_token_, positions_;
   std::vector<float> null_, by_state_, jumps_from_, jumps_into_, scratch_;
 };
 

@@ -158,11 +158,13 @@ def test_a_model_aligns_new_words(aligned):
     assert str(pair) == "0-0 1-1 2-2 3-4 4-3 5-5"
 
 
-@pytest.mark.parametrize("part", ["links.columns", "dice.offsets", "source.habits", "stage0.bias0"])
+@pytest.mark.parametrize(
+    "part", ["links.columns", "dice.offsets", "source.word_statistics", "networks/stage0/bias0"]
+)
 def test_a_model_whose_parts_do_not_fit_is_refused(aligned, tmp_path, part):
     path = tmp_path / "model"
     aligned.model.save(path)
-    version, meta, arrays = read_archive(path, "words", 1)
+    version, meta, arrays = read_archive(path, "words", 2)
     arrays[part] = arrays[part] + 1000 if part == "links.columns" else arrays[part][:-1]
     write_archive(path, "words", version, meta, arrays)
     with pytest.raises(InputError, match="do not fit"):
@@ -178,7 +180,7 @@ def test_a_model_whose_parts_do_not_fit_is_refused(aligned, tmp_path, part):
         ({"seed": -1}, "seed must be"),
         ({"model": object()}, "a word model or its path"),
         ({"scorer": "paper"}, "--labelled"),
-        ({"labelled": "gold"}, "a pair"),
+        ({"labelled": "gold"}, "2 values"),
         ({"labelled": (["a ||| b"], ["0-1"])}, "outside its 1 and 1 tokens"),
         ({"labelled": (["a ||| b"], ["0-0", "0-0"])}, "links for 2 sentence pairs"),
         ({"labelled": (["a ||| b", "c ||| d"], ["0-0"])}, "links for 1 sentence pairs"),

@@ -5,7 +5,7 @@ import pytest
 import interlign
 from interlign import InputError
 from interlign.io import spool
-from interlign.io.collections.bitext import MAX_TOKENS, Bitext
+from interlign.words.bitext import MAX_TOKENS, Bitext
 
 
 def tokens_of(*given, **options):
@@ -93,7 +93,7 @@ def test_bad_values_are_refused(given):
 
 
 def test_a_bitext_on_disk_aligns_as_one_in_memory(invented, monkeypatch):
-    monkeypatch.setattr("interlign.io.collections.bitext.BLOCK_PAIRS", 100)
+    monkeypatch.setattr("interlign.words.bitext.BLOCK_PAIRS", 100)
     expected = list(interlign.align_words(invented[0]))
     monkeypatch.setattr(spool, "MEMORY_BYTES", 30_000)
     result = interlign.align_words(invented[0])

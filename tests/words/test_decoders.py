@@ -7,9 +7,10 @@ import pytest
 
 import interlign
 from interlign import _core
-from interlign.io.collections.bitext import Bitext, offsets_of
-from interlign.words.arrays import Edges, owners, texts_of
-from interlign.words.assignment import Graph, WordTerms, decode
+from interlign.words.arrays import WordLinks, owners, texts_of
+from interlign.words.assignment import AlignmentGraph, WordTerms
+from interlign.words.bitext import Bitext, offsets_of
+from interlign.words.decoding import decode
 from interlign.words.relaxation import relax
 
 PATTERNS = [(1, 1), (1, -1), (0, 1), (1, 0)]
@@ -33,23 +34,23 @@ def random_problems(count, size, fertility, bonus, seed=0):
     ]
     return (
         texts_of(block, [forms] * 2),
-        Edges(offsets_of([size * size] * count), i, j, scores),
+        WordLinks(offsets_of([size * size] * count), i, j, scores),
         terms,
     )
 
 
 def plain_worth(links, terms):
     """Of {(i, j): score}, straight from the paper's objective."""
-    worth = sum(links.values())
+    objective = sum(links.values())
     for side, own in enumerate(terms):
         for word, degree in enumerate(np.bincount([link[side] for link in links], minlength=1)):
-            if degree > own.prices.shape[1] + 1:
+            if degree > own.fertility_costs.shape[1] + 1:
                 return -np.inf
-            worth -= own.prices[word, : max(degree - 1, 0)].sum()
+            objective -= own.fertility_costs[word, : max(degree - 1, 0)].sum()
     for (i, j), (pattern, (down, across)) in itertools.product(links, enumerate(PATTERNS)):
         if (i + down, j + across) in links:
-            worth += terms[0].bonuses[i, pattern] + terms[1].bonuses[j, pattern]
-    return worth
+            objective += terms[0].bonuses[i, pattern] + terms[1].bonuses[j, pattern]
+    return objective
 
 
 def worths(graph, chosen, terms):
@@ -59,14 +60,14 @@ def worths(graph, chosen, terms):
     total = np.bincount(sentences, graph.edges.values * chosen, count)
     total += np.bincount(sentences[graph.first], graph.bonuses(terms) * both, count)
     for side, own in enumerate(terms):
-        paid = np.pad(own.prices, ((0, 0), (2, 0))).cumsum(axis=1)
-        prices = paid[graph.words[side], graph.degrees(side, chosen).astype(int)]
-        total -= np.bincount(owners(graph.texts[side].offsets), prices, count)
+        paid = np.pad(own.fertility_costs, ((0, 0), (2, 0))).cumsum(axis=1)
+        fertility_costs = paid[graph.words[side], graph.degrees(side, chosen).astype(int)]
+        total -= np.bincount(owners(graph.texts[side].offsets), fertility_costs, count)
     return total
 
 
 def share_optimal(texts, edges, terms, decoder):
-    graph = Graph(texts, edges)
+    graph = AlignmentGraph(texts, edges)
     best = worths(graph, relax(graph, terms, integral=True) > 0.5, terms)
     found = worths(graph, decode(texts, edges, terms, decoder, 2), terms)
     assert (found <= best + 1e-3).all()
@@ -76,7 +77,7 @@ def share_optimal(texts, edges, terms, decoder):
 @pytest.mark.parametrize("fertility", [1, 2, 3])
 def test_the_integer_program_is_the_papers_objective(fertility):
     texts, edges, terms = random_problems(3, 3, fertility, 0.6)
-    graph = Graph(texts, edges)
+    graph = AlignmentGraph(texts, edges)
     solved = worths(graph, relax(graph, terms, integral=True) > 0.5, terms)
     for scores, found in zip(edges.values.reshape(-1, 9), solved, strict=True):
         cells = list(zip(np.ndindex(3, 3), scores, strict=True))
@@ -97,7 +98,7 @@ def test_the_search_finds_the_optimum_of_noisy_problems(fertility):
 
 def test_rounding_keeps_to_the_greatest_fertility():
     texts, edges, terms = random_problems(30, 8, 1, 3)
-    graph = Graph(texts, edges)
+    graph = AlignmentGraph(texts, edges)
     shares = relax(graph, terms)
     assert (abs(shares - 0.5) < 0.4).any()
     chosen = decode(texts, edges, terms, "lp", 1)

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from interlign import _core
-from interlign.io.collections.bitext import Bitext
 from interlign.words import supervised, unsupervised
-from interlign.words.arrays import Table, texts_of
-from interlign.words.network import predict, with_word_tables
-from interlign.words.scorer import default_scorer
+from interlign.words.arrays import SparseTable, texts_of
+from interlign.words.bitext import Bitext
+from interlign.words.scorer import Stage, default_scorer
 from interlign.words.statistics import learn_statistics
 
 core = _core.words
@@ -54,8 +53,10 @@ def test_hmm_posteriors(each_isa, n, m):
     links = (random.random((size, size)) < 0.4) * random.uniform(1, 9, (size, size))
     rows, columns = links.nonzero()
     offsets = np.searchsorted(rows, np.arange(size + 1))
-    table = Table(links[rows, columns].astype(floats), columns.astype(np.int32), offsets, size)
-    # With full trust in the words' own counts, prefixes and spellings play no part.
+    table = SparseTable(
+        links[rows, columns].astype(floats), columns.astype(np.int32), offsets, size
+    )
+    # With full interpolation in the words' own counts, prefixes and spellings play no part.
     sides = [
         unsupervised.SideParameters(
             [np.ones((size, 3), floats)] * 3,
@@ -64,8 +65,8 @@ def test_hmm_posteriors(each_isa, n, m):
         )
         for _ in range(2)
     ]
-    lexicon = core.Lexicon([table] * 3, sides, np.ones(core.DIAGONALS, floats), 1)
-    statistics = core.Statistics(lexicon, table, [np.zeros((size, 10), floats)] * 2)
+    parameters = core.Parameters([table] * 3, sides, np.ones(core.DIAGONALS, floats), 1)
+    statistics = core.BitextStatistics(parameters, table, [np.zeros((size, 10), floats)] * 2)
     words = [random.integers(size, size=length, dtype=np.int32) for length in (n, m)]
     forms = core.forms(["a"] * size, ["a"] * size, np.tile(np.arange(size), (3, 1)), [False] * size)
     block = Bitext([("a " * n, "a " * m)]).blocks[0]
@@ -104,12 +105,14 @@ def test_the_core_runs_the_network_that_python_fits(each_isa, trained):
     _, statistics, texts = trained
     *earlier, last = default_scorer().stages
     random = np.random.default_rng(0)
-    last = with_word_tables(last, 20, 30)
-    tables = {
-        name: random.standard_normal(getattr(last, name).shape, np.float32)
-        for name in last._fields[2:]
-    }
-    last = last._replace(**tables)
+    shape = supervised.OWN_WORDS + 1, len(last.network.layers[0].bias)
+    tables = [
+        random.standard_normal(s, np.float32)
+        for s in (shape, shape, (supervised.OWN_PAIRS + 1,) * 2)
+    ]
+    for table in (*tables, tables[2].T):
+        table[-1] = 0
+    last = Stage(last.network, *tables)
     scored = statistics.score(texts, [*earlier, last], -np.inf, 2)
-    examples, _ = supervised.Gold(statistics, texts, scored).examples(earlier, 1)
-    np.testing.assert_allclose(scored.values, predict(last, examples), atol=1e-3)
+    examples, _ = supervised.GoldLinks(statistics, texts, scored).examples(earlier, 1)
+    np.testing.assert_allclose(scored.values, supervised._forward(last, examples, 0)[0], atol=1e-3)

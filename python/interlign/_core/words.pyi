@@ -16,21 +16,20 @@ JUMP_CLASSES: int
 DIAGONALS: int
 PAPER_FEATURES: int
 HMM_FEATURES: int
-FEATURES: int
-COLUMN_BLOCK: int
+FEATURES: tuple[str, ...]
 
 class Model:
-    ibm1: ClassVar[Model]
-    ibm2: ClassVar[Model]
-    hmm: ClassVar[Model]
+    ibm1: ClassVar[AlignmentModel]
+    ibm2: ClassVar[AlignmentModel]
+    hmm: ClassVar[AlignmentModel]
 
-class Lexicon:
+class Parameters:
     def __init__(
         self, links: Sequence[_Table], sides: Sequence[_Named], diagonals: _Floats, threads: int, /
     ) -> None: ...
 
 class Expectation:
-    def __init__(self, lexicon: Lexicon, model: Model, /) -> None: ...
+    def __init__(self, parameters: Parameters, model: Model, /) -> None: ...
     def add(self, texts: _Texts, threads: int, /) -> None: ...
     def links(self) -> _Table: ...
     def diagonals(self) -> _Floats: ...
@@ -40,8 +39,10 @@ class PairCounter:
     def add(self, rows: _Integers, columns: _Integers, counts: _Floats, /) -> None: ...
     def table(self, rows: int, columns: int, /) -> _Table: ...
 
-class Statistics:
-    def __init__(self, lexicon: Lexicon, dice: _Table, profiles: Sequence[_Floats], /) -> None: ...
+class BitextStatistics:
+    def __init__(
+        self, parameters: Parameters, dice: _Table, profiles: Sequence[_Floats], /
+    ) -> None: ...
     def score(
         self,
         texts: _Texts,

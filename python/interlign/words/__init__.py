@@ -2,6 +2,7 @@
 
 from interlign.words.aligner import align_words
 from interlign.words.model import WordModel, load_model
-from interlign.words.result import AlignedPair, WordAlignment
+from interlign.words.pair import AlignedPair
+from interlign.words.result import WordAlignment
 
 __all__ = ["AlignedPair", "WordAlignment", "WordModel", "align_words", "load_model"]

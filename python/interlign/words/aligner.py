@@ -1,27 +1,27 @@
 """Word alignment from start to end."""
 
 import logging
-from typing import Any
+from functools import partial
 
 from interlign import _core
+from interlign.corpus.store import Store
 from interlign.errors import InputError
 from interlign.execution.progress import stage
 from interlign.execution.threads import thread_count
-from interlign.io.collections.bitext import Bitext
-from interlign.io.files import StrPath, check_outputs, is_path
-from interlign.io.spool import Spool
+from interlign.io.files import check_outputs, is_path, write_outputs
 from interlign.io.tables.links import links_of
+from interlign.options.base import takes
+from interlign.options.words import WordOptions
 from interlign.words import supervised
-from interlign.words.arrays import Edges, Forms, texts_of
-from interlign.words.assignment import MAX_FERTILITY, Variant
+from interlign.words.arrays import Forms, WordLinks, texts_of
+from interlign.words.assignment import Variant
+from interlign.words.bitext import Bitext
 from interlign.words.model import WordModel, load_model
 from interlign.words.result import WordAlignment
-from interlign.words.scorer import MAX_LINEAR_TOKENS, Scorer, default_scorer
+from interlign.words.scorer import MAX_LINEAR_TOKENS, LinkScorer, default_scorer
 from interlign.words.statistics import learn_statistics
 from interlign.words.unsupervised import SCHEDULE, WITHOUT_HMM
 
-VARIANTS = ("m", "mf", "mq", "mfq")
-DECODERS = ("search", "lp")
 # How many of the core's features each of the paper's linear scorers takes.
 PAPER_SCORERS = {
     "paper": _core.words.PAPER_FEATURES,
@@ -33,23 +33,8 @@ PAPER_VARIANT = Variant(fertility=2, has_pairs=True)
 log = logging.getLogger("interlign")
 
 
-def align_words(
-    bitext: Any,
-    target: Any = None,
-    *,
-    labelled: tuple[Any, Any] | None = None,
-    variant: str | None = None,
-    max_fertility: int | None = None,
-    scorer: str = "network",
-    decoder: str = "search",
-    model: WordModel | StrPath | None = None,
-    save_model: StrPath | None = None,
-    output: StrPath | None = None,
-    link_scores: bool = False,
-    encoding: str | None = None,
-    seed: int = 0,
-    threads: int | None = None,
-) -> WordAlignment:
+@takes(WordOptions)
+def align_words(options: WordOptions) -> WordAlignment:
     """Link the words of tokenised sentence pairs.
 
     `bitext` is a path with lines of `source ||| target`, a list of such lines, or a list of
@@ -62,28 +47,23 @@ def align_words(
     `decoder` is "search" or the paper's "lp". `output` also writes the links, to standard output
     if it is "-".
     """
-    threads = thread_count(threads)
-    _check_choice("scorer", scorer, ("network", *PAPER_SCORERS))
-    _check_choice("decoder", decoder, DECODERS)
-    if labelled is not None and (not isinstance(labelled, tuple | list) or len(labelled) != 2):
-        raise InputError("labelled must be a pair: the text and its gold links")
-    if seed < 0:
-        raise InputError(f"seed must be at least 0, not {seed}")
+    model, labelled, encoding = options.model, options.labelled, options.encoding
+    scorer, decoder, threads = options.scorer, options.decoder, thread_count(options.threads)
     if not (model is None or isinstance(model, WordModel) or is_path(model)):
         raise InputError(f"model must be a word model or its path, not a {type(model).__name__}")
     is_paper = scorer in PAPER_SCORERS
     if is_paper and labelled is None:
         raise InputError(f"the {scorer} scorer has no default weights: give --labelled TEXT GOLD")
-    check_outputs([output, save_model], [bitext, target, model, *(labelled or ())])
+    check_outputs([options.output, options.save_model], options.inputs)
     if model is not None and not isinstance(model, WordModel):
         model = load_model(model)
     usual = PAPER_VARIANT if is_paper else model.variant if model else DEFAULT_VARIANT
-    terms = _variant(variant, max_fertility, usual)
+    terms = _variant(options.variant, options.max_fertility, usual)
     weights = model.scorer if model and not labelled else default_scorer()
     max_tokens = MAX_LINEAR_TOKENS if is_paper else weights.max_tokens
 
     with stage("Reading"):
-        text = Bitext(bitext, target, encoding=encoding, max_tokens=max_tokens)
+        text = Bitext(options.bitext, options.target, encoding=encoding, max_tokens=max_tokens)
     known = None
     if labelled:
         known = Bitext(labelled[0], encoding=encoding, max_tokens=max_tokens, share=text)
@@ -97,30 +77,20 @@ def align_words(
         statistics, forms = learn_statistics(text, known, schedule, threads, teacher)
     if known:
         gold = supervised.make_gold(statistics, known, forms, links)
-        weights = _fit(gold, scorer, terms, decoder, seed, threads)
+        weights = _fit(gold, scorer, terms, decoder, options.seed, threads)
     if not model or model.scorer is not weights or model.variant != terms:
         model = WordModel(statistics, weights, terms)
 
     result = _align(text, forms, model, decoder, threads)
-    if save_model is not None:
-        model.save(save_model)
-    if output is not None:
-        result.write(output, link_scores=link_scores)
+    write = partial(result.write, link_scores=options.link_scores)
+    write_outputs((options.save_model, model.save), (options.output, write))
     return result
 
 
-def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
-
-
 def _variant(name: str | None, max_fertility: int | None, usual: Variant) -> Variant:
-    if max_fertility is not None and max_fertility not in range(1, MAX_FERTILITY + 1):
-        raise InputError(f"max fertility must be from 1 to {MAX_FERTILITY}, not {max_fertility}")
     fertility = int(max_fertility or usual.fertility)
     if name is None:
         return Variant(fertility, usual.has_pairs)
-    _check_choice("variant", name, VARIANTS)
     if "f" in name:
         return Variant(fertility if max_fertility else max(fertility, 2), "q" in name)
     if (max_fertility or 1) > 1:
@@ -129,8 +99,8 @@ def _variant(name: str | None, max_fertility: int | None, usual: Variant) -> Var
 
 
 def _fit(
-    gold: supervised.Gold, scorer: str, variant: Variant, decoder: str, seed: int, threads: int
-) -> Scorer:
+    gold: supervised.GoldLinks, scorer: str, variant: Variant, decoder: str, seed: int, threads: int
+) -> LinkScorer:
     from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
 
     # One BLAS thread, so that the weights do not depend on the number of cores.
@@ -144,7 +114,7 @@ def _fit(
 def _align(
     text: Bitext, forms: list[Forms], model: WordModel, decoder: str, threads: int
 ) -> WordAlignment:
-    links, count, one_sided = Spool(Edges), 0, 0
+    links, count, one_sided = Store(WordLinks), 0, 0
     with stage("Aligning", text.size) as advance:
         for block in text.blocks:
             chosen = model.links(texts_of(block, forms), decoder, threads)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from interlign.io.collections.bitext import Block, offsets_of
+from interlign.words.bitext import PairBlock, offsets_of
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int32]
@@ -14,7 +14,7 @@ Flags = NDArray[np.bool_]
 Forms = NDArray[np.uint8]
 
 
-class Text(NamedTuple):
+class BlockSide(NamedTuple):
     """One side of a block, with a row of `forms` for each distinct token."""
 
     offsets: Offsets
@@ -22,11 +22,11 @@ class Text(NamedTuple):
     forms: Forms
 
 
-def texts_of(block: Block, forms: list[Forms]) -> list[Text]:
-    return [Text(*block.side(side), forms[side]) for side in (0, 1)]
+def texts_of(block: PairBlock, forms: list[Forms]) -> list[BlockSide]:
+    return [BlockSide(*block.side(side), forms[side]) for side in (0, 1)]
 
 
-class Table(NamedTuple):
+class SparseTable(NamedTuple):
     """A number for some pairs of a source and a target term, as compressed sparse rows."""
 
     values: Floats
@@ -37,12 +37,12 @@ class Table(NamedTuple):
     def rows(self) -> Integers:
         return owners(self.offsets)
 
-    def select(self, keep: Flags) -> "Table":
+    def select(self, keep: Flags) -> "SparseTable":
         offsets = offsets_of(keep)[self.offsets]
-        return Table(self.values[keep], self.columns[keep], offsets, self.width)
+        return SparseTable(self.values[keep], self.columns[keep], offsets, self.width)
 
 
-class Edges(NamedTuple):
+class WordLinks(NamedTuple):
     """Links in row-major order, each with a value or a row of them, by sentence pair."""
 
     offsets: Offsets
@@ -50,17 +50,17 @@ class Edges(NamedTuple):
     targets: Integers
     values: Floats
 
-    def select(self, keep: Flags) -> "Edges":
+    def select(self, keep: Flags) -> "WordLinks":
         offsets = offsets_of(keep)[self.offsets]
-        return Edges(offsets, self.sources[keep], self.targets[keep], self.values[keep])
+        return WordLinks(offsets, self.sources[keep], self.targets[keep], self.values[keep])
 
-    def tokens(self, texts: list[Text]) -> tuple[Offsets, Offsets]:
+    def tokens(self, texts: list[BlockSide]) -> tuple[Offsets, Offsets]:
         """Where each link's two tokens are among all those of their side."""
         sentences = owners(self.offsets)
         source, target = (text.offsets[sentences] for text in texts)
         return source + self.sources, target + self.targets
 
-    def words(self, texts: list[Text]) -> tuple[Integers, Integers]:
+    def words(self, texts: list[BlockSide]) -> tuple[Integers, Integers]:
         source, target = self.tokens(texts)
         return words_of(texts[0])[source], words_of(texts[1])[target]
 
@@ -70,7 +70,7 @@ def owners(offsets: Offsets) -> Integers:
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
-def words_of(text: Text) -> Integers:
+def words_of(text: BlockSide) -> Integers:
     """The word of each token: the first term of its Form (cpp/words/bitext.hpp)."""
     return text.forms.view(np.int32)[:, 4][text.tokens]
 

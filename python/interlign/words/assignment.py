@@ -1,4 +1,4 @@
-"""The paper's quadratic assignment: what a choice of links is worth, and the best choice."""
+"""The paper's quadratic assignment: its objective, the objective's weights and their gradient."""
 
 from typing import Any, NamedTuple
 
@@ -7,27 +7,28 @@ from numpy.typing import NDArray
 
 from interlign import _core
 from interlign.words import unsupervised
-from interlign.words.arrays import Edges, Floats, Text, words_of
+from interlign.words.arrays import BlockSide, Floats, WordLinks, words_of
 
-MAX_FERTILITY = 16
-# Prices are learned for the second to the fourth link; further links cost what the fourth does.
-PRICED_LINKS = 3
-PRICE_FEATURES = 3
+# Costs are learned for the second to the fourth link; further links cost what the fourth does.
+COSTED_LINKS = 3
+COST_FEATURES = 3
 PATTERNS = 4  # Monotone, inverted, one to two, two to one.
 BONUS_FEATURES = 2
 
 
 class Structure(NamedTuple):
     """The weights of the fertility (F) and pair (Q) terms. Those and their features are never
-    negative, so prices rise with fertility and the pairs' bonuses need no third constraint."""
+    negative, so fertility_costs rise with fertility and the pairs' bonuses need no third constraint."""
 
-    prices: Floats  # [side, link, feature]: each link costs this much more than the one before.
+    fertility_costs: (
+        Floats  # [side, link, feature]: each link costs this much more than the one before.
+    )
     bonuses: Floats  # [side, pattern, feature]
 
     @classmethod
     def zeros(cls) -> "Structure":
-        prices = np.zeros((2, PRICED_LINKS, PRICE_FEATURES), np.float32)
-        return cls(prices, np.zeros((2, PATTERNS, BONUS_FEATURES), np.float32))
+        fertility_costs = np.zeros((2, COSTED_LINKS, COST_FEATURES), np.float32)
+        return cls(fertility_costs, np.zeros((2, PATTERNS, BONUS_FEATURES), np.float32))
 
 
 class Variant(NamedTuple):
@@ -36,21 +37,21 @@ class Variant(NamedTuple):
 
 
 class WordFeatures(NamedTuple):
-    prices: Floats  # [word, feature]
+    fertility_costs: Floats  # [word, feature]
     bonuses: Floats  # [word, pattern, feature]
 
 
 class WordTerms(NamedTuple):
-    prices: Floats  # [word, link]: from the second link on.
+    fertility_costs: Floats  # [word, link]: from the second link on.
     bonuses: Floats  # [word, pattern]
 
 
 def word_features(side: int, rates: Floats, commonness: Floats) -> WordFeatures:
-    """A constant and the word's own rate for each term, and its frequency for the prices."""
+    """A constant and the word's own rate for each term, and its frequency for the fertility_costs."""
     multi_link, joins = unsupervised.MULTI_LINK, unsupervised.JOINS_NEXT
-    habits = [unsupervised.MONOTONE, unsupervised.INVERTED]
-    habits += [multi_link, joins] if side == 0 else [joins, multi_link]
-    patterns = np.minimum(rates[:, habits], 1)
+    word_statistics = [unsupervised.MONOTONE, unsupervised.INVERTED]
+    word_statistics += [multi_link, joins] if side == 0 else [joins, multi_link]
+    patterns = np.minimum(rates[:, word_statistics], 1)
     single = 1 - np.minimum(rates[:, multi_link], 1)
     return WordFeatures(
         np.column_stack([np.ones_like(single), single, commonness]),
@@ -61,13 +62,13 @@ def word_features(side: int, rates: Floats, commonness: Floats) -> WordFeatures:
 def word_terms(
     structure: Structure, features: list[WordFeatures], variant: Variant
 ) -> list[WordTerms]:
-    links = np.minimum(np.arange(variant.fertility - 1), PRICED_LINKS - 1)
+    links = np.minimum(np.arange(variant.fertility - 1), COSTED_LINKS - 1)
     terms = []
     for side, own in enumerate(features):
-        weights = structure.prices[side].cumsum(axis=0)[links]
-        prices = np.einsum("wf,lf->wl", own.prices, weights, order="C")
+        weights = structure.fertility_costs[side].cumsum(axis=0)[links]
+        fertility_costs = np.einsum("wf,lf->wl", own.fertility_costs, weights, order="C")
         bonuses = np.einsum("wpf,pf->wp", own.bonuses, structure.bonuses[side], order="C")
-        terms.append(WordTerms(prices, bonuses * variant.has_pairs))
+        terms.append(WordTerms(fertility_costs, bonuses * variant.has_pairs))
     return terms
 
 
@@ -76,10 +77,10 @@ def lowest_useful_score(terms: list[WordTerms]) -> float:
     return -2 * float(sum(side.bonuses.max(axis=0).sum() for side in terms))
 
 
-class Graph:
+class AlignmentGraph:
     """Scored edges between the tokens of a block, which are numbered through each side."""
 
-    def __init__(self, texts: list[Text], edges: Edges) -> None:
+    def __init__(self, texts: list[BlockSide], edges: WordLinks) -> None:
         self.texts, self.edges = texts, edges
         self.tokens = edges.tokens(texts)
         self.words = [words_of(text) for text in texts]
@@ -97,24 +98,14 @@ class Graph:
         return np.bincount(self.tokens[side], choice, len(self.words[side]))
 
     def gradient(self, choice: NDArray[Any], features: list[WordFeatures]) -> Structure:
-        """Of the worth of `choice`, which may be fractional, in the structure's weights."""
+        """Of the objective of `choice`, which may be fractional, in the structure's weights."""
         gradient = Structure.zeros()
         both = np.minimum(choice[self.first], choice[self.second])
         by_pattern = (self.pattern == np.arange(PATTERNS)[:, None]) * both
         for side, own in enumerate(features):
-            excess = self.degrees(side, choice) - np.arange(1, PRICED_LINKS + 1)[:, None]
-            gradient.prices[side] = -np.maximum(excess, 0) @ own.prices[self.words[side]]
+            excess = self.degrees(side, choice) - np.arange(1, COSTED_LINKS + 1)[:, None]
+            gradient.fertility_costs[side] = (
+                -np.maximum(excess, 0) @ own.fertility_costs[self.words[side]]
+            )
             gradient.bonuses[side] = by_pattern @ own.bonuses[self.pair_words(side), self.pattern]
         return gradient
-
-
-def decode(
-    texts: list[Text], edges: Edges, terms: list[WordTerms], decoder: str, threads: int
-) -> NDArray[np.bool_]:
-    """Whether each edge, whose value is its score, is chosen."""
-    if decoder == "search":
-        return _core.words.decode(texts, edges, edges.values, terms, threads).view(bool)
-    from interlign.words.relaxation import relax, round_links
-
-    graph = Graph(texts, edges)
-    return round_links(graph, relax(graph, terms), terms)

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from interlign import _core
-from interlign.words.arrays import Edges, Floats, Text
-from interlign.words.assignment import Graph, Structure, Variant, WordFeatures, word_terms
+from interlign.words.arrays import BlockSide, Floats, WordLinks
+from interlign.words.assignment import AlignmentGraph, Structure, Variant, WordFeatures, word_terms
 
 
 class Labelled(NamedTuple):
     """Sentence pairs of one bitext. The edges' values are their features."""
 
-    texts: list[Text]
-    edges: Edges
+    texts: list[BlockSide]
+    edges: WordLinks
     truth: Floats
     word_features: list[WordFeatures]
 
@@ -41,7 +41,7 @@ def fit_margin(
     Projected AdaGrad on the subgradient, averaged over the second half of the steps. The loss
     counts false links and missed sure ones; a possible link costs nothing either way.
     """
-    graphs = [Graph(labelled.texts, labelled.edges) for labelled in sets]
+    graphs = [AlignmentGraph(labelled.texts, labelled.edges) for labelled in sets]
     links = max(1, sum(int((labelled.truth == 1).sum()) for labelled in sets))
     weights = [array.copy() for array in (start[0], *start[1])]
     squares, means = ([np.zeros_like(array) for array in weights] for _ in range(2))
@@ -61,7 +61,7 @@ def fit_margin(
 
 def _subgradient(
     labelled: Labelled,
-    graph: Graph,
+    graph: AlignmentGraph,
     weights: list[Floats],
     variant: Variant,
     margin: Margin,
@@ -81,7 +81,11 @@ def _subgradient(
         shares: Any = relax(graph, terms)
     else:
         shares = _core.words.decode(texts, edges, graph.edges.values, terms, threads)
-    rival = shares.astype(np.float32)
-    ours, theirs = graph.gradient(gold, features), graph.gradient(rival, features)
+    violator = shares.astype(np.float32)
+    ours, theirs = graph.gradient(gold, features), graph.gradient(violator, features)
     by_pairs = (theirs.bonuses - ours.bonuses) * variant.has_pairs
-    return [(rival - gold) @ edges.values, theirs.prices - ours.prices, by_pairs]
+    return [
+        (violator - gold) @ edges.values,
+        theirs.fertility_costs - ours.fertility_costs,
+        by_pairs,
+    ]

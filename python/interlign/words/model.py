@@ -8,31 +8,32 @@ import numpy as np
 from interlign import _core
 from interlign.errors import InputError
 from interlign.io.archive import read_archive, write_archive
-from interlign.io.collections.bitext import Bitext
 from interlign.io.files import StrPath
-from interlign.words.arrays import Edges, Floats, Table, Text, checked, texts_of
+from interlign.nn import Weights, sigmoid
+from interlign.options.words import MAX_FERTILITY
+from interlign.words.arrays import BlockSide, Floats, SparseTable, WordLinks, checked, texts_of
 from interlign.words.assignment import (
-    MAX_FERTILITY,
     Variant,
-    decode,
     lowest_useful_score,
     word_terms,
 )
-from interlign.words.network import sigmoid
-from interlign.words.result import AlignedPair, aligned_pairs
-from interlign.words.scorer import Scorer
-from interlign.words.statistics import Statistics
-from interlign.words.unsupervised import HABITS, Counts, SideCounts
-from interlign.words.vocabulary import Vocabulary
+from interlign.words.bitext import Bitext
+from interlign.words.decoding import decode
+from interlign.words.migrations import from_format_1
+from interlign.words.pair import AlignedPair, aligned_pairs
+from interlign.words.scorer import LinkScorer
+from interlign.words.statistics import BitextStatistics
+from interlign.words.unsupervised import WORD_STATISTICS, AlignmentCounts, SideCounts
+from interlign.words.vocabulary import WordVocabulary
 
-KIND, VERSION = "words", 1
+KIND, VERSION = "words", 2
 _SIDES = ("source", "target")
 
 
 class WordModel:
     """Aligns sentence pairs of the two languages that it was trained on."""
 
-    def __init__(self, statistics: Statistics, scorer: Scorer, variant: Variant) -> None:
+    def __init__(self, statistics: BitextStatistics, scorer: LinkScorer, variant: Variant) -> None:
         self.statistics, self.scorer, self.variant = statistics, scorer, variant
         self.terms = word_terms(scorer.structure, statistics.word_features, variant)
         slope, bias = scorer.edge.tolist()
@@ -49,13 +50,13 @@ class WordModel:
         links = self.links(texts_of(block, self.statistics.forms(bitext)), "search", 1)
         return next(aligned_pairs(bitext, block, links, range(1)))
 
-    def candidates(self, texts: list[Text], threads: int) -> tuple[Edges, Floats]:
+    def candidates(self, texts: list[BlockSide], threads: int) -> tuple[WordLinks, Floats]:
         """The links that could be chosen, scored for the assignment, and their log-odds."""
         edges = self.statistics.score(texts, self.scorer.stages, self._floor, threads)
         slope, bias = self.scorer.edge
         return edges._replace(values=edges.values * slope + bias), edges.values
 
-    def links(self, texts: list[Text], decoder: str, threads: int) -> Edges:
+    def links(self, texts: list[BlockSide], decoder: str, threads: int) -> WordLinks:
         """The chosen links of a block, with their probabilities."""
         edges, log_odds = self.candidates(texts, threads)
         chosen = decode(texts, edges, self.terms, decoder, threads)
@@ -63,7 +64,7 @@ class WordModel:
 
     def save(self, path: StrPath) -> None:
         counts = self.statistics.counts
-        arrays = {"diagonals": counts.diagonals, **self.scorer.arrays()}
+        arrays = {"diagonals": counts.diagonals, **self.scorer.weights().members()}
         parts: dict[str, Any] = {
             "links": counts.links._asdict(),
             "dice": self.statistics.dice._asdict(),
@@ -84,37 +85,53 @@ class WordModel:
 
 def load_model(path: StrPath) -> WordModel:
     """Open a model that `interlign words --save-model` or WordModel.save wrote."""
-    _, meta, arrays = read_archive(path, KIND, VERSION)
+    version, meta, arrays = read_archive(path, KIND, VERSION)
     try:
+        arrays = from_format_1(arrays) if version == 1 else arrays
         vocabularies, sides = zip(*(_side(arrays, name) for name in _SIDES), strict=True)
         links, dice = (_table(arrays, name, vocabularies) for name in ("links", "dice"))
-        counts = Counts(links, checked(arrays["diagonals"], _core.words.DIAGONALS), list(sides))
+        counts = AlignmentCounts(
+            links, _counts(arrays["diagonals"], _core.words.DIAGONALS), list(sides)
+        )
         variant = Variant(**meta)
         if variant.fertility not in range(1, MAX_FERTILITY + 1):
             raise ValueError(variant)
-        return WordModel(Statistics(list(vocabularies), counts, dice), Scorer.of(arrays), variant)
-    except (KeyError, TypeError, ValueError):
+        return WordModel(
+            BitextStatistics(list(vocabularies), counts, dice),
+            LinkScorer.of(Weights.from_members(arrays)),
+            variant,
+        )
+    except (AttributeError, LookupError, TypeError, ValueError):
         raise InputError(f"{path}: the model's parts do not fit together") from None
 
 
-def _side(arrays: dict[str, Any], name: str) -> tuple[Vocabulary, SideCounts]:
+def _side(arrays: dict[str, Any], name: str) -> tuple[WordVocabulary, SideCounts]:
     words, spellings = arrays[f"{name}.words"], arrays[f"{name}.spellings"]
     size = len(words) + 1
     if len(set(words)) != len(spellings) or len(words) != len(spellings):
         raise ValueError(name)
     jumps = _core.words.JUMP_CLASSES, _core.words.JUMPS
-    shapes = zip(SideCounts._fields, [(size, HABITS), jumps, jumps], strict=True)
-    counts = SideCounts(*(checked(arrays[f"{name}.{key}"], *shape) for key, shape in shapes))
-    return Vocabulary(words, spellings, checked(arrays[f"{name}.frequency"], size)), counts
+    shapes = zip(SideCounts._fields, [(size, WORD_STATISTICS), jumps, jumps], strict=True)
+    counts = SideCounts(*(_counts(arrays[f"{name}.{key}"], *shape) for key, shape in shapes))
+    return WordVocabulary(words, spellings, _counts(arrays[f"{name}.frequency"], size)), counts
 
 
-def _table(arrays: dict[str, Any], name: str, vocabularies: Sequence[Vocabulary]) -> Table:
+def _table(
+    arrays: dict[str, Any], name: str, vocabularies: Sequence[WordVocabulary]
+) -> SparseTable:
     rows, width = (vocabulary.sizes[0] for vocabulary in vocabularies)
     columns = np.ascontiguousarray(arrays[f"{name}.columns"], np.int32).ravel()
     offsets = np.ascontiguousarray(arrays[f"{name}.offsets"], np.int64).reshape(rows + 1)
-    table = Table(checked(arrays[f"{name}.values"], len(columns)), columns, offsets, width)
+    table = SparseTable(_counts(arrays[f"{name}.values"], len(columns)), columns, offsets, width)
     if offsets[0] != 0 or offsets[-1] != len(columns) or ((columns < 0) | (columns >= width)).any():
         raise ValueError(name)
     if (np.diff(offsets) < 0).any():
         raise ValueError(name)
     return table
+
+
+def _counts(array: Any, *shape: int) -> Floats:
+    counts = checked(array, *shape)
+    if counts.min(initial=0) < 0 or counts.max(initial=0) > 1e15:
+        raise ValueError(shape)
+    return counts

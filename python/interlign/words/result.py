@@ -4,52 +4,23 @@ import operator
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple, overload
+from typing import overload
 
 from interlign import _core
-from interlign.io.collections.bitext import Bitext, Block
+from interlign.corpus.store import Store
 from interlign.io.files import StrPath, atomic_output
-from interlign.io.spool import Spool
-from interlign.io.tables.links import Link, format_pharaoh
+from interlign.io.tables.links import Link
 from interlign.io.writers import display
-from interlign.words.arrays import Edges
-
-if TYPE_CHECKING:
-    from interlign.words.model import WordModel
-
-
-class AlignedPair(NamedTuple):
-    """Two sentences' tokens, their 0-based (source, target) links, and each link's probability."""
-
-    source: list[str]
-    target: list[str]
-    links: list[Link]
-    probabilities: list[float]
-
-    def __str__(self) -> str:
-        return format_pharaoh(self.links)
-
-    def _repr_html_(self) -> str:
-        return display.link_grid(*self)
-
-
-def aligned_pairs(
-    bitext: Bitext, block: Block, links: Edges, indices: range
-) -> Iterator[AlignedPair]:
-    for index in indices:
-        source, target = (
-            bitext.strings(side, tokens[offsets[index] : offsets[index + 1]])
-            for side, (offsets, tokens) in enumerate(map(block.side, (0, 1)))
-        )
-        own = slice(links.offsets[index], links.offsets[index + 1])
-        pairs = zip(links.sources[own].tolist(), links.targets[own].tolist(), strict=True)
-        yield AlignedPair(source, target, list(pairs), links.values[own].tolist())
+from interlign.words.arrays import WordLinks
+from interlign.words.bitext import Bitext
+from interlign.words.model import WordModel
+from interlign.words.pair import AlignedPair, aligned_pairs
 
 
 class WordAlignment:
     """An AlignedPair for each sentence pair, in the input's order; index it or iterate over it."""
 
-    def __init__(self, bitext: Bitext, links: Spool[Edges], model: "WordModel") -> None:
+    def __init__(self, bitext: Bitext, links: Store[WordLinks], model: WordModel) -> None:
         self._bitext, self._links = bitext, links
         self.model = model
 

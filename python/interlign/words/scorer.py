@@ -1,73 +1,74 @@
-"""The weights that turn features into links, and their form in a file."""
+"""The weights that turn features into links. cpp/words/scorer.hpp runs them."""
 
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from interlign import _core
-from interlign.io.archive import read_archive, write_archive
 from interlign.io.collections.bitext import MAX_TOKENS
-from interlign.io.files import StrPath
+from interlign.nn import Network, Weights
 from interlign.words.arrays import Floats, checked
 from interlign.words.assignment import Structure
-from interlign.words.network import Layer, Network
 
+FEATURES = _core.words.FEATURES
 DEFAULT_WEIGHTS = Path(__file__).with_name("default.weights")
 # A linear scorer describes every pair of tokens, not a few candidates.
 MAX_LINEAR_TOKENS = 1000
-_KIND, _VERSION = "word weights", 1
+
+_NONE: Floats = np.zeros((0, 0), np.float32)
 
 
-class Scorer(NamedTuple):
-    stages: list[Network]  # The last one gives a link's log-odds.
-    edge: Floats  # The assignment scores an edge at edge[0] * log-odds + edge[1].
+class Stage(NamedTuple):
+    """A network, and tables for one bitext's commonest words, which only labels fill.
+
+    A word's row is its embedding, added to the first layer. A pair's cell is added to the score.
+    """
+
+    network: Network
+    source_words: Floats = _NONE
+    target_words: Floats = _NONE
+    word_pairs: Floats = _NONE
+
+    @property
+    def is_linear(self) -> bool:
+        return len(self.network.layers) == 1
+
+
+class LinkScorer(NamedTuple):
+    stages: list[Stage]  # Each sees the last one's probabilities; the last gives the log odds.
+    edge: Floats  # The assignment scores an edge at edge[0] * log odds + edge[1].
     structure: Structure
 
     @property
     def max_tokens(self) -> int:
-        return MAX_TOKENS if self.stages[0].layers else MAX_LINEAR_TOKENS
+        return MAX_LINEAR_TOKENS if self.stages[0].is_linear else MAX_TOKENS
 
-    def arrays(self) -> dict[str, Any]:
-        arrays = {"edge": self.edge, **self.structure._asdict()}
-        for number, network in enumerate(self.stages):
-            arrays |= {
-                f"stage{number}.{name}": getattr(network, name) for name in network._fields[1:]
-            }
-            for depth, layer in enumerate(network.layers):
-                arrays |= {f"stage{number}.{name}{depth}": a for name, a in layer._asdict().items()}
-        return arrays
+    def weights(self, **provenance: Any) -> Weights:
+        networks, arrays = {}, {"edge": self.edge, **self.structure._asdict()}
+        for k, stage in enumerate(self.stages):
+            networks[f"stage{k}"] = stage.network
+            arrays |= {f"stage{k}.{name}": getattr(stage, name) for name in Stage._fields[1:]}
+        return Weights(networks, arrays, provenance)
 
     @classmethod
-    def of(cls, arrays: dict[str, Any]) -> "Scorer":
-        """Raises KeyError or ValueError unless the arrays fit together."""
-        stages = [_network(arrays, "stage0.")]
-        while f"stage{len(stages)}.output" in arrays:
-            stages.append(_network(arrays, f"stage{len(stages)}."))
-        shapes = Structure.zeros()._asdict()
-        structure = Structure(
-            *(checked(arrays[name], *like.shape) for name, like in shapes.items())
-        )
+    def of(cls, weights: Weights) -> "LinkScorer":
+        """Raises KeyError or ValueError unless they fit together. Newer features weigh nothing."""
+        stages, arrays = [], weights.arrays
+        for name in (f"stage{k}" for k in range(max(len(weights.networks), 1))):
+            network = weights.networks[name].arranged(FEATURES, allow_new=True)
+            tables = [checked(arrays[f"{name}.{key}"], None, None) for key in Stage._fields[1:]]
+            if any(len(t) and t.shape[1] != len(network.layers[0].bias) for t in tables[:2]):
+                raise ValueError(name)
+            stages.append(Stage(network, *tables))
+        shapes = Structure.zeros()._asdict().items()
+        structure = Structure(*(checked(arrays[name], *like.shape) for name, like in shapes))
+        if min(array.min() for array in structure) < 0:
+            raise ValueError(structure)
         return cls(stages, checked(arrays["edge"], 2), structure)
-
-    def save(self, path: StrPath) -> None:
-        write_archive(path, _KIND, _VERSION, {}, self.arrays())
-
-
-def _network(arrays: dict[str, Any], stage: str) -> Network:
-    layers: list[Layer] = []
-    width = _core.words.FEATURES
-    while f"{stage}weights{len(layers)}" in arrays:
-        weights = checked(arrays[f"{stage}weights{len(layers)}"], width, None)
-        width = weights.shape[1]
-        if width % _core.words.COLUMN_BLOCK:
-            raise ValueError(width)
-        layers.append(Layer(weights, checked(arrays[f"{stage}bias{len(layers)}"], width)))
-    words = [checked(arrays[stage + name], None, None) for name in Network._fields[2:]]
-    if any(len(table) and layers and table.shape[1] != len(layers[0].bias) for table in words[:2]):
-        raise ValueError(stage)
-    return Network(layers, checked(arrays[f"{stage}output"], width + 1), *words)
 
 
 @cache
-def default_scorer() -> Scorer:
-    return Scorer.of(read_archive(DEFAULT_WEIGHTS, _KIND, _VERSION).arrays)
+def default_scorer() -> LinkScorer:
+    return LinkScorer.of(Weights.load(DEFAULT_WEIGHTS, {"stage0": FEATURES, "stage1": FEATURES}))

@@ -10,9 +10,9 @@ import numpy as np
 
 from interlign import _core
 from interlign.execution.progress import stage
-from interlign.io.collections.bitext import Block, join_blocks
-from interlign.words.arrays import Flags, Floats, Forms, Table, Text, texts_of, words_of
-from interlign.words.vocabulary import Vocabulary
+from interlign.words.arrays import BlockSide, Flags, Floats, Forms, SparseTable, texts_of, words_of
+from interlign.words.bitext import PairBlock, join_blocks
+from interlign.words.vocabulary import WordVocabulary
 
 core = _core.words
 
@@ -37,43 +37,43 @@ LEAST_LINKS, LEAST_SHARE = 0.01, 2e-4  # Expected links, and more for each time 
 LINK_PRIOR = 3
 NULL_PRIOR = 3
 JUMP_PRIOR = 100
-HABIT_PRIOR = 2
+STATISTIC_PRIOR = 2
 
-# The columns of SideCounts.habits, as in cpp/words/expectation.hpp.
-HABITS = 9
+# The columns of SideCounts.word_statistics, as in cpp/words/expectation.hpp.
+WORD_STATISTICS = 9
 SEEN, LINKED, EMITTED, FERTILITY, MULTI_LINK, MONOTONE, INVERTED, JOINS_NEXT, JOINS_PREVIOUS = (
-    range(HABITS)
+    range(WORD_STATISTICS)
 )
 
 
 class SideCounts(NamedTuple):
-    habits: Floats
+    word_statistics: Floats
     jumps_from: Floats
     jumps_into: Floats
 
 
-class Counts(NamedTuple):
+class AlignmentCounts(NamedTuple):
     """What an E-step expects; all parameters follow from it."""
 
-    links: Table
+    links: SparseTable
     diagonals: Floats
     sides: list[SideCounts]
 
 
 class SideParameters(NamedTuple):
-    terms: list[Floats]  # For each view, rows of Term (cpp/words/lexicon.hpp).
+    terms: list[Floats]  # For each view, rows of Term (cpp/words/parameters.hpp).
     null: Floats
     jumps_from: Floats
     jumps_into: Floats
 
 
 def train(
-    blocks: Callable[[], Iterable[Block]],
-    vocabularies: list[Vocabulary],
+    blocks: Callable[[], Iterable[PairBlock]],
+    vocabularies: list[WordVocabulary],
     forms: list[Forms],
     schedule: Schedule,
     threads: int,
-) -> tuple[Counts, Table]:
+) -> tuple[AlignmentCounts, SparseTable]:
     """The counts of the last pass, and the words' Dice coefficients."""
     tokens = sum(float(vocabulary.frequency.sum(dtype=float)) for vocabulary in vocabularies)
     share = min(1, schedule.sample_tokens / tokens)
@@ -84,14 +84,14 @@ def train(
         dice, links = _cooccurrences(texts_of(sample, forms), vocabularies, threads)
         counts = _nothing_counted(links[0], texts_of(sample, forms), vocabularies)
         for index, model in enumerate(schedule.sampled + schedule.whole):
-            parameters = lexicon(counts, vocabularies, threads, None if index else links)
+            parameters = maximisation(counts, vocabularies, threads, None if index else links)
             links.clear()
-            sums = core.Expectation(parameters, getattr(core.Model, model))
+            sums = core.Expectation(parameters, getattr(core.AlignmentModel, model))
             for block in [sample] if index < len(schedule.sampled) else blocks():
                 sums.add(texts_of(block, forms), threads)
                 advance(len(block.source_tokens) + len(block.target_tokens))
             sides = [_side_counts(*sums.side(side)) for side in (0, 1)]
-            counts = Counts(Table(*sums.links()), sums.diagonals(), sides)
+            counts = AlignmentCounts(SparseTable(*sums.links()), sums.diagonals(), sides)
             del sums, parameters
     return counts, dice
 
@@ -101,24 +101,28 @@ def _spread(size: int, share: float) -> Flags:
     return np.arange(size) * 0.6180339887498949 % 1 < share
 
 
-def _side_counts(habits: Floats, jumps_from: Floats, jumps_into: Floats) -> SideCounts:
+def _side_counts(word_statistics: Floats, jumps_from: Floats, jumps_into: Floats) -> SideCounts:
     jumps = jumps_from.reshape(-1, core.JUMPS), jumps_into.reshape(-1, core.JUMPS)
-    return SideCounts(habits.reshape(-1, HABITS), *jumps)
+    return SideCounts(word_statistics.reshape(-1, WORD_STATISTICS), *jumps)
 
 
-def _nothing_counted(links: Table, texts: list[Text], vocabularies: list[Vocabulary]) -> Counts:
+def _nothing_counted(
+    links: SparseTable, texts: list[BlockSide], vocabularies: list[WordVocabulary]
+) -> AlignmentCounts:
     sides = []
     for text, vocabulary in zip(texts, vocabularies, strict=True):
-        rates = np.where(np.arange(HABITS) == SEEN, 1, 0.9)
-        habits = np.outer(np.bincount(words_of(text), minlength=vocabulary.sizes[0]), rates)
+        rates = np.where(np.arange(WORD_STATISTICS) == SEEN, 1, 0.9)
+        word_statistics = np.outer(
+            np.bincount(words_of(text), minlength=vocabulary.sizes[0]), rates
+        )
         jumps = np.zeros(core.JUMP_CLASSES * core.JUMPS, np.float32)
-        sides.append(_side_counts(_floats(habits), jumps, jumps))
-    return Counts(links, np.zeros(core.DIAGONALS, np.float32), sides)
+        sides.append(_side_counts(_floats(word_statistics), jumps, jumps))
+    return AlignmentCounts(links, np.zeros(core.DIAGONALS, np.float32), sides)
 
 
 def _cooccurrences(
-    texts: list[Text], vocabularies: list[Vocabulary], threads: int
-) -> tuple[Table, list[Table]]:
+    texts: list[BlockSide], vocabularies: list[WordVocabulary], threads: int
+) -> tuple[SparseTable, list[SparseTable]]:
     """The words' Dice coefficients, and a first guess of the links in each view."""
     guesses = []
     seen = [
@@ -126,7 +130,7 @@ def _cooccurrences(
         for t, v in zip(texts, vocabularies, strict=True)
     ]
     for view, sizes in enumerate(zip(*(v.sizes for v in vocabularies), strict=True)):
-        dice = Table(*core.dice(texts, view, sizes, LEAST_DICE, threads))
+        dice = SparseTable(*core.dice(texts, view, sizes, LEAST_DICE, threads))
         source, target = (np.bincount(vocabularies[s].groups[view], seen[s]) for s in (0, 1))
         rows = dice.rows()
         # Each term shares out its occurrences among its partners, favouring the strong ones.
@@ -140,9 +144,12 @@ def _cooccurrences(
     return of_words, guesses
 
 
-def lexicon(
-    counts: Counts, vocabularies: list[Vocabulary], threads: int, links: list[Table] | None = None
-) -> "_core.words.Lexicon":
+def maximisation(
+    counts: AlignmentCounts,
+    vocabularies: list[WordVocabulary],
+    threads: int,
+    links: list[SparseTable] | None = None,
+) -> "_core.words.Parameters":
     """The M-step."""
     source, target = vocabularies
     if links is None:
@@ -150,30 +157,32 @@ def lexicon(
         for view in range(1, len(source.sizes)):
             groups = source.groups[view], target.groups[view]
             sizes = source.sizes[view], target.sizes[view]
-            links.append(Table(*core.regroup(counts.links, groups, sizes)))
+            links.append(SparseTable(*core.regroup(counts.links, groups, sizes)))
     seen = [
-        [np.bincount(groups, own.habits[:, SEEN]) for groups in vocabulary.groups]
+        [np.bincount(groups, own.word_statistics[:, SEEN]) for groups in vocabulary.groups]
         for vocabulary, own in zip(vocabularies, counts.sides, strict=True)
     ]
-    links = list(map(_without_traces, links, *seen))
+    links = list(map(_pruned, links, *seen))
     sides = []
     for side, vocabulary in enumerate(vocabularies):
         terms = []
         for view, table in enumerate(links):
             own_terms = table.columns if side else table.rows()
             linked = np.bincount(own_terms, table.values, vocabulary.sizes[view])
-            trust = linked / (linked + LINK_PRIOR)
+            interpolation = linked / (linked + LINK_PRIOR)
             scale = np.sqrt(linked.sum()) / (linked + LINK_PRIOR)
-            terms.append(_floats(np.column_stack([trust, scale, 1 / (seen[side][view] + 1)])))
+            terms.append(
+                _floats(np.column_stack([interpolation, scale, 1 / (seen[side][view] + 1)]))
+            )
         own = counts.sides[side]
         jumps_from, _ = _jumps(own.jumps_from)
         jumps_into, usual = _jumps(own.jumps_into)
-        null = _null_odds(own.habits)
+        null = _null_odds(own.word_statistics)
         sides.append(SideParameters(terms, null, jumps_from, _floats(jumps_into / usual)))
-    return core.Lexicon(links, sides, _diagonals(counts.diagonals), threads)
+    return core.Parameters(links, sides, _diagonals(counts.diagonals), threads)
 
 
-def _without_traces(links: Table, source_frequency: Any, target_frequency: Any) -> Table:
+def _pruned(links: SparseTable, source_frequency: Any, target_frequency: Any) -> SparseTable:
     """Pairs that matter to neither term would only lengthen the core's lists."""
     rarer = np.minimum(source_frequency[links.rows()], target_frequency[links.columns])
     return links.select(links.values > LEAST_LINKS + LEAST_SHARE * rarer)
@@ -183,10 +192,10 @@ def _floats(values: Any) -> Floats:
     return np.ascontiguousarray(values, np.float32)
 
 
-def _null_odds(habits: Floats) -> Floats:
+def _null_odds(word_statistics: Floats) -> Floats:
     """Halved, because agreement already leaves doubtful words without a link."""
-    linked = (habits[:, LINKED] + habits[:, EMITTED]) / 2
-    rate = (linked + NULL_PRIOR * 0.8) / (habits[:, SEEN] + NULL_PRIOR)
+    linked = (word_statistics[:, LINKED] + word_statistics[:, EMITTED]) / 2
+    rate = (linked + NULL_PRIOR * 0.8) / (word_statistics[:, SEEN] + NULL_PRIOR)
     return _floats(0.5 * np.clip((1 - rate) / rate, 0.01, 10))
 
 
@@ -208,18 +217,22 @@ def _diagonals(counts: Floats) -> Floats:
     return _floats(smoothed / smoothed.sum() / chance)
 
 
-def habit_rates(counts: SideCounts, vocabulary: Vocabulary) -> Floats:
-    """How often each word shows each habit, drawn towards the mean of words with its prefix."""
+def statistic_rates(counts: SideCounts, vocabulary: WordVocabulary) -> Floats:
+    """How often each word shows each statistic, drawn towards the mean of words with its prefix."""
     frequency, groups = vocabulary.frequency[:, None], vocabulary.groups[1]
-    usual = counts.habits.sum(axis=0, dtype=np.float64) / max(frequency.sum(), 1)
-    by_prefix = np.stack([np.bincount(groups, habit) for habit in counts.habits.T], axis=1)
+    usual = counts.word_statistics.sum(axis=0, dtype=np.float64) / max(frequency.sum(), 1)
+    by_prefix = np.stack(
+        [np.bincount(groups, statistic) for statistic in counts.word_statistics.T], axis=1
+    )
     seen = np.bincount(groups, vocabulary.frequency)[:, None]
-    prior = ((by_prefix + HABIT_PRIOR * usual) / (seen + HABIT_PRIOR))[groups]
-    return _floats((counts.habits + HABIT_PRIOR * prior) / (frequency + HABIT_PRIOR))
+    prior = ((by_prefix + STATISTIC_PRIOR * usual) / (seen + STATISTIC_PRIOR))[groups]
+    return _floats(
+        (counts.word_statistics + STATISTIC_PRIOR * prior) / (frequency + STATISTIC_PRIOR)
+    )
 
 
-def profiles(rates: Floats, vocabulary: Vocabulary) -> Floats:
-    """Each word's features: how common it is, its habits, and how well it is known."""
+def profiles(rates: Floats, vocabulary: WordVocabulary) -> Floats:
+    """Each word's features: how common it is, its word_statistics, and how well it is known."""
     frequency = vocabulary.frequency
     commonness = np.log1p(2000 * frequency / (frequency.sum() + 2000)) / 4
     return _floats(np.column_stack([commonness, rates[:, LINKED:], 1 / np.sqrt(frequency + 1)]))

@@ -26,7 +26,7 @@ def spelling_of(word: str) -> str:
     return spelling.replace("'", "") or spelling or word
 
 
-class Vocabulary:
+class WordVocabulary:
     """Each view has one term more than it has strings, which stands for all unknown ones."""
 
     def __init__(self, words: list[str], spellings: list[str], frequency: Floats) -> None:
@@ -41,7 +41,7 @@ class Vocabulary:
         self.sizes = [len(numbers) + 1 for numbers in self._numbers]
 
     @classmethod
-    def of(cls, tokens: Sequence[str], counts: NDArray[np.int64]) -> "Vocabulary":
+    def of(cls, tokens: Sequence[str], counts: NDArray[np.int64]) -> "WordVocabulary":
         totals: dict[str, int] = {}
         for word, count in zip(map(word_of, tokens), counts.tolist(), strict=True):
             totals[word] = totals.get(word, 0) + count

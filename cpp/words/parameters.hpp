@@ -21,10 +21,12 @@ inline int diagonal(float source_position, float target_position) {
   return static_cast<int>(std::abs(source_position - target_position) * kDiagonals);
 }
 
+// association(s, t) = c(s, t) scale(s) scale(t) + (1 - interpolation(s) interpolation(t)) backoff,
+// where c is expected links, and the backoff is the next view's association (Witten-Bell).
 struct Term {
-  float trust;  // The weight of its own counts against the coarser views' estimate.
-  float scale;  // Links times both terms' scales is their association times both trusts.
-  float share;  // One over its frequency.
+  float interpolation;  // c / (c + prior)
+  float scale;          // sqrt(all links) / (c + prior)
+  float share;          // 1 / frequency
 };
 
 // The parameters for one language.
@@ -36,7 +38,7 @@ struct SideParameters {
 };
 
 // Both directions share one table of expected links for each view, as they are trained to agree.
-struct Lexicon {
+struct Parameters {
   std::array<PairTable, kViews> links;
   BothSides<SideParameters> sides;
   std::vector<float> diagonals;
