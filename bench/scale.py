@@ -1,11 +1,20 @@
-"""Large batches: python bench/scale.py [search] [whole] [groups] [growth] [long] [million]
+"""Large batches: python bench/scale.py JOB[=SIZE]... [--old PATH] [--workers N] [--threads N]
 
-`million` is not run unless named. Generated inputs are kept in the temporary folder.
+real, groups      123,489 real documents a side, as one pool or in 10,000 equal groups
+pool, plain       composed documents in one pool, with and without generated names and numbers
+sites             composed documents in shards, in 10,000 sites of very unequal size
+long              composed documents of 2,000 words
+search            the search alone, against sparse_dot_topn
+
+SIZE is the number of documents a side. Generated inputs are kept in the temporary folder.
 """
 
+import argparse
 import json
-import sys
+import logging
+import resource
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -21,7 +30,9 @@ from interlign.documents.candidates import search_effort
 from interlign.execution.threads import thread_count
 
 FOLDER = Path(tempfile.gettempdir()) / "interlign-scale"
-HEADER = ["Job", "Documents a side", "Seconds", "Peak MB", "Recall", "Precision at 0.5"]
+HEADER = ["Job", "Documents a side", "Seconds", "CPU seconds", "Peak MB", "Recall", "F1 at 0.5"]
+SIZES = {"real": 123_489, "groups": 123_489, "plain": 200_000, "sites": 3_000_000, "long": 10_000}
+SIZES["pool"] = 1_000_000
 THREADS = thread_count(None)
 TOP = 16
 
@@ -30,22 +41,63 @@ def real():
     return crawl.write(crawl.runs_of_three(), FOLDER / "real", groups=10_000)
 
 
-def composed(size, lines=crawl.LINES_PER_DOCUMENT):
-    return crawl.write(crawl.composed(size, lines), FOLDER / f"composed-{size}-{lines}")
+def inputs(job, size):
+    """The source, the target and the gold pairs."""
+    if job in ("real", "groups"):
+        return real()
+    if job == "sites":
+        folder, shards = FOLDER / f"sites-{size}", size // 25_000 + 1
+        return crawl.write_sites(crawl.composed(size), folder, 10_000, shards)
+    lines = 220 if job == "long" else crawl.LINES_PER_DOCUMENT
+    folder = FOLDER / f"{'plain' if job == 'plain' else 'composed'}-{size}-{lines}"
+    return crawl.write(crawl.composed(size, lines, names=job != "plain"), folder)
 
 
-def align(label, paths, *options):
-    source, target, gold = paths
-    output = FOLDER / "pairs.tsv"
-    line = ["align", source, target, "-d", crawl.DICTIONARY, "--min-score", 0, "-o", output]
-    usage = run_process(*INTERLIGN, *line, *options)
-    rows = [row.split("\t") for row in output.read_text().splitlines()[1:]]
-    likely = [row[:2] for row in rows if float(row[2]) >= 0.5]
-    recall = interlign.evaluate("documents", output, gold)["recall"]
-    precision = interlign.evaluate("documents", likely, gold)["precision"]
-    with source.open() as lines:
-        size = sum(1 for _ in lines)
-    return label, f"{size:,}", f"{usage.seconds:.1f}", round(usage.peak_mb), recall, precision
+def worker_usage():
+    used = resource.getrusage(resource.RUSAGE_SELF)
+    return used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+
+
+def align(job, size, program, threads, workers=0):
+    """With workers, CPU time and memory are the client's, then each worker's."""
+    source, target, gold = inputs(job, size)
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=FOLDER)))
+        output = folder / "pairs.tsv"
+        line = ["align", source, target, "-d", crawl.DICTIONARY, "--min-score", 0, "-o", output]
+        line += ["--threads", threads, *["--group-by", "site"] * (job in ("groups", "sites"))]
+        if workers:
+            from distributed import Client, LocalCluster
+
+            options = {
+                "host": "127.0.0.1",
+                "dashboard_address": None,
+                "silence_logs": logging.ERROR,
+            }
+            cluster = LocalCluster(
+                n_workers=workers, threads_per_worker=1, memory_limit="2GB", **options
+            )
+            client = stack.enter_context(Client(stack.enter_context(cluster)))
+            line += ["--scheduler", cluster.scheduler_address, "--work-dir", folder / "work"]
+        usage = run_process(*program, *line)
+        used = [(usage.cpu_seconds, usage.peak_mb)]
+        used += client.run(worker_usage).values() if workers else []
+        rows = [row.split("\t") for row in output.read_text().splitlines()[1:]]
+    right = set(gold.read_text().splitlines())
+    found = np.array([f"{row[0]}\t{row[1]}" in right for row in rows])
+    likely = np.array([float(row[2]) >= 0.5 for row in rows])
+    f1 = 2 * found[likely].sum() / (likely.sum() + len(right))
+    cpu, peak = (
+        " + ".join(f"{value:.0f}" for value in column) for column in zip(*used, strict=True)
+    )
+    return (
+        f"{size:,}",
+        f"{usage.seconds:.1f}",
+        cpu,
+        peak,
+        f"{found.sum() / len(right):.4f}",
+        f"{f1:.4f}",
+    )
 
 
 def search_problem():
@@ -118,30 +170,29 @@ def search():
     )
 
 
-def whole():
-    """The best of three for each number of threads, taken in turns."""
-    runs = [align(f"{n} thread(s)", real(), "--threads", n) for n in (THREADS, 1) * 3]
-    rows = [min(runs[k::2], key=lambda row: float(row[2])) for k in (0, 1)]
-    print_table("Whole run on real text", HEADER, rows)
-
-
-def groups():
-    print_table("Groups", HEADER, [align("10,000 groups", real(), "--group-by", "site")])
-
-
-def growth():
-    rows = (align("composed", composed(size)) for size in (10_000, 100_000))
-    print_table("Ten times the documents", HEADER, rows)
-
-
-def long():
-    print_table("Long documents", HEADER, [align("2,000 words each", composed(10_000, 220))])
-
-
-def million():
-    print_table("A million a side", HEADER, [align("composed", composed(1_000_000))])
+def runs(options):
+    programs = {"": (INTERLIGN, options.workers)}
+    if options.old:
+        is_folder = Path(options.old).is_dir()
+        old = ["env", f"PYTHONPATH={options.old}", *INTERLIGN] if is_folder else [options.old]
+        programs[", the old build"] = old, 0
+    for job, _, size in (word.partition("=") for word in options.jobs if word != "search"):
+        for label, (program, workers) in programs.items():
+            if not (label and job == "sites"):  # Release 0.1 reads no folder of shards.
+                yield (
+                    job + label,
+                    *align(job, int(size or SIZES[job]), program, options.threads, workers),
+                )
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["search", "whole", "groups", "growth", "long"]:
-        globals()[part]()
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("jobs", nargs="*", default=["real", "groups", "pool=100000"])
+    parser.add_argument("--old", help="another build's command, or the folder of its package")
+    parser.add_argument("--workers", type=int, default=0, help="Dask workers of 2 GB each")
+    parser.add_argument("--threads", type=int, default=THREADS)
+    arguments = parser.parse_args()
+    if "search" in arguments.jobs:
+        search()
+    if set(arguments.jobs) != {"search"}:
+        print_table(f"Whole runs, {arguments.threads} threads", HEADER, runs(arguments))

@@ -112,7 +112,7 @@ class Shuffled:
         return DistinctIds()(ids) if (hashes[1:] == hashes[:-1]).any() else ids
 
     def subset(self, rows: NDArray[np.integer], runner: Runner | None = None) -> Subset:
-        """The documents of these ascending rows; with a runner, in a form that its tasks can read."""
+        """The documents of these ascending rows, in a form that the runner's tasks can read."""
         places, pieces = self._places[rows], []
         shards = np.searchsorted(self._starts, rows, "right")
         ends = np.cumsum(self.store.lengths("record", places)) // BATCH_CHARACTERS
@@ -133,7 +133,7 @@ class Shuffled:
 
 
 def shuffle(collection: Collection, keys: GroupKeys, runner: Runner, salt: str) -> Shuffled:
-    """Workers read the files if they see both those and the work folder. `salt` describes `keys`."""
+    """Workers read the files if they see those and the work folder. `salt` describes `keys`."""
     parts = collection.parts()
     sizes = np.array([part.stored_bytes or 0 for part in parts], np.int64)
     runs = _runs(np.arange(len(parts)), sizes, SHARD_BYTES)
@@ -154,7 +154,7 @@ def shuffle(collection: Collection, keys: GroupKeys, runner: Runner, salt: str) 
             last_line = lines[-1][-1] if lines else 0
             notes += _json(last, "notes")
             advance(1)
-    for part, (left_out, part.skipped, part.first_error) in zip(parts, notes, strict=False):  # noqa: B007, B020
+    for part, (left_out, part.skipped, part.first_error) in zip(parts, notes, strict=False):
         part.left_out = [LeftOut(*entry) for entry in left_out]
     if parts:
         collection.note_left_out(parts, not shards)
