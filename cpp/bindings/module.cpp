@@ -1,6 +1,7 @@
 #include <pybind11/pybind11.h>
 
 namespace interlign::bindings {
+void register_html(pybind11::module_ module);
 void register_linalg(pybind11::module_ module);
 void register_matching(pybind11::module_ module);
 void register_nn(pybind11::module_ module);
@@ -14,6 +15,7 @@ void register_sentences(pybind11::module_ module);
 
 PYBIND11_MODULE(_core, module) {
   using namespace interlign::bindings;
+  register_html(module.def_submodule("html"));
   register_linalg(module.def_submodule("linalg"));
   register_matching(module.def_submodule("matching"));
   register_nn(module.def_submodule("nn"));

@@ -1,4 +1,5 @@
 from . import evidence as evidence
+from . import html as html
 from . import linalg as linalg
 from . import matching as matching
 from . import nn as nn
