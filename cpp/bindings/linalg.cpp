@@ -61,14 +61,20 @@ void svd(const py::list& matrix, const py::list& transpose, Output<T> left, Outp
   });
 }
 
+template <class T>
+void register_overloads(py::module_ module) {
+  using namespace py::literals;
+  module.def("multiply", &multiply<T>, "pair"_a, "out"_a, "threads"_a);
+  module.def("svd", &svd<T>, "matrix"_a, "transpose"_a, "left"_a, "values"_a, "right"_a,
+             "oversampling"_a, "power_iterations"_a, "seed"_a, "threads"_a);
+}
+
 }  // namespace
 
 // The type of the arrays to be filled picks the overload.
 void register_linalg(py::module_ module) {
-  module.def("multiply", &multiply<float>);
-  module.def("multiply", &multiply<double>);
-  module.def("svd", &svd<float>);
-  module.def("svd", &svd<double>);
+  register_overloads<float>(module);
+  register_overloads<double>(module);
 }
 
 }  // namespace interlign::bindings

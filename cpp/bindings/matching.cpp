@@ -26,28 +26,16 @@ Csr<int64_t> solve_as(const py::object& costs, const matching::Transport& proble
   return solve(MatrixView<const T>{copy.data(), turned.cols, turned.rows});
 }
 
-Csr<int64_t> solve(const py::object& costs, const matching::Transport& problem, int threads) {
-  return holds_floats(costs) ? solve_as<float>(costs, problem, threads)
-                             : solve_as<double>(costs, problem, threads);
-}
-
-py::tuple assign(const py::object& costs, bool maximize, std::optional<double> unmatched_cost,
-                 int threads) {
-  const auto plan = solve(costs, {1, 1, maximize, unmatched_cost}, threads);
-  const auto size = static_cast<py::ssize_t>(plan.indices.size());
-  py::array_t<py::ssize_t> rows(size), cols(size);
-  for (int64_t row = 0; row < plan.rows(); ++row) {
-    const int64_t k = plan.offsets[row];
-    if (k == plan.offsets[row + 1]) continue;
-    rows.mutable_data()[k] = row;
-    cols.mutable_data()[k] = plan.indices[k];
-  }
-  return py::make_tuple(rows, cols);
+py::tuple transport(const py::object& costs, int64_t supply, int64_t edge_capacity, bool maximize,
+                    std::optional<double> unmatched_cost, int threads) {
+  const matching::Transport problem{supply, edge_capacity, maximize, unmatched_cost};
+  return to_arrays(holds_floats(costs) ? solve_as<float>(costs, problem, threads)
+                                       : solve_as<double>(costs, problem, threads));
 }
 
 // Nothing unless the costs are an array that needs no conversion, and too small for threads.
 py::object assign_small(const py::handle& costs, bool maximize) {
-  constexpr py::ssize_t kMostCols = 256;
+  constexpr py::ssize_t kMaxCols = 256;
   const auto assign_as = [&]<class T>(T) -> py::object {
     const auto view = matrix_of(py::reinterpret_borrow<Array<T>>(costs));
     const matching::DenseCosts<T> dense{view, matching::scale_of({1, 1, maximize, {}})};
@@ -63,32 +51,29 @@ py::object assign_small(const py::handle& costs, bool maximize) {
   const auto array = py::reinterpret_borrow<py::array>(costs);
   if (array.ndim() != 2) return py::none();
   const py::ssize_t rows = array.shape(0), cols = array.shape(1);
-  if (rows > cols || cols < matching::kMinDenseCols || cols > kMostCols) return py::none();
+  if (rows > cols || cols < matching::kMinDenseCols || cols > kMaxCols) return py::none();
   return is_double ? assign_as(0.0) : assign_as(0.0f);
 }
 
-py::tuple flow(const py::object& costs, int64_t supply, int64_t edge_capacity,
-               std::optional<double> unmatched_cost, int threads) {
-  return to_arrays(solve(costs, {supply, edge_capacity, false, unmatched_cost}, threads));
-}
-
-std::vector<int32_t> match_fertile(const std::vector<std::tuple<int32_t, int32_t, double>>& triples,
-                                   const Array<double>& row_prices,
-                                   const Array<double>& col_prices) {
+std::vector<int32_t> match_with_fertility(
+    const std::vector<std::tuple<int32_t, int32_t, double>>& triples,
+    const Array<double>& row_costs, const Array<double>& col_costs) {
   std::vector<matching::Edge> edges;
   for (const auto& [row, col, cost] : triples) edges.push_back({row, col, cost});
   matching::FertilityMatcher matcher;
-  const auto chosen = matcher.solve(edges, matrix_of(row_prices), matrix_of(col_prices));
+  const auto chosen = matcher.solve(edges, matrix_of(row_costs), matrix_of(col_costs));
   return {chosen.begin(), chosen.end()};
 }
 
 }  // namespace
 
 void register_matching(py::module_ module) {
-  module.def("assign", &assign);
-  module.def("assign_small", &assign_small);
-  module.def("flow", &flow);
-  module.def("match_fertile", &match_fertile);
+  using namespace py::literals;
+  module.def("transport", &transport, "costs"_a, "supply"_a = 1, "edge_capacity"_a = 1,
+             "maximize"_a = false, "unmatched_cost"_a = py::none(), "threads"_a = 1);
+  module.def("assign_small", &assign_small, "costs"_a, "maximize"_a);
+  module.def("match_with_fertility", &match_with_fertility, "edges"_a, "row_costs"_a,
+             "col_costs"_a);
 }
 
 }  // namespace interlign::bindings

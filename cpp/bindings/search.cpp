@@ -21,8 +21,8 @@ class OwningIndex {
                    int threads) const {
     const CsrArgument<search::QueryTerm> rows(queries);
     return to_arrays(run(threads, [&](Context& context) {
-      return search::find_best(context, index_, {rows.view(), span_of(begins), span_of(ends)},
-                               {results, shortlist, budget});
+      return search::top_k(context, index_, {rows.view(), span_of(begins), span_of(ends)},
+                           {results, shortlist, budget});
     }));
   }
 

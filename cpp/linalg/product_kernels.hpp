@@ -26,7 +26,7 @@ struct SparseRows {
 inline constexpr int64_t kBlockDepth = 256, kBlockWidth = 384;
 
 // Whether neighbouring rows of a sparse matrix share enough columns to be worked on together.
-static constexpr bool is_crowded(int64_t entries, int64_t rows, int64_t cols) {
+static constexpr bool is_nearly_dense(int64_t entries, int64_t rows, int64_t cols) {
   return 8 * entries > rows * cols;
 }
 

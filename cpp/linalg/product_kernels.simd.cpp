@@ -5,7 +5,7 @@
 namespace interlign::linalg {
 namespace {
 
-// The tile of the result that stays in registers.
+// Blocking and packing follow Goto and van de Geijn (2008). This tile stays in registers.
 constexpr int kTileRows = 6;
 constexpr int kTilePacks = kLanes<float> == 16 ? 4 : 2;
 template <class T>
@@ -16,7 +16,7 @@ constexpr int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 // Copies `count` lines of `depth` elements so that the lines' k-th elements are adjacent, and pads
 // them with zeros to Width lines.
 template <int Width, class T>
-void interleave(const T* from, int64_t count, int64_t line_step, int64_t depth, int64_t depth_step,
+void pack_panel(const T* from, int64_t count, int64_t line_step, int64_t depth, int64_t depth_step,
                 T* to) {
   for (int64_t k = 0; k < depth; ++k, from += depth_step, to += Width) {
     if (count == Width && line_step == 1) {
@@ -29,7 +29,7 @@ void interleave(const T* from, int64_t count, int64_t line_step, int64_t depth, 
 }
 
 template <class T>
-void multiply_tile(Strided<const T> a, const T* b, Strided<T> out, bool accumulate) {
+void micro_kernel(Strided<const T> a, const T* b, Strided<T> out, bool accumulate) {
   Pack<T> sums[kTileRows][kTilePacks] = {};
   for (int64_t k = 0; k < a.cols; ++k, b += kTileCols<T>) {
     INTERLIGN_UNROLL
@@ -78,10 +78,10 @@ void combine_rows(SparseRows<T> a, Strided<const T> b, Strided<T> out, int64_t f
   }
 }
 
-// The same for crowded rows, which take turns at a few lines of `b` while those are in the nearest
-// cache. Each sum keeps its order, so unsorted indices only lose the gain.
+// The same for nearly dense rows, which take turns at a few lines of `b` while those are in the
+// nearest cache. Each sum keeps its order, so unsorted indices only lose the gain.
 template <int Count, class T>
-void combine_crowded_rows(SparseRows<T> a, Strided<const T> b, Strided<T> out, int64_t first) {
+void combine_rows_blocked(SparseRows<T> a, Strided<const T> b, Strided<T> out, int64_t first) {
   constexpr int64_t kRows = 128, kLines = 32768 / (Count * sizeof(Pack<T>));
   for (int64_t top = 0; top < out.rows; top += kRows) {
     const int64_t rows = smaller(kRows, out.rows - top);
@@ -118,7 +118,7 @@ void ProductKernels<isa, T>::dense(Strided<const T> a, Strided<const T> b, Strid
   static_assert(kBlockWidth % kCols == 0);
   const int64_t depth = a.cols;
   for (int64_t j = 0; j < out.cols; j += kCols) {
-    interleave<kCols>(b.data + j * b.col_step, smaller(kCols, out.cols - j), b.col_step, depth,
+    pack_panel<kCols>(b.data + j * b.col_step, smaller(kCols, out.cols - j), b.col_step, depth,
                       b.row_step, scratch + j * depth);
   }
   T copied[kBlockDepth * kTileRows];
@@ -126,13 +126,13 @@ void ProductKernels<isa, T>::dense(Strided<const T> a, Strided<const T> b, Strid
     const int64_t rows = smaller(kTileRows, out.rows - i);
     Strided<const T> left{a.data + i * a.row_step, rows, depth, a.row_step, 1};
     if (rows < kTileRows || a.col_step != 1) {
-      interleave<kTileRows>(left.data, rows, a.row_step, depth, a.col_step, copied);
+      pack_panel<kTileRows>(left.data, rows, a.row_step, depth, a.col_step, copied);
       left = {copied, rows, depth, 1, kTileRows};
     }
     for (int64_t j = 0; j < out.cols; j += kCols) {
       T* corner = out.data + i * out.row_step + j;
-      multiply_tile<T>(left, scratch + j * depth,
-                       {corner, rows, smaller(kCols, out.cols - j), out.row_step, 1}, accumulate);
+      micro_kernel<T>(left, scratch + j * depth,
+                      {corner, rows, smaller(kCols, out.cols - j), out.row_step, 1}, accumulate);
     }
   }
 }
@@ -145,9 +145,9 @@ void ProductKernels<isa, T>::sparse(SparseRows<T> a, Strided<const T> b, Strided
     for (; j < out.cols; ++j) combine_rows<T, 1>(a, b, out, j);
     return;
   }
-  if (is_crowded(a.offsets[out.rows] - a.offsets[0], out.rows, b.rows)) {
-    for (; j + 8 * kWidth <= out.cols; j += 8 * kWidth) combine_crowded_rows<8>(a, b, out, j);
-    for (; j + 4 * kWidth <= out.cols; j += 4 * kWidth) combine_crowded_rows<4>(a, b, out, j);
+  if (is_nearly_dense(a.offsets[out.rows] - a.offsets[0], out.rows, b.rows)) {
+    for (; j + 8 * kWidth <= out.cols; j += 8 * kWidth) combine_rows_blocked<8>(a, b, out, j);
+    for (; j + 4 * kWidth <= out.cols; j += 4 * kWidth) combine_rows_blocked<4>(a, b, out, j);
   }
   for (; j + 8 * kWidth <= out.cols; j += 8 * kWidth) combine_rows<Pack<T>, 8>(a, b, out, j);
   for (; j + 4 * kWidth <= out.cols; j += 4 * kWidth) combine_rows<Pack<T>, 4>(a, b, out, j);

@@ -9,13 +9,13 @@ namespace {
 constexpr int64_t kBlockHeight = 384;
 
 // A product with a small result is cut along the sum as well, to give every thread work.
-constexpr int64_t kEnoughTasks = 16, kLeastSliceDepth = 2 * kBlockDepth;
+constexpr int64_t kEnoughTasks = 16, kMinSliceDepth = 2 * kBlockDepth;
 
 // A sparse product goes through `b` in bands of columns, narrow ones if those fit in the cache.
 constexpr int64_t kNarrowBandBytes = 256, kCacheBytes = 1 << 20;
 constexpr int64_t kSparseTaskEntries = 1 << 15;
 
-int64_t pieces(int64_t size, int64_t piece) { return (size + piece - 1) / piece; }
+int64_t ceil_div(int64_t size, int64_t piece) { return (size + piece - 1) / piece; }
 
 template <class T>
 Strided<T> part(Strided<T> whole, int64_t row, int64_t rows, int64_t col, int64_t cols) {
@@ -33,14 +33,14 @@ void multiply(Strided<const T> a, Strided<const T> b, MatrixView<T> out, Context
     std::fill_n(out.data, size, T{0});
     return;
   }
-  const int64_t across = pieces(out.cols, kBlockWidth);
-  const int64_t blocks = across * pieces(out.rows, kBlockHeight);
-  const int64_t depth = std::max(kLeastSliceDepth, pieces(a.cols, pieces(kEnoughTasks, blocks)));
-  const int64_t slices = pieces(a.cols, depth);
+  const int64_t across = ceil_div(out.cols, kBlockWidth);
+  const int64_t blocks = across * ceil_div(out.rows, kBlockHeight);
+  const int64_t depth = std::max(kMinSliceDepth, ceil_div(a.cols, ceil_div(kEnoughTasks, blocks)));
+  const int64_t slices = ceil_div(a.cols, depth);
 
   const auto kernel = dispatch([](auto isa) { return &ProductKernels<isa(), T>::dense; });
-  Block<T> partial(slices - 1, size);
-  std::vector<Block<T>> scratch(context.threads());
+  Matrix<T> partial(slices - 1, size);
+  std::vector<Matrix<T>> scratch(context.threads());
   context.parallel_for(blocks * slices, [&](int64_t task, int worker) {
     const int64_t slice = task / blocks, block = task % blocks;
     const int64_t row = block / across * kBlockHeight, col = block % across * kBlockWidth;
@@ -75,10 +75,10 @@ void multiply(CsrView<T> a, Strided<const T> b, MatrixView<T> out, Context& cont
   }
   const auto strips = static_cast<int64_t>(starts.size()) - 1;
   const bool is_narrow = b.rows * kNarrowBandBytes <= kCacheBytes &&
-                         !is_crowded(a.offsets[out.rows], out.rows, b.rows);
+                         !is_nearly_dense(a.offsets[out.rows], out.rows, b.rows);
   const int64_t band = (is_narrow ? 1 : 2) * kNarrowBandBytes / int64_t{sizeof(T)};
   const Strided<T> whole{out.data, out.rows, out.cols, out.cols, 1};
-  context.parallel_for(strips * pieces(out.cols, band), [&](int64_t task, int) {
+  context.parallel_for(strips * ceil_div(out.cols, band), [&](int64_t task, int) {
     const int64_t strip = task % strips, row = starts[strip], col = task / strips * band;
     dispatch([&](auto isa) {
       ProductKernels<isa(), T>::sparse({a.offsets.data() + row, a.indices.data(), a.values.data()},

@@ -22,10 +22,10 @@ Strided<T> transposed(Strided<T> matrix) {
 
 // An uninitialised row-major matrix.
 template <class T>
-class Block {
+class Matrix {
  public:
-  Block() = default;
-  Block(int64_t rows, int64_t cols) { resize(rows, cols); }
+  Matrix() = default;
+  Matrix(int64_t rows, int64_t cols) { resize(rows, cols); }
 
   // Loses the contents, and keeps the memory if it is enough.
   void resize(int64_t rows, int64_t cols) {

@@ -12,7 +12,7 @@
 namespace interlign::linalg {
 namespace {
 
-constexpr int64_t kMostRoughRounds = 3;
+constexpr int64_t kMaxFloat32Rounds = 3;
 
 // SplitMix64 at a given position, as a number from -1 to 1.
 double random_entry(uint64_t seed, uint64_t position) {
@@ -49,27 +49,27 @@ class SubspaceIteration {
     const auto [rows, cols, width] = shape;
     basis_.resize(rows, width);
     image_.resize(rows, width);
-    long_side_.resize(cols, width);
-    for_each_entry(long_side_.view(), [&](T& x, int64_t k) { x = T(random_entry(seed_, k)); });
-    apply(matrix_, long_side_.view(), basis_.view());
+    projected_.resize(cols, width);
+    for_each_entry(projected_.view(), [&](T& x, int64_t k) { x = T(random_entry(seed_, k)); });
+    apply(matrix_, projected_.view(), basis_.view());
 
     T largest = 0;
     const MatrixView<T> basis = basis_.view();
     for (int64_t k = 0; k < rows * width; ++k) largest = std::max(largest, std::abs(basis.data[k]));
-    gain_ = std::isnormal(largest) ? std::ldexp(T{1}, -std::ilogb(largest)) : 1;
-    for_each_entry(basis, [&](T& x, int64_t) { x *= gain_; });
-    return orthonormalise(basis, kRough) / gain_;
+    scale_ = std::isnormal(largest) ? std::ldexp(T{1}, -std::ilogb(largest)) : 1;
+    for_each_entry(basis, [&](T& x, int64_t) { x *= scale_; });
+    return orthonormalise(basis, kLoose) / scale_;
   }
 
   // Goes on from where an iteration in single precision stands.
-  void take_over(SubspaceIteration<float>& rough) {
-    const MatrixView<float> basis = rough.basis_.view();
+  void continue_from(SubspaceIteration<float>& single) {
+    const MatrixView<float> basis = single.basis_.view();
     basis_.resize(basis.rows, basis.cols);
     image_.resize(basis.rows, basis.cols);
-    long_side_.resize(rough.long_side_.view().rows, basis.cols);
+    projected_.resize(single.projected_.view().rows, basis.cols);
     for_each_entry(basis_.view(), [&](T& x, int64_t k) { x = basis.data[k]; });
-    gain_ = rough.gain_;
-    least_kept_ = rough.least_kept_;
+    scale_ = single.scale_;
+    min_eigenvalue_ = single.min_eigenvalue_;
   }
 
   // The image of one random vector, the same in either precision but for rounding.
@@ -85,33 +85,33 @@ class SubspaceIteration {
   void iterate(int64_t round) {
     constexpr double kShares[] = {0.05, 0.45, 0.85, 0.25, 0.65};
     const double share = kShares[round % std::size(kShares)];
-    const T shift = T(share * least_kept_);
+    const T shift = T(share * min_eigenvalue_);
     project();
-    apply(matrix_, long_side_.view(), image_.view());
+    apply(matrix_, projected_.view(), image_.view());
     const T* basis = basis_.view().data;
-    for_each_entry(image_.view(), [&](T& x, int64_t k) { x = gain_ * x - shift * basis[k]; });
+    for_each_entry(image_.view(), [&](T& x, int64_t k) { x = scale_ * x - shift * basis[k]; });
     std::swap(basis_, image_);
-    const double least = orthonormalise(basis_.view(), kRough);
+    const double least = orthonormalise(basis_.view(), kLoose);
     // Beyond a half, the least eigenvalues of all could pass for the least that is kept.
-    if (share < 0.5) least_kept_ = std::max(least_kept_, least + shift);
+    if (share < 0.5) min_eigenvalue_ = std::max(min_eigenvalue_, least + shift);
   }
 
   void finish(Svd<T> result) {
-    orthonormalise(basis_.view(), kExact);
+    orthonormalise(basis_.view(), kTight);
     project();
-    compute_gram(long_side_.view());
+    compute_gram(projected_.view());
     const std::vector<double> squares = diagonalise(gram_.view());
     const int64_t rank = result.left.cols;
     multiply<T>(strided(basis_.view()), rounded_gram(rank), result.left, context_);
-    multiply<T>(strided(long_side_.view()), rounded_gram(rank), result.right, context_);
-    long_side_ = {};
+    multiply<T>(strided(projected_.view()), rounded_gram(rank), result.right, context_);
+    projected_ = {};
 
     // Vectors of small singular values carry the rounding errors of the large ones.
     const double smallest_safe = squares[0] * (sizeof(T) == 4 ? 1e-5 : 1e-6);
     std::vector<T> inverses(rank);
     for (int64_t j = 0; j < rank; ++j) {
       const double value = std::sqrt(std::max(squares[j], 0.0));
-      result.values[j] = T(value / gain_);
+      result.values[j] = T(value / scale_);
       inverses[j] = T(value > 1e-15 * std::sqrt(squares[0]) ? 1 / value : 0);
     }
     context_.parallel_tiles(result.right.rows, 1024, [&](int64_t begin, int64_t end, int) {
@@ -119,16 +119,16 @@ class SubspaceIteration {
         for (int64_t j = 0; j < rank; ++j) result.right(i, j) *= inverses[j];
       }
     });
-    if (squares[rank - 1] <= smallest_safe) orthonormalise(result.right, kExact);
+    if (squares[rank - 1] <= smallest_safe) orthonormalise(result.right, kTight);
   }
 
  private:
   template <class>
   friend class SubspaceIteration;
 
-  static constexpr double kNoise = 16 * std::numeric_limits<T>::epsilon();
-  // The least share of a column that must be its own for one pass of Cholesky QR to be enough.
-  static constexpr double kRough = 1000 * kNoise, kExact = 0.9;
+  static constexpr double kRoundoff = 16 * std::numeric_limits<T>::epsilon();
+  // The least R[j][j]² / |column j|² at which one pass of Cholesky QR is enough.
+  static constexpr double kLoose = 1000 * kRoundoff, kTight = 0.9;
 
   template <class Update>
   void for_each_entry(MatrixView<T> block, Update&& update) {
@@ -150,12 +150,12 @@ class SubspaceIteration {
     }
   }
 
-  // The long side is never orthonormalised: each column of the basis is free of the directions
+  // Aᵀ Q is never orthonormalised: each column of the basis is free of the directions
   // before it, so the small singular values survive the round trip.
   void project() {
     const T* basis = basis_.view().data;
-    for_each_entry(image_.view(), [&](T& x, int64_t k) { x = gain_ * basis[k]; });
-    apply(transpose_, image_.view(), long_side_.view());
+    for_each_entry(image_.view(), [&](T& x, int64_t k) { x = scale_ * basis[k]; });
+    apply(transpose_, image_.view(), projected_.view());
   }
 
   void compute_gram(MatrixView<T> block) {
@@ -178,19 +178,19 @@ class SubspaceIteration {
     return {small_.view().data, gram.rows, cols, gram.cols, 1};
   }
 
-  // Cholesky QR, repeated until every column is `enough` its own. Columns that stay dependent are
+  // Cholesky QR, repeated until that ratio is `enough` for all. Columns that stay dependent are
   // replaced by random ones. Gives about the block's least singular value, or zero if it is tiny.
   double orthonormalise(MatrixView<T> block, double enough) {
     spare_.resize(block.rows, block.cols);
-    Block<double> inverse;
+    Matrix<double> inverse;
     for (int pass = 0;; ++pass) {
       compute_gram(block);
-      const std::vector<double> shares = invert_cholesky(gram_.view(), kNoise, context_);
+      const std::vector<double> shares = invert_cholesky(gram_.view(), kRoundoff, context_);
       multiply<T>(strided(block), rounded_gram(block.cols), spare_.view(), context_);
       const T* product = spare_.view().data;
       for_each_entry(block, [&](T& x, int64_t k) { x = product[k]; });
       if (pass > 0) {
-        Block<double> both(block.cols, block.cols);
+        Matrix<double> both(block.cols, block.cols);
         multiply<double>(strided(inverse.view()), strided(gram_.view()), both.view(), context_);
         inverse = std::move(both);
       } else {
@@ -202,7 +202,7 @@ class SubspaceIteration {
       if (pass % 3 < 2) continue;
       ++seed_;
       for (int64_t j = 0; j < block.cols; ++j) {
-        if (shares[j] >= kRough) continue;
+        if (shares[j] >= kLoose) continue;
         for (int64_t i = 0; i < block.rows; ++i) {
           block(i, j) = T(random_entry(seed_, i * block.cols + j));
         }
@@ -215,11 +215,11 @@ class SubspaceIteration {
   uint64_t seed_;
   Context& context_;
   // A power of two that brings the matrix near 1, so that its fourth power stays in range.
-  T gain_ = 1;
+  T scale_ = 1;
   // A lower bound on the least eigenvalue of A Aᵀ that the basis has room for.
-  double least_kept_ = 0;
-  Block<T> basis_, image_, long_side_, between_[2], spare_, small_;
-  Block<double> gram_;
+  double min_eigenvalue_ = 0;
+  Matrix<T> basis_, image_, projected_, between_[2], spare_, small_;
+  Matrix<double> gram_;
 };
 
 bool is_sparse(const Factors<double>& factors) {
@@ -229,8 +229,8 @@ bool is_sparse(const Factors<double>& factors) {
 }
 
 // Sparse factors in single precision. They share the originals' indices.
-struct RoundedFactors {
-  explicit RoundedFactors(const Factors<double>& factors) {
+struct Float32Factors {
+  explicit Float32Factors(const Factors<double>& factors) {
     values.reserve(factors.size());
     for (const auto& factor : factors) {
       const auto& exact = std::get<CsrView<double>>(factor);
@@ -245,22 +245,22 @@ struct RoundedFactors {
 
 // The early rounds leave errors far above those of single precision, which is twice as fast. Runs
 // them so and hands the basis to `exact`; false if rounding would blur what the basis must hold.
-bool start_roughly(SubspaceIteration<double>& exact, const Factors<double>& matrix,
-                   const Factors<double>& transpose, const Shape& shape, int64_t rounds,
-                   uint64_t seed, Context& context) {
-  const RoundedFactors forward(matrix), backward(transpose);
-  SubspaceIteration<float> rough(forward.views, backward.views, seed, context);
+bool start_in_float32(SubspaceIteration<double>& exact, const Factors<double>& matrix,
+                      const Factors<double>& transpose, const Shape& shape, int64_t rounds,
+                      uint64_t seed, Context& context) {
+  const Float32Factors forward(matrix), backward(transpose);
+  SubspaceIteration<float> single(forward.views, backward.views, seed, context);
   const std::vector<double> image = exact.probe(shape.rows, shape.cols);
-  const std::vector<float> rounded = rough.probe(shape.rows, shape.cols);
+  const std::vector<float> rounded = single.probe(shape.rows, shape.cols);
   double noise = 0;
   for (int64_t i = 0; i < shape.rows; ++i) noise = std::hypot(noise, image[i] - rounded[i]);
   try {
-    if (!(noise < 0.01 * rough.start(shape))) return false;
-    for (int64_t round = 0; round < rounds; ++round) rough.iterate(round);
+    if (!(noise < 0.01 * single.start(shape))) return false;
+    for (int64_t round = 0; round < rounds; ++round) single.iterate(round);
   } catch (const std::invalid_argument&) {
     return false;  // What overflows here may fit in double precision.
   }
-  exact.take_over(rough);
+  exact.continue_from(single);
   return true;
 }
 
@@ -277,9 +277,9 @@ void randomized_svd(const Factors<T>& matrix, const Factors<T>& transpose,
   const int64_t rounds = width < rows ? options.power_iterations : 1;
   int64_t done = 0;
   if constexpr (std::is_same_v<T, double>) {
-    const int64_t early = std::min(rounds - 1, kMostRoughRounds);
+    const int64_t early = std::min(rounds - 1, kMaxFloat32Rounds);
     if (early > 0 && is_sparse(matrix) &&
-        start_roughly(iteration, matrix, transpose, shape, early, options.seed, context)) {
+        start_in_float32(iteration, matrix, transpose, shape, early, options.seed, context)) {
       done = early;
     }
   }

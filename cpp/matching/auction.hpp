@@ -20,14 +20,14 @@ namespace interlign::matching {
 // A bidder lowers its own price, no further than its side's floor, and raises the seller's.
 class Auction {
  public:
-  struct Side {
+  struct Agents {
     WorkVector<double> prices;
     double floor;
-    WorkVector<int64_t> rooms = {};
+    WorkVector<int64_t> residuals = {};
     WorkVector<int32_t> partners = {};  // With one unit each, these stand in for the plan.
   };
 
-  Auction(Side bidders, Side sellers, int64_t supply, int64_t edge_capacity)
+  Auction(Agents bidders, Agents sellers, int64_t supply, int64_t edge_capacity)
       : bidders_(std::move(bidders)),
         sellers_(std::move(sellers)),
         supply_(supply),
@@ -37,8 +37,8 @@ class Auction {
 
   // Forgets all but the sellers' prices.
   void restart() {
-    for (Side* side : {&bidders_, &sellers_}) {
-      side->rooms.assign(side->prices.size(), supply_);
+    for (Agents* side : {&bidders_, &sellers_}) {
+      side->residuals.assign(side->prices.size(), supply_);
       if (is_unit()) side->partners.assign(side->prices.size(), kNone);
     }
     std::fill(bidders_.prices.begin(), bidders_.prices.end(), kInfinity);
@@ -66,13 +66,13 @@ class Auction {
     const int64_t long_time = int64_t{graph.rows()} * (is_unit() ? 10 : 30);
     // Bidders go a few at a time, so that their waits for memory overlap.
     std::vector<Offer> batch;
-    const size_t batch_size = Graph::kHidesEdges ? 1 : kBatch;
+    const size_t batch_size = Graph::kLazyEdges ? 1 : kBatch;
     for (int64_t bids = 0, growths = 0, step = 1;; ++step) {
       while (batch.size() < batch_size && !queue_.empty()) batch.push_back({next_bidder(graph)});
       if (batch.empty() || bids > patience * (queue_.size() + batch.size())) return epsilon_;
       bids += batch.size();
       if (bids > (growths + 1) * long_time) {
-        if (++growths > kMostGrowths) return kInfinity;
+        if (++growths > kMaxGrowths) return kInfinity;
         epsilon_ *= 4;
       }
       if (step % 256 == 0) context.poll();
@@ -82,7 +82,7 @@ class Auction {
 
  private:
   static constexpr size_t kBatch = 16;
-  static constexpr int kMostGrowths = 12;
+  static constexpr int kMaxGrowths = 12;
 
   // A value is an edge's cost plus the seller's price.
   struct Offer {
@@ -100,7 +100,7 @@ class Auction {
   bool is_unit() const { return supply_ == 1; }
 
   bool wants_more(int32_t row) const {
-    return bidders_.rooms[row] > 0 && bidders_.prices[row] > bidders_.floor;
+    return bidders_.residuals[row] > 0 && bidders_.prices[row] > bidders_.floor;
   }
 
   template <class Graph>
@@ -109,7 +109,7 @@ class Auction {
       const int32_t soon = queue_[kBatch];
       graph.prefetch_row(queue_[2 * kBatch]);
       graph.prefetch_edges(soon);
-      prefetch(&bidders_.rooms[soon]);
+      prefetch(&bidders_.residuals[soon]);
       if (!is_unit()) plan_.by_row().prefetch(soon);
     }
     const int32_t row = queue_.front();
@@ -123,14 +123,14 @@ class Auction {
     for (Offer& offer : batch) {
       offer = best_offer(graph, offer.row);
       if (offer.col == kNone) continue;
-      prefetch(&sellers_.rooms[offer.col]);
+      prefetch(&sellers_.residuals[offer.col]);
       is_unit() ? prefetch(&sellers_.partners[offer.col]) : plan_.by_col().prefetch(offer.col);
     }
     for (const Offer& offer : batch) {
       if (is_unit() || batch.size() == 1 || offer.col == kNone) continue;
       plan_.by_col().for_each(offer.col, [&](int32_t holder, int64_t, double) {
         prefetch(&bidders_.prices[holder]);
-        prefetch(&bidders_.rooms[holder]);
+        prefetch(&bidders_.residuals[holder]);
         plan_.by_row().prefetch(holder);
       });
     }
@@ -147,13 +147,13 @@ class Auction {
 
   template <class Graph>
   Offer best_offer(Graph& graph, int32_t row) {
-    // A full edge is closed by making its seller's price infinite.
+    // A saturated edge is skipped by making its seller's price infinite.
     double* prices = sellers_.prices.data();
-    closed_.clear();
+    saturated_.clear();
     if (!is_unit()) {
       plan_.by_row().for_each(row, [&](int32_t col, int64_t amount, double) {
         if (amount < edge_capacity_) return;
-        closed_.emplace_back(col, std::exchange(prices[col], kInfinity));
+        saturated_.emplace_back(col, std::exchange(prices[col], kInfinity));
       });
     }
     const auto scan = [&] {
@@ -163,17 +163,17 @@ class Auction {
       return offer;
     };
     Offer offer = scan();
-    if constexpr (Graph::kHidesEdges) {
+    if constexpr (Graph::kLazyEdges) {
       // Reading the row again is worth it only if that could gain more than a step or two.
       if (offer.value > graph.bound(row) + 2 * epsilon_) {
         graph.refresh(row, sellers_.prices);
-        // A closed edge opens again if the row is outbid, and the new bound leaves it out.
-        for (const auto& [col, price] : closed_) graph.show(row, col);
+        // A saturated edge opens again if the row is outbid, and the new bound leaves it out.
+        for (const auto& [col, price] : saturated_) graph.add_edge(row, col);
         offer = scan();
       }
       offer.runner_up = std::min(offer.runner_up, std::max(offer.value, graph.bound(row)));
     }
-    for (const auto& [col, price] : closed_) prices[col] = price;
+    for (const auto& [col, price] : saturated_) prices[col] = price;
     if (offer.col != kNone) offer.price = prices[offer.col];
     return offer;
   }
@@ -193,12 +193,12 @@ class Auction {
 
   void take_whole(const Offer& offer, double limit) {
     sellers_.prices[offer.col] += limit - offer.value;
-    bidders_.rooms[offer.row] = sellers_.rooms[offer.col] = 0;
+    bidders_.residuals[offer.row] = sellers_.residuals[offer.col] = 0;
     bidders_.partners[offer.row] = offer.col;
     const int32_t loser = std::exchange(sellers_.partners[offer.col], offer.row);
     if (loser == kNone) return;
     bidders_.partners[loser] = kNone;
-    bidders_.rooms[loser] = 1;
+    bidders_.residuals[loser] = 1;
     queue_.push_back(loser);
   }
 
@@ -206,21 +206,22 @@ class Auction {
   void take_share(const Offer& offer, double limit) {
     const int32_t row = offer.row, col = offer.col;
     double& price = sellers_.prices[col];
-    int64_t& room = sellers_.rooms[col];
+    int64_t& residual = sellers_.residuals[col];
     const double cost = offer.value - price;
-    const int64_t amount = std::min(bidders_.rooms[row], edge_capacity_ - plan_.amount(row, col));
+    const int64_t amount =
+        std::min(bidders_.residuals[row], edge_capacity_ - plan_.amount(row, col));
     plan_.add(row, col, cost, amount);
-    bidders_.rooms[row] -= amount;
-    room -= amount;
-    while (room <= 0) {
+    bidders_.residuals[row] -= amount;
+    residual -= amount;
+    while (residual <= 0) {
       const Holder lowest = lowest_holder(col);
       price = std::max(price, lowest.bid);
-      if (room == 0) break;
-      const int64_t returned = std::min(lowest.amount, -room);
+      if (residual == 0) break;
+      const int64_t returned = std::min(lowest.amount, -residual);
       plan_.add(lowest.row, col, lowest.cost, -returned);
-      room += returned;
-      if (bidders_.rooms[lowest.row] == 0 && lowest.row != row) queue_.push_back(lowest.row);
-      bidders_.rooms[lowest.row] += returned;
+      residual += returned;
+      if (bidders_.residuals[lowest.row] == 0 && lowest.row != row) queue_.push_back(lowest.row);
+      bidders_.residuals[lowest.row] += returned;
     }
     if (plan_.amount(row, col) < edge_capacity_) {
       bidders_.prices[row] = -std::min(limit, cost + price + epsilon_);
@@ -242,12 +243,12 @@ class Auction {
     return lowest;
   }
 
-  Side bidders_, sellers_;
+  Agents bidders_, sellers_;
   int64_t supply_, edge_capacity_;
   double epsilon_ = 0;
   Plan plan_;
   std::deque<int32_t> queue_;
-  std::vector<std::pair<int32_t, double>> closed_;
+  std::vector<std::pair<int32_t, double>> saturated_;
 };
 
 }  // namespace interlign::matching

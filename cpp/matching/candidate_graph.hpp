@@ -17,21 +17,21 @@ namespace interlign::matching {
 template <class T>
 class CandidateGraph {
  public:
-  static constexpr bool kHidesEdges = true;
+  static constexpr bool kLazyEdges = true;
 
   CandidateGraph(DenseCosts<T> costs, Context& context)
       : costs_(costs), context_(context), rows_(costs.rows()) {}
 
   int32_t rows() const { return costs_.rows(); }
   int32_t cols() const { return costs_.cols(); }
-  int64_t known_edges() const { return int64_t{kUsualCount} * rows(); }
+  int64_t known_edges() const { return int64_t{kTypicalCandidates} * rows(); }
   std::span<const T> entries(int32_t row) const {
     return {costs_.matrix.row(row), costs_.matrix.row(row + 1)};
   }
   DenseCosts<T> costs() const { return costs_; }
 
   // The time spent reading rows again, in units of one visit to an edge.
-  int64_t work() const { return rereads_ * (4 * kUsualCount + cols() / 16); }
+  int64_t work() const { return rereads_ * (4 * kTypicalCandidates + cols() / 16); }
 
   double bound(int32_t row) const { return rows_[row].bound; }
 
@@ -64,7 +64,7 @@ class CandidateGraph {
   }
 
   // Doubles the known edges with the best of the others. The prices are as they were afterwards.
-  void reveal(int32_t row, std::span<double> prices) {
+  void expand(int32_t row, std::span<double> prices) {
     const std::vector<Candidate>& edges = rows_[row].edges;
     context_.poll();
     const size_t known = edges.size();
@@ -75,12 +75,12 @@ class CandidateGraph {
       }
       ++rereads_;
       extend(row, prices, scratch_);
-    } while (edges.size() + kUsualCount < 2 * known && bound(row) < kInfinity);
+    } while (edges.size() + kTypicalCandidates < 2 * known && bound(row) < kInfinity);
     for (size_t k = 0; k < saved_prices_.size(); ++k) prices[edges[k].col] = saved_prices_[k];
   }
 
   // Adds one hidden edge.
-  void show(int32_t row, int32_t col) {
+  void add_edge(int32_t row, int32_t col) {
     rows_[row].edges.push_back({costs_.matrix(row, col), col});
   }
 
@@ -93,7 +93,7 @@ class CandidateGraph {
 
  private:
   static constexpr int64_t kTileCells = 1 << 17;
-  static constexpr int32_t kUsualCount = 20, kMostAtOnce = 32;
+  static constexpr int32_t kTypicalCandidates = 20, kMaxCandidates = 32;
 
   struct Candidate {
     T entry;
@@ -119,11 +119,11 @@ class CandidateGraph {
       return DenseRows<isa(), T>::select(costs, prices.data(), salt, found, scratch.minima.data());
     });
     if (!valid) throw InvalidCosts();
-    if (count > kMostAtOnce) {
+    if (count > kMaxCandidates) {
       const auto value = [&](int32_t col) { return costs.scale * costs.values[col] + prices[col]; };
-      std::nth_element(found, found + kMostAtOnce, found + count,
+      std::nth_element(found, found + kMaxCandidates, found + count,
                        [&](int32_t a, int32_t b) { return value(a) < value(b); });
-      count = kMostAtOnce;
+      count = kMaxCandidates;
       bound = value(found[count]);
     }
     std::vector<Candidate>& edges = rows_[row].edges;

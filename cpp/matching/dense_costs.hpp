@@ -25,10 +25,10 @@ struct DenseCosts {
   DenseRow<T> row(int64_t i) const { return {matrix.row(i), cols(), scale}; }
 };
 
-// Prices that make every column's least cost zero; but zeros for a wide matrix, whose columns must
-// start level since some stay free. Throws InvalidCosts.
+// Jonker and Volgenant's column reduction, price[j] = -min_i cost[i][j]; but zeros for a wide
+// matrix, whose columns must start level since some stay free. Throws InvalidCosts.
 template <class T>
-std::vector<double> reduced_columns(DenseCosts<T> costs, Context& context) {
+std::vector<double> column_reduction(DenseCosts<T> costs, Context& context) {
   const auto lower_minima = dispatch([](auto isa) { return &DenseRows<isa(), T>::lower_minima; });
   std::vector<double> prices(costs.cols(), kInfinity);
   constexpr int32_t kRowsAtOnce = 8;
@@ -43,10 +43,10 @@ std::vector<double> reduced_columns(DenseCosts<T> costs, Context& context) {
   return prices;
 }
 
-// Prices from -`most` to 0 that bring the columns' low costs about level, judged by a sample of
-// rows. Unlike the least costs, these seldom depend on a column's own partner.
+// The same by the mean minimum of a few groups of rows, shifted and clipped to [-most, 0]. Unlike
+// the true minima, these seldom depend on a column's own partner.
 template <class T>
-std::vector<double> levelled_columns(DenseCosts<T> costs, double most) {
+std::vector<double> sampled_column_reduction(DenseCosts<T> costs, double most) {
   const auto lower_minima = dispatch([](auto isa) { return &DenseRows<isa(), T>::lower_minima; });
   constexpr int32_t kGroups = 8, kGroupRows = 16;
   const int32_t groups = std::min(kGroups, costs.rows() / kGroupRows);

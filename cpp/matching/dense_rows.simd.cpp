@@ -130,10 +130,19 @@ Selection DenseRows<isa, T>::select(DenseRow<T> row, const double* prices, uint3
   }
   for (int32_t j = whole; j < row.size; ++j) take_below(j);
 
+  // Ties fill the list, in an order of the row's own, so that tied edges form an expander, in which
+  // augmenting paths are short. An odd stride visits every residue of a power of two.
   if (bound < kInf && count < kRank - 1) {
-    for (int32_t k = 0, j = salt % row.size; k < row.size && count < kRank; ++k) {
-      if (value_of(j) == bound) cols[count++] = j;
-      if (++j == row.size) j = 0;
+    const uint32_t stops = cells + row.size - whole, stride = salt >> 16 | 1;
+    uint32_t mask = 1;
+    while (mask < stops) mask = 2 * mask + 1;
+    for (uint32_t k = 0; k <= mask && count < kRank; ++k) {
+      const auto stop = static_cast<int32_t>((salt + k * stride) & mask);
+      if (stop < cells ? scratch[stop] > bound : stop - cells >= row.size - whole) continue;
+      int32_t j = stop < cells ? first_col(stop) : whole + stop - cells;
+      for (int left = stop < cells ? kDepth : 1; left > 0; --left, j += kWidth) {
+        if (value_of(j) == bound) cols[count++] = j;
+      }
     }
   }
   return {count, bound, valid};

@@ -6,7 +6,7 @@ namespace interlign::matching {
 namespace {
 
 struct EdgeList {
-  static constexpr bool kHidesEdges = false;
+  static constexpr bool kLazyEdges = false;
   const Edge* edges;
   const int32_t* offsets;
   const int32_t* by_row;
@@ -20,33 +20,33 @@ struct EdgeList {
 };
 
 // A row pays for a unit as it enters, and gets that price back if the unit leaves by a row.
-struct PricedExits {
-  MatrixView<const double> row_prices, col_prices;
+struct FertilitySinks {
+  MatrixView<const double> row_costs, col_costs;
   int32_t* row_degree;
   int32_t* col_degree;
 
-  double row_cost(int32_t row) const { return -row_prices(row, row_degree[row] - 1); }
+  double row_cost(int32_t row) const { return -row_costs(row, row_degree[row] - 1); }
   double col_cost(int32_t col) const {
-    return col_degree[col] < col_prices.cols ? col_prices(col, col_degree[col]) : kInfinity;
+    return col_degree[col] < col_costs.cols ? col_costs(col, col_degree[col]) : kInfinity;
   }
-  int64_t room(int32_t) const { return 1; }
-  void leave_row(int32_t row, int64_t) { --row_degree[row]; }
-  void leave_col(int32_t col, int64_t) { ++col_degree[col]; }
+  int64_t residual(int32_t) const { return 1; }
+  void drain_row(int32_t row, int64_t) { --row_degree[row]; }
+  void drain_col(int32_t col, int64_t) { ++col_degree[col]; }
 };
 
 }  // namespace
 
 std::span<const int32_t> FertilityMatcher::solve(std::span<const Edge> edges,
-                                                 MatrixView<const double> row_prices,
-                                                 MatrixView<const double> col_prices) {
-  const auto rows = static_cast<int32_t>(row_prices.rows);
-  const auto cols = static_cast<int32_t>(col_prices.rows);
+                                                 MatrixView<const double> row_costs,
+                                                 MatrixView<const double> col_costs) {
+  const auto rows = static_cast<int32_t>(row_costs.rows);
+  const auto cols = static_cast<int32_t>(col_costs.rows);
   chosen_.clear();
-  if (row_prices.cols == 0 || col_prices.cols == 0) return chosen_;
+  if (row_costs.cols == 0 || col_costs.cols == 0) return chosen_;
 
   // Sort by row the edges that can pay for themselves.
   const auto pays = [&](const Edge& edge) {
-    return edge.cost + row_prices(edge.row, 0) + col_prices(edge.col, 0) < 0;
+    return edge.cost + row_costs(edge.row, 0) + col_costs(edge.col, 0) < 0;
   };
   offsets_.assign(rows + 2, 0);
   for (const Edge& edge : edges) offsets_[edge.row + 2] += pays(edge);
@@ -59,14 +59,14 @@ std::span<const int32_t> FertilityMatcher::solve(std::span<const Edge> edges,
   row_degree_.assign(rows, 0);
   col_degree_.assign(cols, 0);
   paths_.reset(rows, cols, 1);
-  for (int32_t col = 0; col < cols; ++col) paths_.prices()[col] = col_prices(col, 0);
+  for (int32_t col = 0; col < cols; ++col) paths_.prices()[col] = col_costs(col, 0);
   EdgeList graph{edges.data(), offsets_.data(), by_row_.data()};
-  PricedExits exits{row_prices, col_prices, row_degree_.data(), col_degree_.data()};
+  FertilitySinks sinks{row_costs, col_costs, row_degree_.data(), col_degree_.data()};
   for (int32_t row = 0; row < rows; ++row) {
-    const int64_t most = std::min<int64_t>(row_prices.cols, offsets_[row + 1] - offsets_[row]);
-    for (int32_t k = 0; k < most && row_degree_[row] == k && row_prices(row, k) < kInfinity; ++k) {
+    const int64_t most = std::min<int64_t>(row_costs.cols, offsets_[row + 1] - offsets_[row]);
+    for (int32_t k = 0; k < most && row_degree_[row] == k && row_costs(row, k) < kInfinity; ++k) {
       ++row_degree_[row];
-      paths_.augment(graph, exits, row, 1);
+      paths_.augment(graph, sinks, row, 1);
     }
   }
 

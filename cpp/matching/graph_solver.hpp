@@ -24,7 +24,7 @@ class GraphSolver {
         has_slack_(problem.unmatched_cost || graph.rows() < graph.cols()) {
     if (problem.unmatched_cost) unmatched_cost_ = scale_of(problem) * *problem.unmatched_cost;
     sample_rows();
-    if (problem.unmatched_cost && unmatched_cost_ > 1e4 * gap_) limit_unmatched_cost();
+    if (problem.unmatched_cost && unmatched_cost_ > 1e4 * spread_) limit_unmatched_cost();
   }
 
   // Most problems need only short paths. The others get their prices from an auction first.
@@ -32,12 +32,12 @@ class GraphSolver {
   bool solve(int64_t budget) {
     const std::vector<double> start = starting_prices();
     graph_.refresh_all(start);
-    if (is_worth_an_auction()) {
+    if (can_auction()) {
       if (send_all(start, first_budget())) return true;
       if (const auto prices = auction_prices()) {
         if (!send_all(*prices, budget)) return false;
         // Otherwise huge entries misled the auction, and its prices rounded the small ones away.
-        if (gap_ <= 1e6 * typical_cost()) return true;
+        if (spread_ <= 1e6 * typical_cost()) return true;
       }
       forget_prices();
     }
@@ -58,15 +58,15 @@ class GraphSolver {
   }
 
  private:
-  struct Exits {
+  struct Sinks {
     double unmatched_cost = kInfinity;
-    WorkVector<int64_t> kept, rooms;
+    WorkVector<int64_t> unmatched, residuals;
 
     double row_cost(int32_t) const { return unmatched_cost; }
-    double col_cost(int32_t col) const { return rooms[col] > 0 ? -kInfinity : kInfinity; }
-    int64_t room(int32_t col) const { return rooms[col]; }
-    void leave_row(int32_t row, int64_t amount) { kept[row] += amount; }
-    void leave_col(int32_t col, int64_t amount) { rooms[col] -= amount; }
+    double col_cost(int32_t col) const { return residuals[col] > 0 ? -kInfinity : kInfinity; }
+    int64_t residual(int32_t col) const { return residuals[col]; }
+    void drain_row(int32_t row, int64_t amount) { unmatched[row] += amount; }
+    void drain_col(int32_t col, int64_t amount) { residuals[col] -= amount; }
   };
 
   static double median(std::vector<double>& values) {
@@ -78,7 +78,7 @@ class GraphSolver {
 
   void sample_rows() {
     constexpr size_t kBest = 13;
-    std::vector<double> gaps, leads, sizes, best;
+    std::vector<double> spreads, margins, sizes, ties, best;
     for (int32_t row = 0; row < graph_.rows(); row += sample_step()) {
       best.clear();
       double limit = unmatched_cost_;
@@ -91,13 +91,16 @@ class GraphSolver {
         if (best.size() == kBest) limit = best.back();
       }
       if (best.size() < 2) continue;
+      const auto is_good = [&](double entry) { return scale_of(problem_) * entry <= best.back(); };
+      ties.push_back(1.0 * std::ranges::count_if(graph_.entries(row), is_good) / best.size());
       sizes.push_back(std::abs(best[0]));
-      gaps.push_back(best.back() - best[best.size() > 2]);
-      leads.push_back(best[1] - best[0]);
+      spreads.push_back(best.back() - best[best.size() > 2]);
+      margins.push_back(best[1] - best[0]);
     }
-    gap_ = median(gaps);
-    lead_ = median(leads);
+    spread_ = median(spreads);
+    margin_ = median(margins);
     best_size_ = median(sizes);
+    has_ties_ = median(ties) > 1.5;
   }
 
   // Above the cost of the longest path, a higher price changes nothing but the rounding errors.
@@ -117,13 +120,11 @@ class GraphSolver {
   }
 
   // A row that needs most of its known edges has none to choose between.
-  bool is_worth_an_auction() const {
-    return gap_ > 0 && problem_.supply / problem_.edge_capacity <= 12;
-  }
+  bool can_auction() const { return spread_ > 0 && problem_.supply / problem_.edge_capacity <= 12; }
 
-  // A fraction of what an auction would cost.
+  // A fraction of what an auction would cost. Ties make paths cheap and bidding wars long.
   int64_t first_budget() const {
-    const int64_t passes = Graph::kHidesEdges && has_slack_ ? 16 : 2;
+    const int64_t passes = has_ties_ ? 64 : Graph::kLazyEdges && has_slack_ ? 16 : 2;
     // The auction would read every row again.
     const int64_t rereading =
         has_clear_partners() ? int64_t{graph_.rows()} * graph_.cols() / 16 : 0;
@@ -134,14 +135,15 @@ class GraphSolver {
   int64_t bids_for_each_row() const { return problem_.supply == 1 ? 1 : 3; }
 
   bool has_clear_partners() const {
-    return Graph::kHidesEdges && !has_slack_ && problem_.supply == 1 && gap_ > 0 && lead_ > gap_;
+    return Graph::kLazyEdges && !has_slack_ && problem_.supply == 1 && spread_ > 0 &&
+           margin_ > spread_;
   }
 
   // Where most rows have a clear partner, the long paths are those to columns that are far from
   // every row. Prices no larger than the costs bring those near, and round nothing away.
   std::vector<double> starting_prices() const {
-    if constexpr (Graph::kHidesEdges) {
-      if (has_clear_partners()) return levelled_columns(graph_.costs(), best_size_);
+    if constexpr (Graph::kLazyEdges) {
+      if (has_clear_partners()) return sampled_column_reduction(graph_.costs(), best_size_);
     }
     return std::vector<double>(graph_.cols());
   }
@@ -149,10 +151,10 @@ class GraphSolver {
   void forget_prices() { graph_.refresh_all(WorkVector<double>(graph_.cols(), 0.0)); }
 
   WorkVector<double> opening_prices() {
-    if constexpr (Graph::kHidesEdges) {
+    if constexpr (Graph::kLazyEdges) {
       // Nearly all rows wanted the same few columns, which bids would take long to price.
       if (!has_slack_ && rows_sent_ < graph_.rows() / 8) {
-        const std::vector<double> level = reduced_columns(graph_.costs(), context_);
+        const std::vector<double> level = column_reduction(graph_.costs(), context_);
         graph_.refresh_all(level);
         return {level.begin(), level.end()};
       }
@@ -166,7 +168,7 @@ class GraphSolver {
                     {opening_prices(), has_slack_ ? 0 : -kInfinity}, problem_.supply,
                     problem_.edge_capacity);
     // Small steps would wear out a dense row's candidates one by one.
-    double epsilon = gap_ * (Graph::kHidesEdges ? 2 : 0.4);
+    double epsilon = spread_ * (Graph::kLazyEdges ? 2 : 0.4);
     const double fine_enough = epsilon / 1000;
     for (bool first = true, last = false; !last; first = false, epsilon /= 6) {
       last = !first && epsilon < fine_enough;
@@ -192,9 +194,9 @@ class GraphSolver {
     paths_.reset(graph_.rows(), graph_.cols(),
                  problem_.supply > 1 ? problem_.edge_capacity : kUnlimited);
     std::copy(prices.begin(), prices.end(), paths_.prices().begin());
-    exits_.unmatched_cost = unmatched_cost_;
-    exits_.kept.assign(graph_.rows(), 0);
-    exits_.rooms.assign(graph_.cols(), problem_.supply);
+    sinks_.unmatched_cost = unmatched_cost_;
+    sinks_.unmatched.assign(graph_.rows(), 0);
+    sinks_.residuals.assign(graph_.cols(), problem_.supply);
     const int64_t before = graph_.work();
     next_poll_ = 0;
     for (rows_sent_ = 0; rows_sent_ < graph_.rows(); ++rows_sent_) {
@@ -207,7 +209,7 @@ class GraphSolver {
 
   void send(Graph& graph, int32_t row, int64_t amount) {
     while (amount > 0) {
-      const int64_t sent = paths_.augment(graph, exits_, row, amount);
+      const int64_t sent = paths_.augment(graph, sinks_, row, amount);
       if (sent == 0) throw Infeasible();
       amount -= sent;
       if (++searches_ % 256 == 0 || paths_.work() > next_poll_) {
@@ -221,15 +223,15 @@ class GraphSolver {
   void fill_priced_columns() {
     std::vector<std::pair<int32_t, int64_t>> priced;
     for (int32_t col = 0; col < graph_.cols(); ++col) {
-      const int64_t room = exits_.rooms[col];
-      if (room > 0 && paths_.prices()[col] > 0) priced.emplace_back(col, room);
+      const int64_t residual = sinks_.residuals[col];
+      if (residual > 0 && paths_.prices()[col] > 0) priced.emplace_back(col, residual);
     }
     if (priced.empty()) return;
     paths_.transpose();
-    exits_.unmatched_cost = 0;
-    std::swap(exits_.kept, exits_.rooms);
+    sinks_.unmatched_cost = 0;
+    std::swap(sinks_.unmatched, sinks_.residuals);
     reverse().refresh_all(paths_.prices());
-    for (const auto& [col, room] : priced) send(reverse(), col, room);
+    for (const auto& [col, residual] : priced) send(reverse(), col, residual);
     paths_.transpose();
   }
 
@@ -257,9 +259,10 @@ class GraphSolver {
   double unmatched_cost_ = kInfinity;
   // Of a typical row: the size of its best cost, how far that lies below the second, and how far
   // the next dozen distinct costs lie apart.
-  double best_size_, lead_, gap_;
+  double best_size_, margin_, spread_;
+  bool has_ties_;
   ShortestPaths paths_;
-  Exits exits_;
+  Sinks sinks_;
   int32_t rows_sent_ = 0;
   int64_t searches_ = 0, next_poll_ = 0;
 };

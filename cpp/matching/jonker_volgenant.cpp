@@ -16,7 +16,7 @@ std::vector<int32_t> jonker_volgenant(DenseCosts<T> costs, Context& context) {
   };
   const size_t cols = costs.cols();
   const auto relax = dispatch([](auto isa) { return &DenseRows<isa(), T>::relax; });
-  std::vector<double> prices = reduced_columns(costs, context), columns(3 * cols);
+  std::vector<double> prices = column_reduction(costs, context), columns(3 * cols);
   double* const taken = columns.data();
   const DenseFrontier frontier{prices.data(), taken, taken + cols, taken + 2 * cols};
   std::vector<int32_t> col_of(costs.rows(), kNone), row_of(cols, kNone);

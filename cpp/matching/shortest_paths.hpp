@@ -1,19 +1,19 @@
 // Minimum-cost flow on a bipartite graph by successive shortest paths (Ahuja, Magnanti and Orlin,
 // Network Flows, section 9.7).
 //
-// Flow enters at a row and leaves at a column that has room, or at a row that pays to stay
+// Flow enters at a row and leaves at a column that has capacity left, or at a row that pays to stay
 // unmatched. Potentials keep the reduced cost, cost + potential[to] - potential[from], of every
 // residual edge non-negative, and they only ever rise. A search costs what it visits.
 //
 // A Graph has
 //   for_each_edge(row, visit)  calls visit(col, cost) for the row's known edges;
-//   kHidesEdges                and, where that is true,
+//   kLazyEdges                 and, where that is true,
 //   bound(row)                 a lower bound on cost + price over the row's other edges,
-//   reveal(row, prices)        which makes some more of them known.
-// Exits have
+//   expand(row, prices)        which makes more of them known (delayed column generation).
+// Sinks, the arcs by which flow leaves, have
 //   row_cost(row), col_cost(col)     the cost of the next unit to leave there, or infinity;
-//   room(col)                        how many units can leave at that cost;
-//   leave_row(row, n), leave_col(col, n).
+//   residual(col)                    how many units can leave at that cost;
+//   drain_row(row, n), drain_col(col, n).
 #pragma once
 
 #include <algorithm>
@@ -56,20 +56,20 @@ class ShortestPaths {
   }
 
   // Sends up to `supply` units from a row along one shortest path. Gives the number sent, which is
-  // zero if no exit can be reached.
-  template <class Graph, class Exits>
-  int64_t augment(Graph& graph, Exits& exits, int32_t row, int64_t supply) {
+  // zero if no sink can be reached.
+  template <class Graph, class Sinks>
+  int64_t augment(Graph& graph, Sinks& sinks, int32_t row, int64_t supply) {
     const int32_t source = cols_ + row;
     Step best{0, kNone};
     bool idle = true;
     plan_.by_row().for_each(row, [&](auto...) { idle = false; });
-    if (idle) potential_[source] = cheapest_option(graph, exits, row, best);
+    if (idle) potential_[source] = cheapest_option(graph, sinks, row, best);
     if (potential_[source] == kInfinity) return 0;
-    start_search(exits, source);
+    start_search(sinks, source);
     // Most rows can have their best column at once, which ends the search before it begins.
-    if (best.from != kNone) reach(best.from, 0, {best.cost, source}, exits.col_cost(best.from));
-    if (shortest_ > 0) search(graph, exits);
-    const int64_t sent = exit_ == kNone ? 0 : push(exits, source, supply);
+    if (best.from != kNone) reach(best.from, 0, {best.cost, source}, sinks.col_cost(best.from));
+    if (shortest_ > 0) search(graph, sinks);
+    const int64_t sent = sink_ == kNone ? 0 : push(sinks, source, supply);
     for (const int32_t node : reached_) {
       if (sent > 0 && distance_[node] < shortest_) potential_[node] += shortest_ - distance_[node];
       distance_[node] = kInfinity;
@@ -89,10 +89,10 @@ class ShortestPaths {
     int32_t from;
   };
 
-  template <class Graph, class Exits>
-  double cheapest_option(const Graph& graph, const Exits& exits, int32_t row, Step& best) {
-    double least = exits.row_cost(row);
-    if constexpr (Graph::kHidesEdges) least = std::min(least, graph.bound(row));
+  template <class Graph, class Sinks>
+  double cheapest_option(const Graph& graph, const Sinks& sinks, int32_t row, Step& best) {
+    double least = sinks.row_cost(row);
+    if constexpr (Graph::kLazyEdges) least = std::min(least, graph.bound(row));
     graph.for_each_edge(row, [&](int32_t col, double cost) {
       const double value = cost + potential_[col];
       if (value < least) least = value, best = {cost, col};
@@ -100,24 +100,24 @@ class ShortestPaths {
     return least;
   }
 
-  template <class Exits>
-  void start_search(const Exits& exits, int32_t source) {
+  template <class Sinks>
+  void start_search(const Sinks& sinks, int32_t source) {
     reached_.clear();
     heap_.clear();
     level_.clear();
-    fresh_.clear();
+    pending_.clear();
     shortest_ = kInfinity;
-    exit_ = kNone;
+    sink_ = kNone;
     radius_ = 0;
-    reach(source, 0, {0, kNone}, exits.row_cost(source - cols_));
+    reach(source, 0, {0, kNone}, sinks.row_cost(source - cols_));
   }
 
-  // Dijkstra's algorithm. It stops as soon as nothing is nearer than the best exit seen, and takes
+  // Dijkstra's algorithm. It stops as soon as nothing is nearer than the best sink seen, and takes
   // nodes at equal distance breadth first, so ties cost little.
-  template <class Graph, class Exits>
-  void search(Graph& graph, const Exits& exits) {
+  template <class Graph, class Sinks>
+  void search(Graph& graph, const Sinks& sinks) {
     for (size_t next = 0;;) {
-      for (const Entry& entry : fresh_) {
+      for (const Entry& entry : pending_) {
         if (entry.distance >= shortest_) continue;
         if (entry.node < cols_) plan_.by_col().prefetch(entry.node);
         if (entry.distance <= radius_ && entry.node < rows_ + cols_) {
@@ -127,7 +127,7 @@ class ShortestPaths {
           std::push_heap(heap_.begin(), heap_.end());
         }
       }
-      fresh_.clear();
+      pending_.clear();
       if (radius_ >= shortest_) return;
 
       int32_t node;
@@ -143,25 +143,25 @@ class ShortestPaths {
       }
 
       if (node < cols_) {
-        scan_col(graph, exits, node);
+        scan_col(graph, sinks, node);
       } else if (node < rows_ + cols_) {
-        scan_row(graph, exits, node - cols_);
-      } else if constexpr (Graph::kHidesEdges) {
-        graph.reveal(node - rows_ - cols_, prices());
-        scan_row(graph, exits, node - rows_ - cols_);
+        scan_row(graph, sinks, node - cols_);
+      } else if constexpr (Graph::kLazyEdges) {
+        graph.expand(node - rows_ - cols_, prices());
+        scan_row(graph, sinks, node - rows_ - cols_);
       }
     }
   }
 
-  template <class Graph, class Exits>
-  void scan_row(const Graph& graph, const Exits& exits, int32_t row) {
+  template <class Graph, class Sinks>
+  void scan_row(const Graph& graph, const Sinks& sinks, int32_t row) {
     const int32_t node = cols_ + row;
-    // A full edge is closed by making its column look nearer than anything can be.
-    closed_.clear();
+    // A saturated edge is skipped by making its column look nearer than anything can be.
+    saturated_.clear();
     if (edge_capacity_ != kUnlimited) {
       plan_.by_row().for_each(row, [&](int32_t col, int64_t amount, double) {
         if (amount < edge_capacity_) return;
-        closed_.push_back({distance_[col], col});
+        saturated_.push_back({distance_[col], col});
         distance_[col] = -kInfinity;
       });
     }
@@ -174,52 +174,52 @@ class ShortestPaths {
       // Rounding may leave a reduced cost just below zero.
       const double distance = std::max(radius, start + ((cost + prices[col]) - own));
       if (distance < std::min(shortest_, distances[col])) {
-        reach(col, distance, {cost, node}, exits.col_cost(col));
+        reach(col, distance, {cost, node}, sinks.col_cost(col));
       }
     });
     work_ += edges;
-    for (const Entry& entry : closed_) distance_[entry.node] = entry.distance;
-    if constexpr (Graph::kHidesEdges) {
-      fresh_.push_back({std::max(radius, start + (graph.bound(row) - own)), rows_ + node});
+    for (const Entry& entry : saturated_) distance_[entry.node] = entry.distance;
+    if constexpr (Graph::kLazyEdges) {
+      pending_.push_back({std::max(radius, start + (graph.bound(row) - own)), rows_ + node});
     }
   }
 
-  template <class Graph, class Exits>
-  void scan_col(const Graph& graph, const Exits& exits, int32_t col) {
+  template <class Graph, class Sinks>
+  void scan_col(const Graph& graph, const Sinks& sinks, int32_t col) {
     plan_.by_col().for_each(col, [&](int32_t row, int64_t amount, double cost) {
       const int32_t node = cols_ + row;
       if constexpr (requires { graph.prefetch_row(row); }) graph.prefetch_row(row);
-      // Only a full edge can have a reduced cost other than zero.
+      // Only a saturated edge can have a reduced cost other than zero.
       const double slack =
           amount < edge_capacity_ ? 0 : potential_[node] - (cost + potential_[col]);
       const double distance = radius_ + std::max(0.0, slack);
       if (distance < std::min(shortest_, distance_[node])) {
-        reach(node, distance, {cost, col}, exits.row_cost(row));
+        reach(node, distance, {cost, col}, sinks.row_cost(row));
       }
     });
   }
 
-  void reach(int32_t node, double distance, Step step, double exit_cost) {
+  void reach(int32_t node, double distance, Step step, double sink_cost) {
     if (distance_[node] == kInfinity) reached_.push_back(node);
     distance_[node] = distance;
     step_[node] = step;
-    fresh_.push_back({distance, node});
-    const double length = distance + std::max(0.0, exit_cost - potential_[node]);
+    pending_.push_back({distance, node});
+    const double length = distance + std::max(0.0, sink_cost - potential_[node]);
     if (length < shortest_) {
       shortest_ = length;
-      exit_ = node;
+      sink_ = node;
     }
   }
 
-  template <class Exits>
-  int64_t push(Exits& exits, int32_t source, int64_t supply) {
-    int64_t amount = exit_ < cols_ ? std::min(supply, exits.room(exit_)) : supply;
-    for (int32_t node = exit_; node != source && amount > 1; node = step_[node].from) {
+  template <class Sinks>
+  int64_t push(Sinks& sinks, int32_t source, int64_t supply) {
+    int64_t amount = sink_ < cols_ ? std::min(supply, sinks.residual(sink_)) : supply;
+    for (int32_t node = sink_; node != source && amount > 1; node = step_[node].from) {
       const int32_t from = step_[node].from;
       amount = std::min(amount, node < cols_ ? edge_capacity_ - plan_.amount(from - cols_, node)
                                              : plan_.amount(node - cols_, from));
     }
-    for (int32_t node = exit_; node != source; node = step_[node].from) {
+    for (int32_t node = sink_; node != source; node = step_[node].from) {
       const auto [cost, from] = step_[node];
       if (node < cols_) {
         plan_.add(from - cols_, node, cost, amount);
@@ -227,10 +227,10 @@ class ShortestPaths {
         plan_.add(node - cols_, from, cost, -amount);
       }
     }
-    if (exit_ < cols_) {
-      exits.leave_col(exit_, amount);
+    if (sink_ < cols_) {
+      sinks.drain_col(sink_, amount);
     } else {
-      exits.leave_row(exit_ - cols_, amount);
+      sinks.drain_row(sink_ - cols_, amount);
     }
     return amount;
   }
@@ -244,9 +244,9 @@ class ShortestPaths {
 
   // The state of one search.
   double radius_ = 0, shortest_ = 0;
-  int32_t exit_ = kNone;
+  int32_t sink_ = kNone;
   std::vector<int32_t> reached_, level_;
-  std::vector<Entry> heap_, fresh_, closed_;
+  std::vector<Entry> heap_, pending_, saturated_;
 };
 
 }  // namespace interlign::matching

@@ -16,7 +16,7 @@ namespace interlign::matching {
 template <class T>
 class SparseGraph {
  public:
-  static constexpr bool kHidesEdges = false;
+  static constexpr bool kLazyEdges = false;
 
   // An edge costs `scale` times its entry.
   SparseGraph(CsrView<T> costs, double scale, Context& context)

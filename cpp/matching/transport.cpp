@@ -14,7 +14,7 @@ namespace interlign::matching {
 namespace {
 
 // Up to here, reading a whole row costs little more than keeping its candidates.
-constexpr int64_t kMostSmallRows = 700;
+constexpr int64_t kMaxDenseRows = 700;
 
 template <class T>
 Csr<T> as_sparse(MatrixView<const T> matrix) {
@@ -64,7 +64,7 @@ Csr<int64_t> solve(MatrixView<const T> matrix, const Transport& problem, Context
   if (matrix.cols < kMinDenseCols) return solve(as_sparse(matrix).view(), problem, context);
   const DenseCosts<T> costs{matrix, scale_of(problem)};
   const bool is_plain = problem.supply == 1 && !problem.unmatched_cost;
-  if (!is_plain || (matrix.rows > kMostSmallRows && !mostly_repeats_rows(matrix))) {
+  if (!is_plain || (matrix.rows > kMaxDenseRows && !mostly_repeats_rows(matrix))) {
     CandidateGraph<T> graph(costs, context);
     GraphSolver solver(graph, problem, context);
     // Where candidates do not help, whole rows are the quicker way through the same search.

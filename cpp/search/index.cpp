@@ -8,8 +8,8 @@ namespace interlign::search {
 namespace {
 
 // A term in one of so many documents gets a bitmap: quicker to read, and at most 3 times the size.
-constexpr int64_t kCommon = 100;
-constexpr int kMostParts = 8;
+constexpr int64_t kBitmapDensity = 100;
+constexpr int kMaxParts = 8;
 
 }  // namespace
 
@@ -19,7 +19,7 @@ Index::Index(Context& context, ListsView documents, std::span<const float> scale
   fill(context);
 }
 
-int32_t Index::place_of(int32_t document) const {
+int32_t Index::docno_of(int32_t document) const {
   const auto member = std::lower_bound(members_.begin(), members_.end(), document);
   return static_cast<int32_t>(member - members_.begin());
 }
@@ -30,21 +30,21 @@ void Index::choose_members() {
     if (scales_[document] > 0) members_.push_back(document);
     largest = std::max(largest, scales_[document]);
   }
-  coarse_scales_.assign(blocks() * kBlock, 0);
-  for (int32_t place = 0; place < size(); ++place) {
-    coarse_scales_[place] = static_cast<uint16_t>(std::ceil(scale_at(place) / largest * 0xFFFF));
+  quantised_scales_.assign(blocks() * kBlock, 0);
+  for (int32_t docno = 0; docno < size(); ++docno) {
+    quantised_scales_[docno] = static_cast<uint16_t>(std::ceil(scale_at(docno) / largest * 0xFFFF));
   }
 }
 
 // A counting sort. Each part of the collection fills its own stretch of every list and bitmap.
 void Index::fill(Context& context) {
-  const int64_t parts = std::min(context.threads(), kMostParts);
+  const int64_t parts = std::min(context.threads(), kMaxParts);
   const auto each_entry = [&](int64_t part, auto&& visit) {
     const int64_t end = std::min<int64_t>(blocks() * (part + 1) / parts * kBlock, size());
-    for (auto place = static_cast<int32_t>(blocks() * part / parts * kBlock); place < end;
-         ++place) {
-      if (place % 4096 == 0) context.poll();
-      for (const int32_t term : terms_at(place)) visit(term, place);
+    for (auto docno = static_cast<int32_t>(blocks() * part / parts * kBlock); docno < end;
+         ++docno) {
+      if (docno % 4096 == 0) context.poll();
+      for (const int32_t term : terms_at(docno)) visit(term, docno);
     }
   };
 
@@ -58,7 +58,7 @@ void Index::fill(Context& context) {
   for (int64_t term = 0; term < terms(); ++term) {
     int32_t count = 0;
     for (auto& cursor : cursors) count += std::exchange(cursor[term], count);
-    if (count * kCommon > blocks() * kBlock) {
+    if (count * kBitmapDensity > blocks() * kBlock) {
       entries_[term] = {std::exchange(bytes, bytes + blocks() * kBlockBytes), -1};
     } else {
       entries_[term] = {std::exchange(postings, postings + count), count};
@@ -68,13 +68,13 @@ void Index::fill(Context& context) {
   bitmaps_.assign(bytes, 0);
 
   context.parallel_for(parts, [&](int64_t part, int) {
-    each_entry(part, [&](int32_t term, int32_t place) {
+    each_entry(part, [&](int32_t term, int32_t docno) {
       const Entry& entry = entries_[term];
       if (entry.count >= 0) {
-        postings_[entry.start + cursors[part][term]++] = place;
+        postings_[entry.start + cursors[part][term]++] = docno;
       } else {
-        const int64_t byte = place / kBlock * kBlockBytes + place % kBlockBytes;
-        bitmaps_[entry.start + byte] |= static_cast<uint8_t>(1 << place % kBlock / kBlockBytes);
+        const int64_t byte = docno / kBlock * kBlockBytes + docno % kBlockBytes;
+        bitmaps_[entry.start + byte] |= static_cast<uint8_t>(1 << docno % kBlock / kBlockBytes);
       }
     });
   });

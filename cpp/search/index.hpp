@@ -1,4 +1,4 @@
-// The documents that hold each term: as a list if they are few, else as a bitmap.
+// An inverted index: a posting list for each rare term, and a bitmap for each common one.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace interlign::search {
 
-// Only documents of positive scale are members, and they are known by their place among those.
+// Only documents of positive scale are members; a docno is the rank among those.
 // The index borrows the documents and their scales.
 class Index {
  public:
@@ -20,20 +20,19 @@ class Index {
 
   int64_t terms() const { return std::ssize(entries_); }
   int32_t size() const { return static_cast<int32_t>(members_.size()); }
-  int32_t document(int32_t place) const { return members_[place]; }
+  int32_t document(int32_t docno) const { return members_[docno]; }
   // That of the first member from this document on.
-  int32_t place_of(int32_t document) const;
+  int32_t docno_of(int32_t document) const;
 
-  std::span<const int32_t> terms_at(int32_t place) const { return documents_[members_[place]]; }
-  float scale_at(int32_t place) const { return scales_[members_[place]]; }
-  // By place, up to the end of the last block, as fractions of the largest.
-  const uint16_t* coarse_scales() const { return coarse_scales_.data(); }
+  std::span<const int32_t> terms_at(int32_t docno) const { return documents_[members_[docno]]; }
+  float scale_at(int32_t docno) const { return scales_[members_[docno]]; }
+  // By docno, up to the end of the last block, as fractions of the largest.
+  const uint16_t* quantised_scales() const { return quantised_scales_.data(); }
 
-  // Hints that a term, or the terms at a place, will soon be asked for.
-  void expect_term(int32_t term) const { prefetch(&entries_[term]); }
-  void expect_place(int32_t place) const {
-    prefetch(&documents_.offsets[members_[place]]);
-    prefetch(&scales_[members_[place]]);
+  void prefetch_term(int32_t term) const { prefetch(&entries_[term]); }
+  void prefetch_document(int32_t docno) const {
+    prefetch(&documents_.offsets[members_[docno]]);
+    prefetch(&scales_[members_[docno]]);
   }
 
   // Null for a term that has postings instead.
@@ -57,7 +56,7 @@ class Index {
   ListsView documents_;
   std::span<const float> scales_;
   std::vector<int32_t> members_;
-  WorkVector<uint16_t> coarse_scales_;
+  WorkVector<uint16_t> quantised_scales_;
   WorkVector<Entry> entries_;
   WorkVector<int32_t> postings_;
   WorkVector<uint8_t> bitmaps_;

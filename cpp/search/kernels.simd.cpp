@@ -41,8 +41,8 @@ inline void add_bitmaps(BitmapTerms terms, int64_t offset, uint8_t* totals) {
 }  // namespace
 
 template <Isa isa>
-void Kernels<isa>::start_sums(BitmapTerms terms, int64_t first_block, int64_t blocks,
-                              uint16_t* sums) {
+void ScanKernels<isa>::add_bitmap_terms(BitmapTerms terms, int64_t first_block, int64_t blocks,
+                                        uint16_t* sums) {
   for (int64_t block = 0; block < blocks; ++block, sums += kBlock) {
     alignas(64) uint8_t totals[kBlock];
     add_bitmaps(terms, (first_block + block) * kBlockBytes, totals);
@@ -51,57 +51,58 @@ void Kernels<isa>::start_sums(BitmapTerms terms, int64_t first_block, int64_t bl
 }
 
 template <Isa isa>
-void Kernels<isa>::find_peaks(const uint16_t* sums, const uint16_t* scales, int64_t blocks,
-                              uint16_t* __restrict peaks) {
+void ScanKernels<isa>::group_maxima(const uint16_t* sums, const uint16_t* scales, int64_t blocks,
+                                    uint16_t* __restrict maxima) {
   for (int64_t block = 0; block < blocks; ++block, sums += kBlock, scales += kBlock) {
-    for (int j = 0; j < kPeaks; ++j) {
-      uint16_t peak = 0;
+    for (int j = 0; j < kGroups; ++j) {
+      uint16_t best = 0;
       INTERLIGN_UNROLL
-      for (int row = 0; row < kBlock / kPeaks; ++row) {
-        const uint32_t product = uint32_t{sums[row * kPeaks + j]} * scales[row * kPeaks + j];
-        peak = higher(peak, static_cast<uint16_t>(product >> kScaleBits));
+      for (int row = 0; row < kBlock / kGroups; ++row) {
+        const uint32_t product = uint32_t{sums[row * kGroups + j]} * scales[row * kGroups + j];
+        best = higher(best, static_cast<uint16_t>(product >> kScaleBits));
       }
-      peaks[block * kPeaks + j] = peak;
+      maxima[block * kGroups + j] = best;
     }
   }
 }
 
 template <Isa isa>
-uint16_t Kernels<isa>::raise_floor(const uint16_t* peaks, int64_t blocks, int64_t wanted,
-                                   uint16_t floor, uint16_t* __restrict scratch) {
+uint16_t ScanKernels<isa>::raise_threshold(const uint16_t* maxima, int64_t blocks, int64_t wanted,
+                                           uint16_t threshold, uint16_t* __restrict scratch) {
   // The highest of several blocks' peaks are still so many that few of the best share one.
   const int64_t kept = blocks < wanted / 4 + 1 ? blocks : wanted / 4 + 1;
-  for (int64_t k = 0; k < kept * kPeaks; ++k) scratch[k] = 0;
+  for (int64_t k = 0; k < kept * kGroups; ++k) scratch[k] = 0;
   for (int64_t block = 0; block < blocks; block += kept) {
-    const int64_t count = (blocks - block < kept ? blocks - block : kept) * kPeaks;
-    for (int64_t k = 0; k < count; ++k) scratch[k] = higher(scratch[k], peaks[block * kPeaks + k]);
+    const int64_t count = (blocks - block < kept ? blocks - block : kept) * kGroups;
+    for (int64_t k = 0; k < count; ++k)
+      scratch[k] = higher(scratch[k], maxima[block * kGroups + k]);
   }
   uint16_t found = 0;
   for (int bit = 15; bit >= 0; --bit) {
     const uint16_t trial = static_cast<uint16_t>(found | 1 << bit);
     uint16_t count = 0;
-    for (int64_t k = 0; k < kept * kPeaks; ++k) count += scratch[k] >= trial;
+    for (int64_t k = 0; k < kept * kGroups; ++k) count += scratch[k] >= trial;
     if (count >= wanted) found = trial;
   }
-  return higher(found, floor);
+  return higher(found, threshold);
 }
 
 template <Isa isa>
-int64_t Kernels<isa>::select_peaks(const uint16_t* peaks, int64_t blocks, uint16_t floor,
-                                   int32_t* places) {
+int64_t ScanKernels<isa>::select_groups(const uint16_t* maxima, int64_t blocks, uint16_t threshold,
+                                        int32_t* positions) {
   int64_t count = 0;
-  for (int32_t first = 0; first < blocks * kPeaks; first += kPeaks) {
+  for (int32_t first = 0; first < blocks * kGroups; first += kGroups) {
     uint16_t highest = 0;
-    for (int j = 0; j < kPeaks; ++j) highest = higher(highest, peaks[first + j]);
-    if (highest < floor) continue;
-    for (int j = 0; j < kPeaks; ++j) {
-      places[count] = first + j;
-      count += peaks[first + j] >= floor;
+    for (int j = 0; j < kGroups; ++j) highest = higher(highest, maxima[first + j]);
+    if (highest < threshold) continue;
+    for (int j = 0; j < kGroups; ++j) {
+      positions[count] = first + j;
+      count += maxima[first + j] >= threshold;
     }
   }
   return count;
 }
 
-template struct Kernels<Isa::INTERLIGN_ISA>;
+template struct ScanKernels<Isa::INTERLIGN_ISA>;
 
 }  // namespace interlign::search

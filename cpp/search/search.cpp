@@ -22,24 +22,25 @@ constexpr int kLevelShift = 21, kLevels = 1 << (31 - kLevelShift);
 
 struct Hit {
   float score;
-  int32_t place;
+  int32_t docno;
 
   bool operator<(const Hit& other) const {
-    return score != other.score ? score > other.score : place < other.place;
+    return score != other.score ? score > other.score : docno < other.docno;
   }
 };
 
 // Leaves the worst of those kept last.
-void keep_best(std::vector<Hit>& hits, int64_t count) {
+void keep_top(std::vector<Hit>& hits, int64_t count) {
   if (std::ssize(hits) <= count) return;
   std::nth_element(hits.begin(), hits.begin() + count - 1, hits.end());
   hits.resize(count);
 }
 
-// The terms that a query reads, with whole weights whose sum fits 16 bits.
-class Plan {
+// A query pruned to its budget by probability * weight / cost (a greedy knapsack), with weights
+// quantised so that their sum fits 16 bits.
+class QueryPlan {
  public:
-  struct Walk {
+  struct PostingCursor {
     const int32_t *next, *end;
     uint16_t weight;
   };
@@ -47,14 +48,14 @@ class Plan {
   void make(const Index& index, const Queries& queries, int64_t row, int32_t begin, int32_t end,
             int64_t budget) {
     list_terms(index, queries, row, begin, end);
-    fit(budget);
-    round_weights();
+    prune(budget);
+    quantise();
   }
 
   BitmapTerms bitmaps() const {
     return {bitmaps_.data(), bitmap_weights_.data(), static_cast<int>(bitmaps_.size()), unit_};
   }
-  std::span<Walk> walks() { return walks_; }
+  std::span<PostingCursor> cursors() { return cursors_; }
 
  private:
   struct Term {
@@ -69,7 +70,8 @@ class Plan {
                   int32_t end) {
     terms_.clear();
     const CsrView<QueryTerm>& query = queries.terms;
-    for (const int32_t term : ListsView{query.indices, query.offsets}[row]) index.expect_term(term);
+    for (const int32_t term : ListsView{query.indices, query.offsets}[row])
+      index.prefetch_term(term);
     for (int64_t k = query.offsets[row]; k < query.offsets[row + 1]; ++k) {
       const auto [weight, probability] = query.values[k];
       if (!(weight > 0)) continue;
@@ -91,7 +93,7 @@ class Plan {
   }
 
   // A histogram of the priorities finds the last level that the budget reaches, without a sort.
-  void fit(int64_t budget) {
+  void prune(int64_t budget) {
     int64_t total = 0;
     int last = 0;
     for (const Term& term : terms_) {
@@ -113,7 +115,7 @@ class Plan {
     terms_.resize(kept);
   }
 
-  void round_weights() {
+  void quantise() {
     double total = 0, in_bitmaps = 0;
     for (const Term& term : terms_) {
       total += term.weight;
@@ -122,20 +124,20 @@ class Plan {
     const double steps = 0xFE00 / total;  // Leaves room for the rounding of the bitmaps.
     unit_ = static_cast<uint16_t>(in_bitmaps > 0 ? in_bitmaps * steps / 255 + 1 : 1);
 
-    walks_.clear();
+    cursors_.clear();
     bitmaps_.clear();
     bitmap_weights_.clear();
-    double owed = 0.5;  // Each bitmap's rounding error is passed on, so their sum stays in a byte.
+    double carry = 0.5;  // Each bitmap's rounding error is passed on, so their sum stays in a byte.
     for (const Term& term : terms_) {
       if (term.bitmap) {
-        owed += term.weight * steps / unit_;
+        carry += term.weight * steps / unit_;
         bitmaps_.push_back(term.bitmap);
-        bitmap_weights_.push_back(static_cast<uint8_t>(owed));
-        owed -= bitmap_weights_.back();
+        bitmap_weights_.push_back(static_cast<uint8_t>(carry));
+        carry -= bitmap_weights_.back();
       } else {
         const int32_t* first = term.postings.data();
         prefetch(first);
-        walks_.push_back(
+        cursors_.push_back(
             {first, first + term.postings.size(), static_cast<uint16_t>(term.weight * steps)});
       }
     }
@@ -143,7 +145,7 @@ class Plan {
 
   std::vector<Term> terms_;
   std::array<int64_t, kLevels> costs_{};  // By level; zero between queries.
-  std::vector<Walk> walks_;
+  std::vector<PostingCursor> cursors_;
   std::vector<const uint8_t*> bitmaps_;
   std::vector<uint8_t> bitmap_weights_;
   uint16_t unit_ = 1;
@@ -151,33 +153,33 @@ class Plan {
 
 class Searcher {
  public:
-  Searcher(const Index& index, const Queries& queries, const Options& options)
+  Searcher(const Index& index, const Queries& queries, const SearchOptions& options)
       : index_(index),
         queries_(queries),
         options_(options),
         shortlist_(std::max(options.shortlist, options.results)),
         weights_(index.terms()),
-        sums_(kSegment),
-        peaks_(kSegment / kBlock * kPeaks),
-        folded_(peaks_.size()),
-        selected_(peaks_.size() + 1) {}
+        accumulators_(kSegment),
+        maxima_(kSegment / kBlock * kGroups),
+        folded_(maxima_.size()),
+        selected_(maxima_.size() + 1) {}
 
   std::span<const Hit> search(int64_t row) {
-    const int32_t begin = index_.place_of(queries_.begins[row]);
-    const int32_t end = index_.place_of(queries_.ends[row]);
+    const int32_t begin = index_.docno_of(queries_.begins[row]);
+    const int32_t end = index_.docno_of(queries_.ends[row]);
     hits_.clear();
     if (end - begin <= shortlist_) {
-      for (int32_t place = begin; place < end; ++place) hits_.push_back({0, place});
+      for (int32_t docno = begin; docno < end; ++docno) hits_.push_back({0, docno});
     } else {
       plan_.make(index_, queries_, row, begin, end, options_.budget);
       for (int32_t first = begin / kBlock * kBlock; first < end; first += kSegment) {
         dispatch([&](auto isa) {
-          scan<Kernels<isa()>>(first, std::max(first, begin), std::min(first + kSegment, end));
+          scan<ScanKernels<isa()>>(first, std::max(first, begin), std::min(first + kSegment, end));
         });
       }
     }
     rescore(row);
-    keep_best(hits_, options_.results);
+    keep_top(hits_, options_.results);
     std::sort(hits_.begin(), hits_.end());
     return hits_;
   }
@@ -185,94 +187,94 @@ class Searcher {
  private:
   // Adds to the shortlist from the documents `begin` to `end` of the segment that starts at
   // `first`.
-  template <class Passes>
+  template <class Scan>
   void scan(int32_t first, int32_t begin, int32_t end) {
     const int32_t blocks = (end - first + kBlock - 1) / kBlock;
-    uint16_t* const sums = sums_.data();
-    Passes::start_sums(plan_.bitmaps(), first / kBlock, blocks, sums);
+    uint16_t* const sums = accumulators_.data();
+    Scan::add_bitmap_terms(plan_.bitmaps(), first / kBlock, blocks, sums);
     std::fill(sums, sums + (begin - first), uint16_t{0});
     std::fill(sums + (end - first), sums + blocks * kBlock, uint16_t{0});
-    const auto walks = plan_.walks();
-    for (size_t w = 0; w < walks.size(); ++w) {
-      Plan::Walk& walk = walks[w];
-      if (w + 2 < walks.size())
-        prefetch_list(walks[w + 2].next, walks[w + 2].end - walks[w + 2].next);
-      const uint16_t weight = walk.weight;
-      const int32_t *next = walk.next, *const last = walk.end;
+    const auto cursors = plan_.cursors();
+    for (size_t w = 0; w < cursors.size(); ++w) {
+      QueryPlan::PostingCursor& cursor = cursors[w];
+      if (w + 2 < cursors.size())
+        prefetch_list(cursors[w + 2].next, cursors[w + 2].end - cursors[w + 2].next);
+      const uint16_t weight = cursor.weight;
+      const int32_t *next = cursor.next, *const last = cursor.end;
       for (; last - next >= 8 && next[7] < end; next += 8) {
         if (last - next > 128) prefetch(next + 128);
         for (int k = 0; k < 8; ++k) sums[next[k] - first] += weight;
       }
       for (; next != last && *next < end; ++next) sums[*next - first] += weight;
-      walk.next = next;
+      cursor.next = next;
     }
 
-    // Whatever reaches the shortlist is as high as the lowest of that many peaks.
-    const uint16_t* const scales = index_.coarse_scales() + first;
-    Passes::find_peaks(sums, scales, blocks, peaks_.data());
+    // Whatever reaches the shortlist is as high as the lowest of that many maxima.
+    const uint16_t* const scales = index_.quantised_scales() + first;
+    Scan::group_maxima(sums, scales, blocks, maxima_.data());
     const auto worst = std::max_element(hits_.begin(), hits_.end());
-    int floor = std::ssize(hits_) < shortlist_ ? 1 : static_cast<int>(worst->score) + 1;
-    floor = Passes::raise_floor(peaks_.data(), blocks, shortlist_, static_cast<uint16_t>(floor),
-                                folded_.data());
-    const int64_t count =
-        Passes::select_peaks(peaks_.data(), blocks, static_cast<uint16_t>(floor), selected_.data());
+    int threshold = std::ssize(hits_) < shortlist_ ? 1 : static_cast<int>(worst->score) + 1;
+    threshold = Scan::raise_threshold(maxima_.data(), blocks, shortlist_,
+                                      static_cast<uint16_t>(threshold), folded_.data());
+    const int64_t count = Scan::select_groups(maxima_.data(), blocks,
+                                              static_cast<uint16_t>(threshold), selected_.data());
     const size_t enough = hits_.size() + shortlist_;
-    for (const int32_t peak : std::span(selected_).first(count)) {
+    for (const int32_t group : std::span(selected_).first(count)) {
       // Ties with an earlier block lose, and there may be any number of them.
-      const bool outrun =
-          hits_.size() >= enough && hits_[enough - 1].place < first + peak / kPeaks * kBlock;
-      if (outrun && peaks_[peak] == floor) continue;
-      const int32_t start = peak / kPeaks * kBlock + peak % kPeaks;
-      for (int32_t k = start; k < start + kBlock; k += kPeaks) {
+      const bool loses_tie =
+          hits_.size() >= enough && hits_[enough - 1].docno < first + group / kGroups * kBlock;
+      if (loses_tie && maxima_[group] == threshold) continue;
+      const int32_t start = group / kGroups * kBlock + group % kGroups;
+      for (int32_t k = start; k < start + kBlock; k += kGroups) {
         const int score = static_cast<int>(uint32_t{sums[k]} * scales[k] >> kScaleBits);
-        if (score >= floor) hits_.push_back({static_cast<float>(score), first + k});
+        if (score >= threshold) hits_.push_back({static_cast<float>(score), first + k});
       }
     }
-    keep_best(hits_, shortlist_);
+    keep_top(hits_, shortlist_);
   }
 
   void rescore(int64_t row) {
-    for (const Hit& hit : hits_) index_.expect_place(hit.place);
+    for (const Hit& hit : hits_) index_.prefetch_document(hit.docno);
     for (const Hit& hit : hits_) {
-      const auto document = index_.terms_at(hit.place);
+      const auto document = index_.terms_at(hit.docno);
       prefetch_list(document.data(), document.size());
     }
     const CsrView<QueryTerm>& query = queries_.terms;
     const int64_t begin = query.offsets[row], end = query.offsets[row + 1];
     for (int64_t k = begin; k < end; ++k) weights_[query.indices[k]] = query.values[k].weight;
     for (Hit& hit : hits_) {
-      const auto document = index_.terms_at(hit.place);
+      const auto document = index_.terms_at(hit.docno);
       float sums[4] = {};
       size_t k = 0;
       for (; k + 4 <= document.size(); k += 4) {
         for (size_t lane = 0; lane < 4; ++lane) sums[lane] += weights_[document[k + lane]];
       }
       for (; k < document.size(); ++k) sums[0] += weights_[document[k]];
-      hit.score = (sums[0] + sums[1] + sums[2] + sums[3]) * index_.scale_at(hit.place);
+      hit.score = (sums[0] + sums[1] + sums[2] + sums[3]) * index_.scale_at(hit.docno);
     }
     for (int64_t k = begin; k < end; ++k) weights_[query.indices[k]] = 0;
   }
 
   const Index& index_;
   const Queries& queries_;
-  const Options& options_;
+  const SearchOptions& options_;
   int64_t shortlist_;
-  Plan plan_;
+  QueryPlan plan_;
   std::vector<float> weights_;  // By term; zero between queries.
-  WorkVector<uint16_t> sums_, peaks_, folded_;
+  WorkVector<uint16_t> accumulators_, maxima_, folded_;
   std::vector<int32_t> selected_;
   std::vector<Hit> hits_;
 };
 
 }  // namespace
 
-Csr<float> find_best(Context& context, const Index& index, const Queries& queries,
-                     const Options& options) {
+Csr<float> top_k(Context& context, const Index& index, const Queries& queries,
+                 const SearchOptions& options) {
   PerWorker<Searcher> searchers(context, [&] { return Searcher(index, queries, options); });
   return build_rows<float>(context, queries.terms.rows(), 0, kQueriesPerTile,
                            [&](int64_t row, Csr<float>& out, int worker) {
                              for (const Hit& hit : searchers[worker].search(row)) {
-                               out.indices.push_back(index.document(hit.place));
+                               out.indices.push_back(index.document(hit.docno));
                                out.values.push_back(hit.score);
                              }
                            });

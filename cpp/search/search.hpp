@@ -5,7 +5,7 @@
 
 namespace interlign::search {
 
-struct Options {
+struct SearchOptions {
   int64_t results = 16;
   int64_t shortlist = 32;  // How many documents are scored exactly.
   int64_t budget = 20000;  // What a query may read, counted in postings.
@@ -22,10 +22,10 @@ struct Queries {
   std::span<const int32_t> begins, ends;
 };
 
-// A document scores its scale times the sum of the query's weights over its terms. A query adds up
-// rounded weights for the terms that tell most for their cost, then scores the leaders in full.
+// score(q, d) = scale[d] * sum of q's weights over d's terms. Term-at-a-time accumulation of the
+// pruned query gives a shortlist, which is rescored with the whole query.
 // Gives a row for each query, best first; ties go to the earlier document.
-Csr<float> find_best(Context& context, const Index& index, const Queries& queries,
-                     const Options& options);
+Csr<float> top_k(Context& context, const Index& index, const Queries& queries,
+                 const SearchOptions& options);
 
 }  // namespace interlign::search

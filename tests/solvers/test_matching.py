@@ -173,7 +173,7 @@ def test_matching_with_fertility_is_optimal(seed, n, m, most, ties):
     prices[rng.random(prices.shape) < 0.15] = np.inf
     prices.sort(axis=1)
 
-    chosen = _core.matching.match_fertile(
+    chosen = _core.matching.match_with_fertility(
         list(zip(rows, cols, costs, strict=True)), prices[:n], prices[n:]
     )
 

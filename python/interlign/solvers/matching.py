@@ -2,7 +2,6 @@
 
 import math
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,14 +33,9 @@ def linear_assignment(
     is_plain = unmatched_cost is None and threads is None
     if is_plain and (pairs := _core.matching.assign_small(cost_matrix, bool(maximize))):
         return pairs
-    costs, transposed = _wide_costs(cost_matrix)
-    rows, cols = _core.matching.assign(
-        costs, bool(maximize), _checked_price(unmatched_cost), thread_count(threads)
-    )
-    if transposed:
-        order = cols.argsort()
-        return cols[order], rows[order]
-    return rows, cols
+    _, rows, cols, _ = _transport(cost_matrix, Fraction(1), bool(maximize), unmatched_cost, threads)
+    order = rows.argsort(kind="stable")
+    return rows[order], cols[order]
 
 
 def capacitated_flow(
@@ -58,39 +52,41 @@ def capacitated_flow(
     for each unit; without it, a problem that has no plan raises ValueError.
     """
     share = _as_fraction(capacity)
-    costs, transposed = _wide_costs(cost_matrix)
-    units, cols, offsets = _core.matching.flow(
-        costs,
-        share.denominator,
-        share.numerator,
-        _checked_price(unmatched_cost),
-        thread_count(threads),
-    )
+    units, rows, cols, shape = _transport(cost_matrix, share, False, unmatched_cost, threads)
     amounts: NDArray[np.float64] = np.minimum(units / share.denominator, float(capacity))
-    plan = sparse.csr_array((amounts, cols, offsets), shape=costs.shape)
-    plan.sort_indices()
-    return plan.T.tocsr() if transposed else plan
+    return sparse.csr_array((amounts, (rows, cols)), shape=shape)
 
 
-def _wide_costs(cost_matrix: MatrixLike) -> tuple["NDArray[Any] | sparse.csr_array[Any]", bool]:
-    """The costs with the smaller side as rows, and whether that transposed them."""
-    matrix = as_matrix(cost_matrix)
-    transposed = matrix.shape[0] > matrix.shape[1]
-    if transposed:
-        matrix = matrix.T
-    if isinstance(matrix, np.ndarray):
-        return matrix, transposed
-    costs = matrix.tocsr()
-    if not costs.has_canonical_format:
-        costs = costs.copy()
-        costs.sum_duplicates()
-    return costs, transposed
-
-
-def _checked_price(unmatched_cost: float | None) -> float | None:
+def _transport(
+    cost_matrix: MatrixLike,
+    capacity: Fraction,
+    maximize: bool,
+    unmatched_cost: float | None,
+    threads: int | None,
+) -> tuple[NDArray[np.int64], NDArray[np.intp], NDArray[np.intp], tuple[int, int]]:
+    """The optimal plan's units, rows, columns and shape; a row has `capacity.denominator` units."""
     if unmatched_cost is not None and not math.isfinite(unmatched_cost):
         raise InputError(f"unmatched_cost must be finite, not {unmatched_cost}")
-    return unmatched_cost
+    costs = as_matrix(cost_matrix)
+    height, width = costs.shape
+    if height > width:  # The core sends from the smaller side.
+        costs = costs.T
+    if not isinstance(costs, np.ndarray):
+        costs = costs.tocsr()
+        if not costs.has_canonical_format:
+            costs = costs.copy()
+            costs.sum_duplicates()
+    units, indices, offsets = _core.matching.transport(
+        costs,
+        supply=capacity.denominator,
+        edge_capacity=capacity.numerator,
+        maximize=maximize,
+        unmatched_cost=unmatched_cost,
+        threads=thread_count(threads),
+    )
+    ends = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets)), indices.astype(np.intp)
+    rows, cols = ends[::-1] if height > width else ends
+    return units, rows, cols, (height, width)
 
 
 def _as_fraction(capacity: float) -> Fraction:

@@ -57,7 +57,9 @@ def randomized_svd(
         forward = [factor for factor, _ in both_ways]
         backward = [transpose for _, transpose in reversed(both_ways)]
         sides = (forward, backward, u, s, v) if len(u) <= len(v) else (backward, forward, v, s, u)
-        _core.linalg.svd(*sides, oversampling, power_iterations, index(seed) % 2**64, threads)
+        _core.linalg.svd(
+            *sides, oversampling, power_iterations, seed=index(seed) % 2**64, threads=threads
+        )
     return _spread(u, rows, height), s, _spread(v, cols, width).T
 
 
