@@ -12,6 +12,7 @@ import gzip
 import json
 import lzma
 import random
+import re
 import tempfile
 from pathlib import Path
 
@@ -22,7 +23,7 @@ from format_samples import document_writers
 from timing import read_documents
 
 import interlign
-from interlign.io.collections import open_collection
+from interlign.io.collections import open_collection, read_document
 from interlign.io.dictionaries import read_dictionary
 from interlign.io.writers.pairs import write_pairs
 
@@ -154,7 +155,33 @@ def html_rows(_, options):
             yield [f"en-{code}", recall(raw, gold), recall(raw, translated), cleaned]
 
 
+def pdf_rows(_, options):
+    """Prose is a pair whose English has six words or more and a final stop. Only letters and
+    digits are compared, as the two editions print quotation marks differently."""
+
+    def prose_pairs(source, target, code, **pairs):
+        found = interlign.align_sentences(
+            source, target, languages=("en", code), threads=1, **pairs
+        )
+        texts = (pair[3:5] for pair in found)
+        prose = (pair for pair in texts if len(pair[0].split()) > 5 and pair[0][-1] in ".?!")
+        return {tuple(re.sub(r"\W+", "", text) for text in pair) for pair in prose}
+
+    def chapters(code):
+        paths = options.reference.glob(f"[acp]*.{code}.html")
+        return {path.name.partition(".")[0]: read_document(path).prose for path in paths}
+
+    english = chapters("en")
+    for code in options.languages:
+        books = [options.reference / f"debian-reference.{side}.pdf" for side in ("en", code)]
+        if books[1].exists():
+            html = prose_pairs(english, chapters(code), code, pairs=[(k, k) for k in english])
+            pdf = prose_pairs(*books, code)
+            yield [f"en-{code}", len(html), len(html & pdf), len(html & pdf) / len(html)]
+
+
 TABLES = {
+    "pdf": ("The Debian Reference", ["Pair", "From HTML", "Also from PDF", "Share"], pdf_rows),
     "documents": (f"Reading {DOCUMENTS:,} documents", HEADER, document_rows),
     "dictionaries": ("Reading dictionaries", HEADER, dictionary_rows),
     "pairs": (f"{PAIRS:,} pairs", HEADER, pair_rows),
@@ -171,6 +198,8 @@ def main():
     parser.add_argument("tables", nargs="*", metavar="TABLE")
     parser.add_argument("--dictd", type=Path, default="/usr/share/dictd")
     parser.add_argument("--help-pages", type=Path, default="/usr/share/libreoffice/help")
+    parser.add_argument("--reference", type=Path, default="/usr/share/debian-reference")
+    parser.add_argument("--languages", nargs="+", default=["de", "es", "fr", "ja"])
     options = parser.parse_args()
     for name in options.tables or TABLES:
         title, header, rows = TABLES[name]

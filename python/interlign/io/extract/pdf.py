@@ -1,0 +1,288 @@
+"""The paragraphs of a PDF file, put together from the places of its lines."""
+
+import atexit
+import json
+import os
+import re
+import subprocess
+import sys
+import threading
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.util import find_spec
+from itertools import chain, compress, pairwise
+from operator import not_
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from interlign.errors import InputError
+from interlign.io.extract.hyphens import dehyphenated
+from interlign.io.extract.page import Page
+
+_PAGE_NUMBER = re.compile(
+    r"(?i)\W*+(?:(?:\w++\.? )?\d{1,4}(?: ?(?:/|\w++) ?\d++)?|[ivxlc]{1,6})\W*+"
+)
+_NUMBERS = re.compile(r"\d++|\b[ivxlc]++\b")
+_BULLET = re.compile("[•◦▪■●○‣⁃∗\ue000-\uf8ff] *+")
+_ITEM = re.compile(rf"{_BULLET.pattern}|[-–*] |\(?(?:\d\d?|[a-z])[.)] ")
+_LABEL = re.compile(rf"{_BULLET.pattern}|[-–*]|\(?\w\w?[.)]|[\dA-Z]\d?(?:\.\d\d?)*+\.?")
+_CAPTION = re.compile(r"\w++\.? ?[\dA-Z]++(?:[.-]\d++)*+ ?[:.：–—]")
+_LEADER = re.compile(r"(?:[.·…] ?){6}")  # as in a table of contents
+_ENDED = re.compile(r"""[.!?:。！？：؟।][\s"'»«”“’)）」]*+\d{0,2}$""")
+_FIRST_WORD = re.compile("[^\\s\u2e80-\u9fff\uff00-\uffef]++|..?")
+_LIGATURES = {c: unicodedata.normalize("NFKC", chr(c)) for c in range(0xFB00, 0xFB07)}
+_HYPHENS = dict.fromkeys(map(ord, "\x02\ufffe"), "-")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufefc]")
+
+
+class Line(NamedTuple):
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    is_code: bool
+    page: int
+
+
+Block = list[Line]
+
+
+class _Worker:
+    """The process that runs pdf_lines.py. It is started on demand, and again after a failure."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def lines(self, content: bytes) -> Any:
+        with self._lock:
+            if self._process is None or self._process.poll() is not None:
+                self.stop()
+                self._process = subprocess.Popen(
+                    [sys.executable, "-P", Path(__file__).with_name("pdf_lines.py")],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.DEVNULL,
+                    env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                )
+            requests, answers = self._process.stdin, self._process.stdout
+            assert requests and answers
+            try:
+                requests.writelines([len(content).to_bytes(8), content])
+                requests.flush()
+                return json.loads(answers.readline())
+            except BaseException as error:
+                self.stop()
+                if isinstance(error, OSError | ValueError):
+                    raise InputError("the PDF is past the limits of time and memory") from None
+                raise
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            with suppress(OSError), process:
+                process.kill()
+
+
+_worker = _Worker()
+atexit.register(_worker.stop)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_worker.__init__)  # type: ignore[misc]
+
+
+def pdf_page(content: bytes) -> Page:
+    """Without running heads and page numbers. Code and tables of contents are no prose."""
+    if find_spec("pypdfium2") is None:
+        raise ImportError
+    answer = _worker.lines(content) if content else "it is empty"
+    if isinstance(answer, str):
+        raise ValueError(answer)
+    pages = [[_line(fields, number) for fields in page] for number, page in enumerate(answer)]
+    lines = list(chain.from_iterable(_without_running_heads(pages)))
+    if not lines:
+        raise InputError("the PDF has no text; if it is a scan, run OCR on it first")
+    if 2 * sum(line.is_code for line in lines) > len(lines):  # It is the body's typeface.
+        lines = [line._replace(is_code=False) for line in lines]
+    margin = Counter(round(line.right) for line in lines).most_common(1)[0][0]
+    body, floats = _body_and_floats(list(_blocks(_with_labels(lines))))
+    paragraphs = _paragraphs(body, margin) + _paragraphs(floats, margin)
+    joined = "\0".join("\n".join(line.text for line in paragraph) for paragraph in paragraphs)
+    texts = [
+        _BULLET.sub("", text, count=1) if _BULLET.match(text) else text
+        for text in dehyphenated(joined).split("\0")
+    ]
+    prose = (
+        text
+        for text, paragraph in zip(texts, paragraphs, strict=True)
+        if not (all(line.is_code for line in paragraph) or _LEADER.search(text))
+    )
+    return Page(Page.of(texts).text, Page.of(prose).text)
+
+
+def _line(fields: list[Any], page: int) -> Line:
+    text, left, right, baseline, size, is_code = fields
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
+    if 2 * len(_RIGHT_TO_LEFT.findall(text)) > len(text):  # Mirrored, a line starts on the left.
+        left, right = -right, -left
+    return Line(
+        text.translate(_LIGATURES | _HYPHENS) or " ", left, right, baseline, size, is_code, page
+    )
+
+
+def _without_running_heads(pages: list[list[Line]]) -> Iterator[list[Line]]:
+    """A height holds running heads if, on most pages, the row there is outermost and recurs."""
+    rows: defaultdict[int, list[tuple[bool, list[str]]]] = defaultdict(list)
+    numbers = set()
+    for number, lines in enumerate(pages):
+        page: defaultdict[int, list[Line]] = defaultdict(list)
+        for line in lines:
+            page[round(line.baseline)].append(line)
+        heights = sorted(page)
+        for height, row in page.items():
+            is_outer = height in heights[:3] or height in heights[-3:]
+            rows[height].append((is_outer, [_NUMBERS.sub("#", line.text) for line in row]))
+        for edge, inner in (heights[:2], heights[:-3:-1]) if len(heights) > 1 else ():
+            text, is_apart = (
+                " ".join(line.text for line in page[edge]),
+                abs(edge - inner) > 2 * page[edge][0].size,
+            )
+            if (
+                is_apart
+                and _PAGE_NUMBER.fullmatch(text)
+                and (edge < inner or not text[0].isalpha())
+            ):
+                numbers.add((number, edge))
+    heads = set()
+    for height, found in rows.items():
+        counts = Counter(chain.from_iterable(set(texts) for _, texts in found))
+        recurring = sum(is_outer and any(counts[t] > 1 for t in texts) for is_outer, texts in found)
+        if recurring > max(0.6 * len(found), len(pages) / 5):
+            heads.add(height)
+    for number, lines in enumerate(pages):
+        kept = [
+            line
+            for line in lines
+            if (at := round(line.baseline)) not in heads and (number, at) not in numbers
+        ]
+        yield kept
+
+
+def _with_labels(lines: list[Line]) -> list[Line]:
+    """A bullet or a section's number is part of the text beside it, however wide the gap."""
+    joined = lines[:1]
+    for (before, label), line in zip(pairwise([None, *lines]), lines[1:], strict=False):
+        is_first = not (before and _is_beside([before], [label]))
+        if is_first and _LABEL.fullmatch(label.text) and _is_beside([label], [line]):
+            line = line._replace(
+                text=f"{joined.pop().text} {line.text}", left=min(label.left, line.left)
+            )
+        joined.append(line)
+    return joined
+
+
+def _body_and_floats(blocks: list[Block]) -> tuple[list[Block], list[Block]]:
+    """Tables and footnotes go last, as a translation has them at other places in its text."""
+    floating = [False] * len(blocks)
+    for i, (a, b) in enumerate(pairwise(blocks)):
+        if _is_beside(a, b) and not (a[0].is_code and b[0].is_code and not floating[i]):
+            floating[i] = floating[i + 1] = True
+    sizes: Counter[int] = Counter()
+    for line in chain.from_iterable(blocks):
+        sizes[round(line.size)] += len(line.text)
+    small = 0.9 * sizes.most_common(1)[0][0]
+    in_table, at_foot = [False, *floating, False], False
+    for i, (first, *_) in reversed(list(enumerate(blocks))):
+        is_last = i + 1 == len(blocks) or blocks[i + 1][0].page > first.page
+        at_foot = (is_last or at_foot) and first.size < small and not first.is_code
+        is_caption = (in_table[i] or in_table[i + 2]) and _CAPTION.match(first.text)
+        floating[i] |= bool(at_foot or is_caption)
+    return list(compress(blocks, map(not_, floating))), list(compress(blocks, floating))
+
+
+def _is_beside(a: Block, b: Block) -> bool:
+    """As the cells of a row are. Columns of text are too long for that."""
+    half = a[0].size / 2
+    overlap = b[0].baseline > a[-1].baseline - half and a[0].baseline > b[-1].baseline - half
+    is_apart = b[0].left >= a[-1].right - half or a[-1].left >= b[0].right - half
+    return (
+        a[0].page == b[0].page
+        and overlap
+        and is_apart
+        and b[0].baseline < a[-1].baseline + 20 * half
+    )
+
+
+def _paragraphs(blocks: list[Block], margin: float) -> list[Block]:
+    paragraphs: list[Block] = []
+    unfinished: Line | None = None
+    for block in blocks:
+        first, edge = block[0], max(line.right for line in block)
+        if edge < margin + 12 * first.size:  # A long name may stick out.
+            edge = min(edge, margin)
+        if not (unfinished and _goes_on(unfinished, first)):
+            paragraphs.append([])
+        paragraphs[-1].append(first)
+        for above, line in pairwise(block):
+            if not _wraps(above, line, edge):
+                paragraphs.append([])
+            paragraphs[-1].append(line)
+        last = block[-1]
+        is_full = last.right > edge - 6 * last.size and last.right - last.left > 15 * last.size
+        is_open = not (last.is_code or _ENDED.search(last.text) or _LEADER.search(last.text))
+        unfinished = last if is_full and is_open else None
+    return paragraphs
+
+
+def _goes_on(last: Line, line: Line) -> bool:
+    """Whether an unfinished paragraph goes on in the next column, or after an uneven step."""
+    is_next_column = line.page > last.page or line.baseline > last.baseline + 10 * last.size
+    is_next_line = 0 < last.baseline - line.baseline < 3 * last.size and line.text[0].islower()
+    is_new = line.is_code or _ITEM.match(line.text) or not _same_size(last, line)
+    return (is_next_column or is_next_line) and not is_new
+
+
+def _blocks(lines: list[Line]) -> Iterator[Block]:
+    """Runs of lines of one size, each just below the one before."""
+    steps = Counter(
+        round((a.baseline - b.baseline) / a.size, 1)
+        for a, b in pairwise(lines)
+        if a.baseline - b.baseline > a.size / 2
+        and not _ENDED.search(a.text)
+        and a.right - a.left > 15 * a.size
+    )
+    leading = max(steps.most_common(1)[0][0], 1.2) if steps else 1.2
+    start = 0
+    for end, (a, b) in enumerate(pairwise(lines), 1):
+        is_below = a.page == b.page and 0.5 < (a.baseline - b.baseline) / max(
+            a.size, b.size
+        ) < 1.22 * min(leading, 2.5)
+        if not (is_below and _same_size(a, b) and b.left < a.right and a.left < b.right):
+            yield lines[start:end]
+            start = end
+    yield lines[start:]
+
+
+def _wraps(above: Line, line: Line, edge: float) -> bool:
+    """Whether a line ended just because the next word did not fit before the edge."""
+    ended = _ENDED.search(above.text)
+    if (above.is_code and line.is_code) or _LEADER.search(above.text) or _BULLET.match(line.text):
+        return False
+    if above.text.endswith("-") and above.text[-2:-1].isalpha():
+        return True
+    if ended and (
+        _ITEM.match(line.text)
+        or line.is_code
+        or (line.left > above.left + line.size / 2 and not _ITEM.match(above.text))
+    ):
+        return False
+    word = _FIRST_WORD.match(line.text)
+    width = (line.right - line.left) * (len(word[0] if word else "") + 1) / len(line.text)
+    slack = 1 if ended else 5 if line.text[0].islower() else 2  # in ems
+    return above.right + width + slack * line.size > edge
+
+
+def _same_size(a: Line, b: Line) -> bool:
+    return abs(a.size - b.size) < 0.13 * max(a.size, b.size)
