@@ -26,7 +26,7 @@ from scipy import sparse
 
 import interlign
 from interlign._core import search as core
-from interlign.documents.candidates import search_effort
+from interlign.documents.retrieve.lexical import search_effort
 from interlign.execution.threads import thread_count
 
 FOLDER = Path(tempfile.gettempdir()) / "interlign-scale"

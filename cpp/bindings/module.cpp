@@ -7,7 +7,7 @@ void register_matching(pybind11::module_ module);
 void register_nn(pybind11::module_ module);
 void register_runtime(pybind11::module_ module);
 void register_text(pybind11::module_ module);
-void register_evidence(pybind11::module_ module);
+void register_documents(pybind11::module_ module);
 void register_search(pybind11::module_ module);
 void register_words(pybind11::module_ module);
 void register_sentences(pybind11::module_ module);
@@ -21,7 +21,7 @@ PYBIND11_MODULE(_core, module) {
   register_nn(module.def_submodule("nn"));
   register_runtime(module.def_submodule("runtime"));
   register_text(module.def_submodule("text"));
-  register_evidence(module.def_submodule("evidence"));
+  register_documents(module.def_submodule("documents"));
   register_search(module.def_submodule("search"));
   register_words(module.def_submodule("words"));
   register_sentences(module.def_submodule("sentences"));

@@ -5,7 +5,7 @@
 
 #include "bindings/common.hpp"
 #include "text/bags.hpp"
-#include "text/frames.hpp"
+#include "text/affixes.hpp"
 #include "text/relatives.hpp"
 #include "text/split.hpp"
 

@@ -12,7 +12,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 import interlign
-from interlign.documents import candidates
+from interlign.documents.retrieve import lexical
 from interlign.execution import folder as folders
 
 
@@ -120,7 +120,7 @@ def test_kept_work_is_used_only_for_the_same_job(make_world, tmp_path, monkeypat
     sides = world.source, world.target
     expected = interlign.align(*sides, world.dictionary, work_dir=tmp_path).pairs
     with monkeypatch.context() as patch:
-        patch.setattr(candidates, "core", None)
+        patch.setattr(lexical, "core", None)
         assert interlign.align(*sides, world.dictionary, work_dir=tmp_path).pairs == expected
 
     changed = interlign.align(*sides, world.dictionary[::2], work_dir=tmp_path).pairs

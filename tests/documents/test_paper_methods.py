@@ -3,8 +3,9 @@ import pytest
 from scipy import linalg, sparse
 
 import interlign
-from interlign.documents import paper, subspace, supervised
-from interlign.documents.settings import Settings
+from interlign.documents import subspace
+from interlign.documents.methods import paper, supervised
+from interlign.options.align import MatchOptions
 
 
 @pytest.mark.parametrize("method", ["paper", "word-by-word"])
@@ -37,7 +38,7 @@ def test_cca_and_opca_solve_their_eigenproblems(documents):
         (supervised._opca, variance, (variance - cross) / 2 + 0.3 * identity),
     ]
     for fit, signal, noise in problems:
-        found = np.vstack(fit(x, y, 0.3, Settings(rank=3), 1))
+        found = np.vstack(fit(x, y, 0.3, MatchOptions(rank=3), 1))
         expected = linalg.eigh(signal, noise)[1][:, -3:]
         assert linalg.subspace_angles(found, expected).max() < 0.02
 

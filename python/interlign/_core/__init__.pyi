@@ -1,4 +1,4 @@
-from . import evidence as evidence
+from . import documents as documents
 from . import html as html
 from . import linalg as linalg
 from . import matching as matching

@@ -9,11 +9,13 @@ from scipy import sparse
 
 from interlign.solvers import linear_assignment
 
+DocIds = NDArray[np.int32]
+
 
 @dataclass
 class Edges:
-    rows: NDArray[np.int32]
-    cols: NDArray[np.int32]
+    rows: DocIds
+    cols: DocIds
     scores: NDArray[Any]
 
     @classmethod
@@ -39,7 +41,7 @@ class Edges:
             np.concatenate([self.scores, other.scores]),
         )
 
-    def others(self, row_count: int, col_count: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    def others(self, row_count: int, col_count: int) -> tuple[DocIds, DocIds]:
         """The rows and the columns that no edge touches."""
         rows, cols = (
             np.flatnonzero(np.bincount(ends, minlength=count) == 0).astype(np.int32)

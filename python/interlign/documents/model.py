@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from interlign.corpus.corpus import Corpus
-from interlign.documents.lexicon import Learned
-from interlign.documents.rounds import Knowledge
-from interlign.documents.scorer import Style
-from interlign.documents.sides import Frequencies
+from interlign.documents.evidence.stats import CorpusStats
+from interlign.documents.learn import AdaptedLexicon
 from interlign.documents.subspace import Projection, Weighting
 from interlign.errors import InputError
 from interlign.execution.threads import thread_count
@@ -21,7 +19,9 @@ from interlign.io.archive import Archive, read_archive, write_archive
 from interlign.io.collections import open_collection
 from interlign.io.dictionaries import Dictionary
 from interlign.io.files import StrPath
+from interlign.lexicon.bags import Frequencies
 from interlign.lexicon.priors import TermLinks
+from interlign.lexicon.table import ExpectedCounts
 from interlign.text.languages import detect_languages
 from interlign.text.sounds import SOUND_TERMS
 from interlign.text.terms import Bagger, Terms
@@ -46,7 +46,7 @@ class DocumentModel:
     entries: TermLinks
     frequencies: tuple[Frequencies, Frequencies]
     projections: tuple[Projection, Projection]
-    knowledge: Knowledge | None
+    adapted: AdaptedLexicon | None
     dictionary: Dictionary
     """The translations that the run's pairs bear out; empty for the paper's methods."""
 
@@ -59,14 +59,14 @@ class DocumentModel:
 
     def turned(self) -> "DocumentModel":
         """The same model, from its target language to its source language."""
-        known, entries, words = self.knowledge, self.entries, self.dictionary
+        known, entries, words = self.adapted, self.entries, self.dictionary
         return DocumentModel(
             self.method,
             self.terms[::-1],
             TermLinks(entries.target, entries.source, entries.weight),
             self.frequencies[::-1],
             self.projections[::-1],
-            known and Knowledge(known.learned[::-1], known.style.turned(), known.pairs),
+            known and AdaptedLexicon(known.learned[::-1], known.stats.turned(), known.pairs),
             Dictionary(words.target, words.source, words.weight),
         )
 
@@ -129,7 +129,7 @@ class DocumentModel:
             "tokeniser": TOKENISER_VERSION,
             "languages": self.languages,
             "documents": [side.documents for side in self.frequencies],
-            "learned_pairs": self.knowledge and self.knowledge.pairs,
+            "learned_pairs": self.adapted and self.adapted.pairs,
         }
         arrays: dict[str, Any] = {}
         for column in ("source", "target", "weight"):
@@ -144,10 +144,10 @@ class DocumentModel:
             arrays |= _stored(f"{side}.projection", projection.matrix)
             if projection.centre is not None:
                 arrays[f"{side}.centre"] = projection.centre
-            if self.knowledge:
-                arrays |= _stored(f"{side}.seen", self.knowledge.learned[number].counts)
-                arrays |= _stored(f"{side}.chances", self.knowledge.learned[number].totals)
-                arrays["style"] = self.knowledge.style.sums
+            if self.adapted:
+                arrays |= _stored(f"{side}.seen", self.adapted.learned[number].counts)
+                arrays |= _stored(f"{side}.chances", self.adapted.learned[number].totals)
+                arrays["style"] = self.adapted.stats.sums
         write_archive(path, KIND, FORMAT_VERSION, meta, arrays)
 
 
@@ -187,16 +187,16 @@ def _restore(archive: Archive) -> DocumentModel:
         projections.append(Projection(weighting, matrix, arrays.get(f"{side}.centre")))
         if auto:
             learned.append(
-                Learned(_loaded(f"{side}.seen", arrays), _loaded(f"{side}.chances", arrays))
+                ExpectedCounts(_loaded(f"{side}.seen", arrays), _loaded(f"{side}.chances", arrays))
             )
     entries, dictionary = (
         [arrays[f"{name}.{column}"] for column in ("source", "target", "weight")]
         for name in ("entries", "dictionary")
     )
-    knowledge = None
+    adapted = None
     if auto:
-        knowledge = Knowledge(
-            (learned[0], learned[1]), Style(arrays["style"]), meta["learned_pairs"]
+        adapted = AdaptedLexicon(
+            (learned[0], learned[1]), CorpusStats(arrays["style"]), meta["learned_pairs"]
         )
     return DocumentModel(
         meta["method"],
@@ -204,20 +204,20 @@ def _restore(archive: Archive) -> DocumentModel:
         TermLinks(*entries),
         (frequencies[0], frequencies[1]),
         (projections[0], projections[1]),
-        knowledge,
+        adapted,
         Dictionary(*dictionary),
     )
 
 
 def _check_numbers(model: DocumentModel) -> None:
     """The core trusts term numbers and the sizes of arrays."""
-    if model.knowledge and model.knowledge.style.sums.shape != Style.none().sums.shape:
-        raise ValueError("its style has the wrong size")
+    if model.adapted and model.adapted.stats.sums.shape != CorpusStats.none().sums.shape:
+        raise ValueError("its stats has the wrong size")
     for side, ends in enumerate((model.entries.source, model.entries.target)):
         count, weighting = len(model.terms[side]), model.projections[side].weighting
         sizes = [len(model.frequencies[side].counts)]
-        if model.knowledge:
-            own, other = model.knowledge.learned[side], model.knowledge.learned[1 - side]
+        if model.adapted:
+            own, other = model.adapted.learned[side], model.adapted.learned[1 - side]
             sizes += [len(own.totals), own.counts.shape[0], other.counts.shape[1]]
         numbers = np.concatenate([ends, weighting.terms])
         if set(sizes) != {count + SOUND_TERMS} or ((numbers < 0) | (numbers >= count)).any():

@@ -1,6 +1,6 @@
 """What align() returns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, overload
@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.documents.edges import Edges
-from interlign.documents.features import Features
-from interlign.documents.lexicon import Direction
+from interlign.documents.explanation import Support, explain
+from interlign.documents.methods.base import Outcome
 from interlign.documents.model import DocumentModel
-from interlign.documents.spelling import Support, explain
+from interlign.documents.prepare import Prepared
 from interlign.documents.summary import Summary
 from interlign.errors import InputError
 from interlign.io.collections import Collection
@@ -92,9 +92,8 @@ class Result:
     all_scores: NDArray[np.float64]
     """Those of the pairs, and of the pairs that the minimum score turned away."""
     _edges: Edges
-    _features: Features
-    _directions: Callable[[], tuple[Direction, Direction]]
-    _model: Callable[[], DocumentModel]
+    _prepared: Prepared
+    _outcome: Outcome
 
     def __repr__(self) -> str:
         unmatched = f"{len(self.unmatched_source):,} and {len(self.unmatched_target):,} unmatched"
@@ -106,24 +105,28 @@ class Result:
     @property
     def collections(self) -> tuple[Collection, Collection]:
         """The two inputs, from which texts can be read again."""
-        return self._features.corpora[0].collection, self._features.corpora[1].collection
+        return self._prepared.corpora[0].collection, self._prepared.corpora[1].collection
 
     @cached_property
     def model(self) -> DocumentModel:
-        return self._model()
+        return self._outcome.model()
 
     def explain(self, source_id: Any, target_id: Any) -> list[Support]:
         """The words that speak for any two documents being a pair, strongest first."""
-        entrants = []
+        documents = []
         for name, key, known in zip(
-            ("source", "target"), (source_id, target_id), self._entrants, strict=True
+            ("source", "target"), (source_id, target_id), self._documents, strict=True
         ):
             if str(key) not in known:
                 raise InputError(f"no {name} document has the id {key!r}")
-            entrants.append(known[str(key)])
-        if min(entrants) < 0:
+            documents.append(known[str(key)])
+        if min(documents) < 0:
             return []
-        return explain(self._features, self._directions(), (entrants[0], entrants[1]))
+        return explain(
+            self._prepared,
+            self._outcome.tables or self._prepared.priors,
+            (documents[0], documents[1]),
+        )
 
     def write(
         self, path: StrPath | None, *, format: str | None = None, with_text: bool = False
@@ -132,7 +135,7 @@ class Result:
         columns = self.pairs.columns
         ends = self._edges.rows, self._edges.cols
         for name, corpus, rows in zip(
-            ("source", "target"), self._features.corpora, ends, strict=True
+            ("source", "target"), self._prepared.corpora, ends, strict=True
         ):
             if pair_format(path, format) == "bitextor":
                 columns[f"{name}_line"] = corpus.lines[rows]
@@ -145,11 +148,11 @@ class Result:
         write_unmatched(self.unmatched_source, self.unmatched_target, path)
 
     @cached_property
-    def _entrants(self) -> list[dict[str, int]]:
-        """For each side, the entrant of each id; -1 for empty documents and copies."""
+    def _documents(self) -> list[dict[str, int]]:
+        """For each side, the document of each id; -1 for empty documents and copies."""
         found = []
-        for corpus, roster in zip(self._features.corpora, self._features.rosters, strict=True):
-            entrants = np.full(len(corpus), -1)
-            entrants[roster.members.ids] = roster.member_entrants
-            found.append(dict(zip(map(str, corpus.ids), entrants.tolist(), strict=True)))
+        for corpus, index in zip(self._prepared.corpora, self._prepared.indexes, strict=True):
+            documents = np.full(len(corpus), -1)
+            documents[index.members.ids] = index.member_documents
+            found.append(dict(zip(map(str, corpus.ids), documents.tolist(), strict=True)))
         return found

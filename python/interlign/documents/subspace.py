@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from interlign.lexicon.priors import Matrix
+from interlign.lexicon.table import scale_rows
 from interlign.solvers import randomized_svd
 from interlign.solvers.products import matmul
 
 Dense = NDArray[np.float32]
+
+RANK = 300
 
 
 @dataclass
@@ -59,11 +61,6 @@ class Projection:
 def unit_rows(matrix: Matrix) -> Matrix:
     norms = np.sqrt(matrix.power(2).sum(axis=1))
     return scale_rows(matrix, 1 / np.maximum(norms, 1e-20))
-
-
-def scale_rows(matrix: Matrix, scales: NDArray[np.floating]) -> Matrix:
-    data = matrix.data * np.repeat(scales.astype(np.float32), np.diff(matrix.indptr))
-    return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 def shared_subspace(

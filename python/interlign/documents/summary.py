@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from interlign.documents.features import Features
-from interlign.documents.sides import NUMBER
+from interlign.documents.prepare import Prepared
+from interlign.lexicon.bags import NUMBER
 from interlign.text.words import word_widths
 
 _UNKNOWN_WORDS = 50
@@ -65,34 +65,36 @@ def _counted(count: int, one: str, several: str) -> str:
     return f"{count:,} {one if count == 1 else several}"
 
 
-def summarise_side(features: Features, side: int, copies: int, unmatched: int) -> SideSummary:
-    corpus, roster, wording = (
-        features.corpora[side],
-        features.rosters[side],
-        features.wordings[side],
+def summarise_side(prepared: Prepared, side: int, unmatched: int) -> SideSummary:
+    corpus, index, vocabulary = (
+        prepared.corpora[side],
+        prepared.indexes[side],
+        prepared.vocabularies[side],
     )
-    known = np.zeros(len(wording.terms), bool)
-    known[(features.entries.source, features.entries.target)[side]] = True
-    widths = word_widths(wording.words)
+    known = np.zeros(len(vocabulary.terms), bool)
+    known[(prepared.entries.source, prepared.entries.target)[side]] = True
+    widths = word_widths(vocabulary.words)
     weights = (
-        wording.word_counts * widths * (features.sides[side].kinds[wording.word_terms] != NUMBER)
+        vocabulary.word_counts
+        * widths
+        * (prepared.bags[side].kinds[vocabulary.word_terms] != NUMBER)
     )
-    is_known = known[wording.word_terms]
+    is_known = known[vocabulary.word_terms]
     if (widths == 1).any():
         # A character counts as known if it is part of an entry that these documents hold.
-        held = np.flatnonzero(known & (features.sides[side].frequencies.counts[: len(known)] > 0))
-        known[wording.terms.parts(held).ids] = True
-        is_known |= (widths == 1) & known[wording.word_terms]
+        held = np.flatnonzero(known & (prepared.bags[side].frequencies.counts[: len(known)] > 0))
+        known[vocabulary.terms.parts(held).ids] = True
+        is_known |= (widths == 1) & known[vocabulary.word_terms]
     return SideSummary(
-        wording.terms.language,
+        vocabulary.terms.language,
         len(corpus),
         unmatched,
         int(np.count_nonzero(corpus.texts.lengths == 0)),
-        len(roster.members.ids) - len(roster),
-        copies,
+        len(index.members.ids) - len(index),
+        int(prepared.copies[side].sum()),
         corpus.collection.skipped,
         float(weights[is_known].sum() / max(weights.sum(), 1)),
-        corpus.commonest(wording.word_counts * ((weights > 0) & ~is_known), _UNKNOWN_WORDS),
+        corpus.commonest(vocabulary.word_counts * ((weights > 0) & ~is_known), _UNKNOWN_WORDS),
     )
 
 

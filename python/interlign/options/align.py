@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
 
+from interlign.errors import InputError
 from interlign.options import common
 from interlign.options.base import Flag
 from interlign.options.common import LARGE_JOBS, StrPath
 
 if TYPE_CHECKING:
+    from interlign.documents.config import AutoConfig
     from interlign.documents.model import DocumentModel
 
 MORE_OUTPUT, METHODS = "More output", "Methods"
@@ -23,13 +25,10 @@ GroupBy: TypeAlias = Annotated[
 ]
 
 
-@dataclass(frozen=True)
-class AlignOptions(common.JobOptions, common.ReadingOptions):
-    source: common.Positional
-    target: common.Positional
-    dictionary: common.Dictionaries = None
-    _: KW_ONLY
-    output: common.Output = None
+@dataclass(frozen=True, kw_only=True)
+class MatchOptions(common.JobOptions, common.ReadingOptions):
+    """Those that decide the pairs."""
+
     languages: common.Languages = None
     min_score: Annotated[
         float | None,
@@ -51,38 +50,12 @@ class AlignOptions(common.JobOptions, common.ReadingOptions):
     ] = None
     no_lexicon: common.NoLexicon = False
 
-    format: Annotated[
-        str | None,
-        Flag(
-            "tsv, csv, jsonl, parquet, bitextor or wmt16. Default: by extension, else tsv.",
-            "F",
-            MORE_OUTPUT,
-        ),
-    ] = None
-    with_text: Annotated[bool, Flag("Add the two texts to each pair.", None, MORE_OUTPUT)] = False
-    unmatched: Annotated[
-        StrPath | None, Flag("List the documents left without a partner.", "PATH", MORE_OUTPUT)
-    ] = None
-    report: Annotated[
-        StrPath | None, Flag("Write an HTML page for judging the result.", "PATH", MORE_OUTPUT)
-    ] = None
-    save_dictionary: Annotated[
-        StrPath | None, Flag("Write the translations that were learned.", "PATH", MORE_OUTPUT)
-    ] = None
-    save_model: Annotated[
-        StrPath | None, Flag("Save what was learned, for --model.", "PATH", MORE_OUTPUT)
-    ] = None
-
     group_by: GroupBy = None
     window: Annotated[
         float | None,
         Flag("Pair only documents this close in date.", "DAYS", LARGE_JOBS, least=0, most=1e6),
     ] = None
     date_field: Annotated[str | None, Flag("Default: date.", "NAME", LARGE_JOBS)] = None
-    model: Annotated[
-        "DocumentModel | StrPath | None",
-        Flag("Align with a saved model, without learning.", "PATH", LARGE_JOBS),
-    ] = None
 
     method: Annotated[
         Literal["auto", "paper", "word-by-word", "cca", "opca"] | None,
@@ -114,4 +87,50 @@ class AlignOptions(common.JobOptions, common.ReadingOptions):
     train: Annotated[
         Sequence[common.Data] | None,
         Flag("Known pairs, for cca and opca.", "SOURCE TARGET GOLD", METHODS, count=3),
+    ] = None
+    config: "AutoConfig | None" = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.date_field is not None and self.window is None:
+            raise InputError("date_field needs a window: how many days partners may lie apart")
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """The extra fields to read, by what they are for."""
+        date = None if self.window is None else self.date_field or "date"
+        return {use: name for use, name in [("group", self.group_by), ("date", date)] if name}
+
+
+@dataclass(frozen=True)
+class AlignOptions(MatchOptions):
+    source: common.Positional
+    target: common.Positional
+    dictionary: common.Dictionaries = None
+    _: KW_ONLY
+    output: common.Output = None
+    format: Annotated[
+        str | None,
+        Flag(
+            "tsv, csv, jsonl, parquet, bitextor or wmt16. Default: by extension, else tsv.",
+            "F",
+            MORE_OUTPUT,
+        ),
+    ] = None
+    with_text: Annotated[bool, Flag("Add the two texts to each pair.", None, MORE_OUTPUT)] = False
+    unmatched: Annotated[
+        StrPath | None, Flag("List the documents left without a partner.", "PATH", MORE_OUTPUT)
+    ] = None
+    report: Annotated[
+        StrPath | None, Flag("Write an HTML page for judging the result.", "PATH", MORE_OUTPUT)
+    ] = None
+    save_dictionary: Annotated[
+        StrPath | None, Flag("Write the translations that were learned.", "PATH", MORE_OUTPUT)
+    ] = None
+    save_model: Annotated[
+        StrPath | None, Flag("Save what was learned, for --model.", "PATH", MORE_OUTPUT)
+    ] = None
+    model: Annotated[
+        "DocumentModel | StrPath | None",
+        Flag("Align with a saved model, without learning.", "PATH", LARGE_JOBS),
     ] = None

@@ -1,0 +1,45 @@
+import numpy as np
+from numpy.typing import NDArray
+
+_Csr = tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.int64]]
+
+FEATURES: tuple[str, ...]
+FIRST_DIRECTED: int
+FEATURE_UNIT: float
+
+def make_queries(
+    table: object, documents: NDArray[np.int32], /
+) -> tuple[NDArray[np.void], NDArray[np.int32], NDArray[np.int64]]: ...
+def compare(
+    table: object,
+    documents: NDArray[np.int32],
+    candidates: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    /,
+) -> NDArray[np.int16]: ...
+def find_support(
+    table: object, document: int, candidate: int, /
+) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]: ...
+def propose_translations(table: object, threads: int, /) -> _Csr: ...
+def count_translations(
+    table: object, threads: int, /
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]: ...
+def pair_odds(
+    rows: NDArray[np.integer],
+    cols: NDArray[np.integer],
+    evidence: NDArray[np.floating],
+    row_count: int,
+    col_count: int,
+    known_pairs: float,
+    doubted_share: float,
+    threads: int,
+    /,
+) -> NDArray[np.float64]: ...
+def leading_scores(
+    nodes: NDArray[np.integer],
+    scores: NDArray[np.float32],
+    floor: float,
+    node_count: int,
+    count: int,
+    /,
+) -> NDArray[np.float32]: ...

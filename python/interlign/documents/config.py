@@ -1,0 +1,62 @@
+"""The default method's hand-set constants. An ablation passes `config=AutoConfig(...)` to align."""
+
+from dataclasses import dataclass
+
+from interlign.lexicon.bags import BagConfig
+from interlign.lexicon.table import TableConfig
+
+
+@dataclass(frozen=True)
+class AutoConfig:
+    bags: BagConfig = BagConfig()
+    table: TableConfig = TableConfig()
+    stems: bool = True
+
+    boilerplate_words: int = 20
+    """Boilerplate is a prefix or suffix of at least so many words..."""
+    boilerplate_documents: int = 8
+    """...that so many distinct documents share."""
+    least_words_left: int = 12
+    """A document that would keep fewer is a variant of the others, and stays whole."""
+
+    copy_own_ratio: float = 2.5
+    """A word is typical of its side if it is this much commoner there..."""
+    copy_foreign_ratio: float = 1.5
+    """...and of the other side at this ratio, which the copies themselves lower."""
+    copy_menu_words: float = 2.5
+    copy_own_share: float = 0.1
+    """An untranslated copy has under menu_words + own_share * foreign words of its own side..."""
+    copy_least_words: float = 7
+    """...and at least so many foreign words."""
+
+    candidates: int = 10
+    large_pool: int = 20_000
+    large_pool_candidates: int = 7
+    """Enough there, as a later round searches the documents that are left."""
+    search_postings: int = 22_000
+    search_postings_growth: float = 14
+    """A query reads search_postings + growth * sqrt(pool size) postings."""
+
+    small_corpus_log_prior: float = 1.0
+    """Added to each pair's log odds over n * m, so it vanishes on large inputs."""
+    doubted_share: float = 0.2
+    """An estimated share of pairs below this is discounted, by up to half."""
+
+    rounds: int = 4
+    frozen_score: float = 0.998
+    """A pair this likely takes no part in later rounds."""
+    sure_score: float = 0.8
+    least_progress: float = 0.1
+    """A round follows if the sure pairs grew by this share, or the pools shrank by twice it."""
+    least_doubt: float = 0.002
+    """Large pools get a third round only if this share of the pairs is expected to be wrong."""
+
+    learns: bool = True
+    least_learning_score: float = 0.3
+    pseudo_label_share: float = 0.8
+    most_pseudo_labels: int = 2500
+    pseudo_label_weight: float = 0.35
+    """The best unlikely pairs count this much: documents on one topic share translations too."""
+    most_learning_pairs: int = 100_000
+    most_learning_work: float = 4e8
+    """A bound on the sum over pairs of the product of their sizes."""

@@ -1,0 +1,1 @@
+"""Decoding: from log odds to probabilities, a matching, and pairs of the documents."""

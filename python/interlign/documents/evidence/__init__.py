@@ -1,0 +1,1 @@
+"""Evidence: each kind gives log odds for the candidate pairs, and they are added."""

@@ -1,0 +1,42 @@
+"""The features of candidate pairs; cpp/documents/features.hpp defines them."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from interlign._core import documents as core
+from interlign.documents.edges import DocIds, Edges
+from interlign.documents.rounds import Round
+from interlign.lexicon.bags import TermBags
+from interlign.lexicon.table import Parameters
+from interlign.ragged import Ragged
+
+NAMES = (*core.FEATURES, *(f"{name}_difference" for name in core.FEATURES[core.FIRST_DIRECTED :]))
+
+
+def pair_features(state: Round, edges: Edges) -> NDArray[np.int16]:
+    """The sum of both directions' features, then the directed ones of the row less the column's."""
+    shape = len(state.prepared.bags[0]), len(state.prepared.bags[1])
+    numbers = sparse.csr_array(
+        (np.arange(len(edges), dtype=np.int32), (edges.rows, edges.cols)), shape=shape
+    )
+    features = np.zeros((len(edges), len(NAMES)), np.int16)
+    for side in (0, 1):
+        lines = numbers.tocsc() if side else numbers
+        candidates = Ragged(lines.indices, lines.indptr.astype(np.int64))
+        items = ((shard, candidates.select(shard), side) for shard in state.shards[side])
+        start = 0
+        for (share,) in state.map(compare, side, items, state.tables[side].parameters):
+            features[lines.data[start : start + len(share)]] += share
+            start += len(share)
+    return features
+
+
+def compare(
+    item: tuple[DocIds, Ragged, int], source: TermBags, target: TermBags, table: Parameters
+) -> tuple[NDArray[np.int16]]:
+    documents, candidates, side = item
+    found = core.compare(
+        table.between(source, target), documents, candidates.ids, candidates.offsets
+    )
+    return (np.hstack([found, (-1 if side else 1) * found[:, core.FIRST_DIRECTED :]]),)

@@ -1,0 +1,133 @@
+"""The default method: retrieve, weigh and decode; freeze the sure pairs, learn, and go again."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from interlign.documents.config import AutoConfig
+from interlign.documents.decode.posterior import decode
+from interlign.documents.edges import DocIds, Edges
+from interlign.documents.evidence import text
+from interlign.documents.evidence.stats import CorpusStats
+from interlign.documents.learn import AdaptedLexicon, learn, with_pseudo_labels
+from interlign.documents.methods.base import Method, Outcome
+from interlign.documents.model import DocumentModel
+from interlign.documents.model_fitting import fit_auto_model
+from interlign.documents.prepare import Prepared
+from interlign.documents.retrieve import retrieve
+from interlign.documents.retrieve.lexical import lexical_candidates
+from interlign.documents.rounds import Evidence, Retriever, Round
+from interlign.execution.progress import stage
+from interlign.execution.runner import Runner
+from interlign.options.align import MatchOptions
+
+
+@dataclass(frozen=True)
+class AutoMethod(Method):
+    retrievers: tuple[Retriever, ...] = (lexical_candidates,)
+    evidence: tuple[Evidence, ...] = (text.text_evidence,)
+
+    name = "auto"
+    options = ("rank", "refine", "vocabulary")
+    gives_probabilities = True
+
+    def config(self, options: MatchOptions) -> AutoConfig:
+        return options.config or AutoConfig()
+
+    def run(
+        self, prepared: Prepared, model: DocumentModel | None, options: MatchOptions, runner: Runner
+    ) -> Outcome:
+        rounds = _Rounds(
+            self, prepared, model.adapted if model else None, self.config(options), runner
+        )
+        pairs = rounds.match()
+        edges = pairs if options.top is None or not len(pairs) else rounds.rank(options.top)
+        fit = partial(fit_auto_model, prepared, pairs, rounds.stats, model, options)
+        return Outcome(edges, rounds.tables, fit)
+
+
+class _Rounds:
+    def __init__(
+        self,
+        method: AutoMethod,
+        prepared: Prepared,
+        adapted: AdaptedLexicon | None,
+        config: AutoConfig,
+        runner: Runner,
+    ) -> None:
+        self._method, self._prepared, self._config, self._runner = method, prepared, config, runner
+        self._adapted, self._learns = adapted, config.learns and adapted is None
+        self._memory: dict[str, Any] = {text.MODEL_STATS: adapted and adapted.stats}
+        self._sizes = len(prepared.bags[0]), len(prepared.bags[1])
+        self.tables = adapted.applied_to(prepared.priors) if adapted else prepared.priors
+
+    @property
+    def stats(self) -> CorpusStats:
+        return self._memory.get(text.STATS) or CorpusStats.none()
+
+    def match(self) -> Edges:
+        """The matching with the most right pairs to expect; scores are probabilities."""
+        self._runner.identify(self._inputs())
+        config, frozen, pairs = self._config, Edges.none(), Edges.none()
+        learned_from, searched = 0, math.inf
+        for number in range(1, config.rounds + 1):
+            pools = frozen.others(*self._sizes)
+            # Any first pairs are worth learning from, however few are sure.
+            sure = int(np.count_nonzero(pairs.scores > config.sure_score)) + (len(pairs) > 0)
+            grown = self._learns and sure > (1 + config.least_progress) * learned_from
+            narrowed = sum(map(len, pools)) < (1 - 2 * config.least_progress) * searched
+            if not all(map(len, pools)) or not (grown or narrowed):
+                break
+            large = min(map(len, pools)) > config.large_pool
+            doubt = np.minimum(pairs.scores, 1 - pairs.scores).sum()
+            if large and number > 2 and doubt < config.least_doubt * pairs.scores.sum():
+                break
+            if grown:
+                labels = with_pseudo_labels(pairs, min(self._sizes), config)
+                self._adapted, self.tables = learn(
+                    self._prepared.priors, labels, self.stats, config, self._runner.threads
+                )
+                learned_from = sure
+            count = config.large_pool_candidates if large else config.candidates
+            fresh = self._round(f"Round {number}", pools, count)[1]
+            pairs = frozen + fresh
+            frozen += fresh[fresh.scores >= config.frozen_score]
+            searched = sum(map(len, pools))
+        return pairs
+
+    def rank(self, count: int) -> Edges:
+        """At least `count` candidates for each source document, with their probabilities."""
+        pools = Edges.none().others(*self._sizes)
+        return self._round("Ranking", pools, max(count, self._config.candidates))[0]
+
+    def _round(self, name: str, pools: tuple[DocIds, DocIds], count: int) -> tuple[Edges, Edges]:
+        """All candidates among the pools, and the matching of them."""
+        learned = self._adapted.pairs if self._adapted else 0
+        with stage(name, 2 * sum(map(len, pools))) as advance:
+            state = Round(
+                name, self._prepared, self.tables, pools, count, self._config, self._runner,
+                advance, self._memory, learned,
+            )  # fmt: skip
+            edges = retrieve(state, self._method.retrievers)
+            if not len(edges):
+                return Edges.none(), Edges.none()
+            for evidence in self._method.evidence:
+                edges.scores += evidence(state, edges)
+            return decode(state, edges)
+
+    def _inputs(self) -> Iterator[Any]:
+        """All that decides the result."""
+        stages = (*self._method.retrievers, *self._method.evidence)
+        yield repr((self._config, [getattr(s, "__name__", type(s)) for s in stages]))
+        yield text.WEIGHTS_FILE.read_bytes()
+        for table, ranges in zip(self.tables, self._prepared.ranges, strict=True):
+            side = table.source
+            for matrix in (side.bags, table.probabilities):
+                yield from (matrix.data, matrix.indices, matrix.indptr)
+            yield from (side.kinds, side.rates, side.sizes, table.support, *ranges)
+        if self._adapted is not None:
+            yield np.append(self._adapted.stats.sums, self._adapted.pairs)

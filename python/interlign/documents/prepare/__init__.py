@@ -1,0 +1,117 @@
+"""Preparation, which all methods share: from two corpora to distinct documents as bags of terms."""
+
+from collections import deque
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from interlign.corpus.corpus import Corpus
+from interlign.documents.config import AutoConfig
+from interlign.documents.model import DocumentModel
+from interlign.documents.prepare.blocking import BlockingKeys, blocking_keys
+from interlign.documents.prepare.boilerplate import trim_boilerplate
+from interlign.documents.prepare.copies import Mask, find_copies
+from interlign.documents.prepare.dedup import CandidateRange, DedupIndex, dedup_indexes
+from interlign.execution.progress import stage
+from interlign.execution.threads import parallel_map
+from interlign.io.dictionaries import Dictionary
+from interlign.lexicon.bags import TermBags, WordTerms, count_documents, prune, with_statistics
+from interlign.lexicon.priors import TermLinks, dictionary_links, join_links, same_word_links
+from interlign.lexicon.table import TranslationTable, expand_entries, prior_tables
+from interlign.options.align import MatchOptions
+from interlign.text.languages import detect_languages
+from interlign.text.terms import Bags, Terms
+
+
+@dataclass
+class Prepared:
+    corpora: tuple[Corpus, Corpus]
+    keys: tuple[BlockingKeys, BlockingKeys]
+    copies: tuple[Mask, Mask]
+    indexes: tuple[DedupIndex, DedupIndex]
+    vocabularies: tuple[WordTerms, WordTerms]
+    bags: tuple[TermBags, TermBags]
+    entries: TermLinks
+    """Those of the dictionaries."""
+    config: AutoConfig | None
+    threads: int
+
+    @property
+    def terms(self) -> tuple[Terms, Terms]:
+        return self.vocabularies[0].terms, self.vocabularies[1].terms
+
+    @cached_property
+    def ranges(self) -> tuple[CandidateRange, CandidateRange]:
+        source, target = self.indexes
+        return source.candidate_range(target), target.candidate_range(source)
+
+    @cached_property
+    def priors(self) -> tuple[TranslationTable, TranslationTable]:
+        """The dictionaries as they are or, with a config, with all that they suggest."""
+        links, config = [self.entries], (self.config or AutoConfig()).table
+        if self.config:
+            source, target = self.vocabularies
+            links += expand_entries(self.entries, self.terms, self.bags, config)
+            words, terms = (source.words, target.words), (source.word_terms, target.word_terms)
+            links.append(same_word_links(words, terms))
+        return prior_tables(links, self.bags, config)
+
+
+def prepare(
+    corpora: tuple[Corpus, Corpus],
+    dictionaries: list[Dictionary],
+    model: DocumentModel | None,
+    options: MatchOptions,
+    config: AutoConfig | None,
+    threads: int,
+    set_aside: tuple[Mask, Mask] | None = None,
+) -> Prepared:
+    """With a config, boilerplate is cut, terms are stems and sounds, and bags are bounded."""
+    languages = model.languages if model else options.languages
+    if config and set_aside is None:
+        list(parallel_map(partial(trim_boilerplate, config=config), corpora, threads))
+    if set_aside is None and languages and languages[0] == languages[1]:
+        set_aside = np.zeros(len(corpora[0]), bool), np.zeros(len(corpora[1]), bool)
+    copies = set_aside or find_copies(*corpora, config or AutoConfig())
+    keys = blocking_keys(corpora, options)
+    indexes = dedup_indexes(corpora, copies, keys, options.window)
+
+    with stage("Finding terms"):
+        counts = [
+            corpus.word_counts(index.rows) for corpus, index in zip(corpora, indexes, strict=True)
+        ]
+        if model is not None:
+            terms = model.terms[0].copy(), model.terms[1].copy()
+        else:
+            languages = languages or detect_languages(*map(Corpus.commonest, corpora, counts))
+            stemmed = bool(config and config.stems)
+            terms = Terms(languages[0], stemmed=stemmed), Terms(languages[1], stemmed=stemmed)
+        source, target = (
+            WordTerms(side, words, side.add_words(words), side_counts)
+            for side, words, side_counts in zip(
+                terms, map(Corpus.word_lines, corpora), counts, strict=True
+            )
+        )
+        vocabularies = corpora[0].words, corpora[1].words
+        given = [dictionary_links(dictionary, terms, vocabularies) for dictionary in dictionaries]
+        entries = join_links([model.entries, *given] if model else given)
+
+        each, limits = max(threads // 2, 1), config.bags if config else None
+        earlier = model.frequencies if model else (None, None)
+
+        def bag(side: int) -> deque[Bags]:
+            return (source, target)[side].bags(corpora[side], indexes[side].rows, limits, each)
+
+        bags = list(parallel_map(bag, (0, 1), threads))
+        found = list(map(count_documents, bags, earlier))
+
+        def finish(side: int) -> TermBags:
+            if limits:
+                prune(bags[side], found[side], found[1 - side], limits, each)
+            return with_statistics(bags[side], terms[side], earlier[side])
+
+        first, second = parallel_map(finish, (0, 1), threads)
+    return Prepared(
+        corpora, keys, copies, indexes, (source, target), (first, second), entries, config, threads
+    )

@@ -1,0 +1,169 @@
+"""Each language's documents as bags of terms, with the statistics that evidence rests on."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from interlign._core import text as core
+from interlign.corpus.corpus import Corpus, drain
+from interlign.ragged import Ragged
+from interlign.text.sounds import SOUND_TERMS, sound_terms
+from interlign.text.terms import Bagger, Bags, Terms
+from interlign.text.words import line_lengths, word_widths
+
+WORD, NUMBER, SOUND = range(3)  # TermKind in cpp/lexicon/prediction.hpp
+
+
+@dataclass(frozen=True)
+class BagConfig:
+    most_terms: int = 320
+    """A document keeps so many, by IDF, count and position. This bounds its cost."""
+    phonetic_words: int = 200
+    """Only the first so many words of a document give phonetic n-grams..."""
+    phonetic_word_rate: float = 0.04
+    phonetic_word_count: int = 200
+    """...if they are rarer than both these, for each document and in all: names are rare."""
+    phonetic_ngram_rate: float = 0.1
+    """An n-gram in a larger share of the documents is dropped."""
+
+
+# With few documents, a term's length says more of its rate than its count does.
+_RATE_BY_LENGTH = np.array([0.5, 0.5, 0.5, 0.25, 0.08, 0.04, 0.02])
+_PRIOR_DOCUMENTS = 5
+
+_WORDS_AT_ONCE = 2_000_000
+
+
+@dataclass
+class Frequencies:
+    """In how many of so many documents each term stands. The last SOUND_TERMS are sounds."""
+
+    counts: NDArray[np.int64]
+    documents: int
+
+
+def make_room(values: NDArray[Any], term_count: int) -> NDArray[Any]:
+    """Values by term, with zeros for the terms that were numbered since: before the sounds."""
+    gap = np.zeros(term_count - len(values), values.dtype)
+    return np.concatenate([values[:-SOUND_TERMS], gap, values[-SOUND_TERMS:]])
+
+
+@dataclass
+class WordTerms:
+    """How the words of a corpus turn into terms."""
+
+    terms: Terms
+    words: bytes
+    word_terms: NDArray[np.int32]
+    word_counts: NDArray[np.int64]
+
+    def bags(
+        self, corpus: Corpus, rows: NDArray[np.int32], config: BagConfig | None, threads: int
+    ) -> deque[Bags]:
+        """In shards, so that no step needs room for two copies of them all."""
+        ends = np.cumsum(corpus.texts.lengths[rows]) // _WORDS_AT_ONCE
+        shards = np.split(rows, np.flatnonzero(np.diff(ends)) + 1)
+        lengths, sounds = np.zeros(len(self.word_terms), np.int64), np.empty(0, np.int32)
+        end = 2 * config.phonetic_words if config else 0  # In half words.
+        if config:
+            early = np.zeros(len(lengths), bool)
+            for shard in shards:
+                early |= corpus.texts.select(shard, 2 * end).counts(len(early)) > 0
+            most = min(config.phonetic_word_rate * len(rows) + 10, config.phonetic_word_count)
+            rare = np.flatnonzero(early & (self.word_counts <= most))
+            found = sound_terms(corpus.words.select(rare))
+            lengths[rare], sounds = found.lengths, found.ids + np.int32(len(self.terms))
+        extras = Ragged.of_lengths(sounds, lengths)
+        bagger = Bagger(self.terms, self.words, self.word_terms, extras, end)
+        return deque(bagger(corpus.texts.select(shard), threads) for shard in shards)
+
+
+@dataclass
+class TermBags:
+    """The core reads the first five; see TermBags in cpp/lexicon/prediction.hpp."""
+
+    bags: Bags
+    kinds: NDArray[np.uint8]
+    rates: NDArray[np.float32]
+    sizes: NDArray[np.float32]
+    idf_sums: NDArray[np.float32]
+    frequencies: Frequencies
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @property
+    def first_sound(self) -> int:
+        return self.bags.term_count - SOUND_TERMS
+
+
+def count_documents(shards: Sequence[Bags], earlier: Frequencies | None) -> Frequencies:
+    counts = np.zeros(shards[0].term_count, np.int64)
+    for bags in shards:
+        counts += bags.terms.counts(bags.term_count)
+    documents = sum(bags.shape[0] for bags in shards)
+    if earlier is None:
+        return Frequencies(counts, documents)
+    return Frequencies(
+        counts + make_room(earlier.counts, len(counts)), documents + earlier.documents
+    )
+
+
+def prune(
+    shards: deque[Bags], own: Frequencies, other: Frequencies, config: BagConfig, threads: int
+) -> None:
+    """Drop the sounds that cannot tell anything, and the least telling words of long documents."""
+    weights = np.log((own.documents + 1) / (own.counts + 0.5)).astype(np.float32)
+    weights[-SOUND_TERMS:] *= (other.counts[-SOUND_TERMS:] > 0) & (
+        own.counts[-SOUND_TERMS:] <= config.phonetic_ngram_rate * own.documents + 5
+    )
+    first_sound = len(weights) - SOUND_TERMS
+    for _ in range(len(shards)):
+        kept = core.prune_bags(shards.popleft(), weights, first_sound, config.most_terms, threads)
+        shards.append(Bags(*kept, len(weights)))
+
+
+def with_statistics(shards: deque[Bags], terms: Terms, earlier: Frequencies | None) -> TermBags:
+    """Uses up the shards."""
+    frequencies = count_documents(shards, earlier)
+    lengths = np.concatenate([bags.terms.lengths for bags in shards])
+    data, indices = deque(bags.data for bags in shards), deque(bags.indices for bags in shards)
+    shards.clear()
+    lists = Ragged.of_lengths(drain(indices), lengths)
+    bags = Bags(drain(data), lists.ids, lists.offsets, len(frequencies.counts))
+
+    counts, documents = frequencies.counts, max(frequencies.documents, 1)
+    lines = terms.lines()
+    firsts = np.frombuffer(b"\n" + lines, np.uint8)
+    firsts = firsts[np.flatnonzero(firsts == 10)[:-1] + 1]
+    numeric = (firsts >= ord("0")) & (firsts <= ord("9"))
+    kinds = np.concatenate([numeric, np.full(SOUND_TERMS, SOUND)]).astype(np.uint8)
+
+    lengths = line_lengths(lines) * np.where(word_widths(lines) == 2, 1, 2) + 2 * numeric
+    guesses = np.full(bags.term_count, _RATE_BY_LENGTH[-1])
+    guesses[: len(lengths)] = _RATE_BY_LENGTH[np.minimum(lengths, len(_RATE_BY_LENGTH) - 1)]
+    # The document in hand is among those counted, and says nothing about chance.
+    others = np.maximum(counts - 1, 0) + 0.4 * documents / (documents + 20)
+    rates = (others + _PRIOR_DOCUMENTS * guesses) / (documents - 1 + _PRIOR_DOCUMENTS)
+
+    sizes = np.stack(
+        [
+            (bags.terms.sums(among) + 1) / (counts[among].sum() / documents + 1)
+            for among in (kinds != SOUND, kinds == SOUND)
+        ],
+        axis=1,
+    )
+    idf_sums = bags.terms.sums(-np.log(np.minimum(rates, 1)) * (kinds != SOUND))
+    single = np.float32
+    return TermBags(
+        bags,
+        kinds,
+        rates.astype(single),
+        sizes.astype(single),
+        idf_sums.astype(single),
+        frequencies,
+    )
