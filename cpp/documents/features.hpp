@@ -45,7 +45,7 @@ namespace interlign {
 enum Feature { INTERLIGN_DOCUMENT_FEATURES(INTERLIGN_ENUMERATOR) kFeatures };
 #undef INTERLIGN_ENUMERATOR
 #define INTERLIGN_NAME(enumerator, name) #name,
-constexpr std::array kFeatureNames{INTERLIGN_DOCUMENT_FEATURES(INTERLIGN_NAME)};
+inline constexpr std::array kFeatureNames{INTERLIGN_DOCUMENT_FEATURES(INTERLIGN_NAME)};
 #undef INTERLIGN_NAME
 
 // Features are stored as multiples of this, to halve the memory of the candidate graph.

@@ -10,6 +10,10 @@ if TYPE_CHECKING:
     from interlign import solvers as solvers
     from interlign.api import align as align
     from interlign.api import load as load
+    from interlign.documents.config import AutoConfig as AutoConfig
+    from interlign.documents.model import DocumentModel as DocumentModel
+    from interlign.documents.result import Pairs as Pairs
+    from interlign.documents.result import Result as Result
     from interlign.evaluation import evaluate as evaluate
     from interlign.sentences.pipeline import align_sentences as align_sentences
     from interlign.words import align_words as align_words
@@ -21,6 +25,10 @@ __version__ = "0.1.0"
 _HOMES: dict[str, str] = {
     "align": "interlign.api",
     "load": "interlign.api",
+    "AutoConfig": "interlign.documents.config",
+    "DocumentModel": "interlign.documents.model",
+    "Pairs": "interlign.documents.result",
+    "Result": "interlign.documents.result",
     "evaluate": "interlign.evaluation",
     "align_sentences": "interlign.sentences.pipeline",
     "align_words": "interlign.words",

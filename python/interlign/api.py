@@ -15,7 +15,7 @@ from interlign.io.archive import archive_kind
 from interlign.io.collections import open_collection
 from interlign.io.dictionaries import dictionary_sources, read_dictionaries
 from interlign.io.files import StrPath, check_outputs, write_outputs
-from interlign.io.languages import language_code
+from interlign.io.languages import language_pair
 from interlign.io.writers.pairs import pair_format
 from interlign.options.align import AlignOptions
 from interlign.options.base import takes
@@ -39,7 +39,7 @@ def align(options: AlignOptions) -> Result:
     pair_format(options.unmatched)
     if model is not None and not isinstance(model, DocumentModel):
         model = document_model.load_model(model)
-    codes = options.languages and tuple(map(language_code, options.languages))
+    codes = language_pair(options.languages)
     if model and codes and codes != model.languages:
         if codes[::-1] != model.languages:
             raise InputError(f"the model is only for the languages {' and '.join(model.languages)}")
@@ -47,16 +47,20 @@ def align(options: AlignOptions) -> Result:
     languages = model.languages if model else codes
     options = replace(options, languages=languages)
     method = choose_method(options, model)
-    if method.needs_dictionary and not (model or sources):
+    if method.needs_dictionary and options.no_lexicon and not (model or sources):
         raise InputError(f"the method {method.name} needs a dictionary; only auto works without")
     if options.save_dictionary is not None and not method.gives_probabilities:
         raise InputError(f"the method {method.name} learns no dictionary to save; auto does")
 
     with open_runner(options.threads, options.work_dir, options.scheduler) as runner:
-        opened = partial(open_collection, fields=list(options.fields.values()), **options.reading)
-        first, second = languages or (None, None)
-        source = opened(options.source, name="source", language=first)
-        target = opened(options.target, name="target", language=second)
+        fields, (first, second) = list(options.fields.values()), languages or (None, None)
+        source, target = (
+            open_collection(side, name=name, language=code, fields=fields, **options.reading)
+            for side, name, code in [
+                (options.source, "source", first),
+                (options.target, "target", second),
+            ]
+        )
         dictionaries = read_dictionaries(sources, languages=languages, encoding=options.encoding)
         corpora = read_corpus(source, runner), read_corpus(target, runner)
         result = align_corpora(corpora, dictionaries, options, runner, model, method)

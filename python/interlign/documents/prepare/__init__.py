@@ -17,7 +17,7 @@ from interlign.execution.progress import stage
 from interlign.execution.threads import parallel_map
 from interlign.io.dictionaries import Dictionary
 from interlign.lexicon.bags import TermBags, WordTerms, count_documents, prune, with_statistics
-from interlign.lexicon.priors import TermLinks, dictionary_links, join_links, same_word_links
+from interlign.lexicon.priors import TermLinks, join_links, prior_links, same_word_links
 from interlign.lexicon.table import TranslationTable, expand_entries, prior_tables
 from interlign.options.align import MatchOptions
 from interlign.text.languages import detect_languages
@@ -94,8 +94,10 @@ def prepare(
             )
         )
         vocabularies = corpora[0].words, corpora[1].words
-        given = [dictionary_links(dictionary, terms, vocabularies) for dictionary in dictionaries]
-        entries = join_links([model.entries, *given] if model else given)
+        # A model holds its own entries, and the paper's methods keep to the user's.
+        lexicon = not (options.no_lexicon or model or (dictionaries and not config))
+        entries = prior_links(dictionaries, terms, vocabularies, lexicon=lexicon)
+        entries = join_links([model.entries, entries]) if model else entries
 
         each, limits = max(threads // 2, 1), config.bags if config else None
         earlier = model.frequencies if model else (None, None)
