@@ -100,4 +100,4 @@ def test_the_complete_graph_has_a_limit(monkeypatch):
 @pytest.mark.parametrize("dictionary", [None, [("hund", "chien")]])
 def test_the_paper_needs_a_dictionary_that_fits(dictionary):
     with pytest.raises(interlign.InputError, match="needs a dictionary"):
-        interlign.align(["one"], ["uno"], dictionary, method="paper")
+        interlign.align(["one"], ["uno"], dictionary, method="paper", no_lexicon=True)

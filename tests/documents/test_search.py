@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from interlign._core import evidence, search
+from interlign._core import documents as core
+from interlign._core import search
 
 
 def query_terms(queries, chances=1):
@@ -66,17 +67,15 @@ def test_beliefs_do_not_depend_on_the_threads():
         sparse.random_array((20_000, 20_000), density=5e-4, rng=generator).tocsr().nonzero()
     )
     problem = rows, cols, generator.normal(5, 4, len(rows)), 20_000, 20_000, -1, 0.2
-    odds = evidence.pair_odds(*problem, 1)
-    assert np.array_equal(odds, evidence.pair_odds(*problem, 3))
+    odds = core.pair_odds(*problem, 1)
+    assert np.array_equal(odds, core.pair_odds(*problem, 3))
     assert np.bincount(cols, odds / (1 + odds)).max() < 1.001
 
 
 def test_beliefs_are_exact_on_a_graph_without_cycles():
     # The path r0 - c0 - r1 - c1 has the matchings {}, {a}, {b}, {c} and {a, c}.
     ratios, prior = np.array([8.0, 3.0, 5.0]), 1.5 / 1.5**2
-    odds = evidence.pair_odds(
-        np.array([0, 1, 1]), np.array([0, 0, 1]), np.log(ratios), 2, 2, 1, 0, 1
-    )
+    odds = core.pair_odds(np.array([0, 1, 1]), np.array([0, 0, 1]), np.log(ratios), 2, 2, 1, 0, 1)
     a, b, c = ratios * prior
     expected = np.array([a + a * c, b, c + a * c]) / (1 + a + b + c + a * c)
     assert odds / (1 + odds) == pytest.approx(expected, rel=1e-5)
