@@ -106,3 +106,19 @@ def test_the_words_of_a_corpus_pickle():
     words = pickle.loads(pickle.dumps(corpus.words))
     assert words.join(corpus.texts.ids, corpus.texts.offsets).decode() == "b a b\nä\n"
     assert words.find(b"b\nc\n").tolist() == [0, -1]
+
+
+def test_a_corpus_tells_the_languages_of_its_documents():
+    english = "The committee will meet again next week to discuss the budget.\n"
+    german = "Der Ausschuss trifft sich nächste Woche, um über den Haushalt zu sprechen. "
+    texts = [english, "", english * 4 + german * 30 + english * 4, german * 9]
+    corpus = read_corpus(open_collection(texts, name="source"), Runner(1))
+    assert corpus.languages(np.array([3, 2, 1, 0])).codes[:, 0].tolist() == [
+        "de",
+        "de",
+        "und",
+        "en",
+    ]
+    turned = read_corpus(open_collection(texts[::-1], name="source"), Runner(1))
+    assert corpus.sample() == pickle.loads(pickle.dumps(turned)).sample()
+    assert max(map(len, corpus.sample())) < 610

@@ -1,4 +1,4 @@
-"""A collection read into numbered words. Its text is not kept."""
+"""A collection read into numbered words. Of its text only excerpts are kept."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -14,9 +14,11 @@ from interlign.execution.progress import Advance, stage
 from interlign.execution.runner import Runner
 from interlign.io.collections import Collection
 from interlign.ragged import Ragged
+from interlign.text.languages import LanguageShares, identify
 from interlign.text.words import Split, Vocabulary, from_lines, split, to_lines
 
 _TELLING_WORDS = 500
+_EXCERPT_PIECE, _SAMPLE_TEXTS = 200, 1000
 
 
 @dataclass
@@ -29,6 +31,12 @@ class Corpus:
     """Commonest first, so that numbers do not depend on the order of the documents."""
     texts: Ragged
     hashes: NDArray[np.uint64]
+    urls: list[str | None]
+    declared_languages: list[str | None]
+    alternates: list[tuple[tuple[str, str], ...]]
+    excerpt_store: Store[Any]
+    keys: NDArray[np.int64] | None = None
+    """Blocking keys, if this is a part of a collection for which they were made."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -49,29 +57,62 @@ class Corpus:
         words = from_lines(self.words.select(chosen))
         return dict(zip(words, counts[chosen].tolist(), strict=True))
 
+    def excerpts(self, rows: NDArray[np.integer]) -> list[str]:
+        """Up to 600 characters of each text, on one line."""
+        return from_lines(self.excerpt_store.take("text", rows).ids.tobytes())
+
+    def sample(self) -> list[str]:
+        """Excerpts of distinct documents, chosen by their content, to tell the language by."""
+        return self.excerpts(np.unique(self.hashes, return_index=True)[1][:_SAMPLE_TEXTS])
+
+    def languages(self, rows: NDArray[np.integer]) -> LanguageShares:
+        """Those of these documents. Each takes 25 microseconds, a quarter of its whole run."""
+        blocks = np.split(rows, range(10_000, len(rows), 10_000))
+        return identify(text for block in blocks for text in self.excerpts(block))
+
     def id_hashes(self, rows: NDArray[np.integer]) -> NDArray[np.uint64]:
         return core.hash_lines(to_lines(ascii(str(self.ids[row])) for row in rows.tolist()))
 
 
 def read_corpus(collection: Collection, runner: Runner) -> Corpus:
-    ids: list[Any] = []
-    lines: list[int] = []
+    columns: dict[str, list[Any]] = {n: [] for n in ("ids", "urls", "languages", "alternates")}
+    lines: list[NDArray[np.int64]] = []
     fields: dict[str, list[Any]] = {}
+    excerpts = Store(dict)
 
     def batches(advance: Advance) -> Iterator[list[str]]:
         done = 0.0
         for batch in collection.batches():
             advance(batch.progress - done)
             done = batch.progress
-            ids.extend(batch.ids)
-            lines.extend(batch.lines)
+            for name, values in columns.items():
+                values += getattr(batch, name)
             for name, values in batch.fields.items():
                 fields.setdefault(name, []).extend(values)
+            lines.append(np.array(batch.lines))
+            excerpts.append({"text": _excerpts(batch.texts)})
             yield batch.texts
 
     with stage(f"Reading {collection.name}", 1) as advance:
         words, texts, hashes = number_words(runner.map(split, batches(advance)))
-    return Corpus(collection, ids, np.array(lines), fields, words, texts, hashes)
+    ids, *metadata = columns.values()
+    return Corpus(
+        collection, ids, np.concatenate(lines), fields, words, texts, hashes, *metadata, excerpts
+    )
+
+
+def _excerpts(texts: list[str]) -> Ragged:
+    """Three pieces of each long text, clear of its header and footer."""
+    size = _EXCERPT_PIECE
+    excerpts = (
+        f"{text[step : step + size]} {text[2 * step : 2 * step + size]} "
+        f"{text[3 * step : 3 * step + size]}"
+        if (step := (len(text) - size) // 4) > size
+        else text[max(step - size // 2, 0) * 2 :][: 3 * size]
+        for text in texts
+    )
+    lines = [(text.replace("\n", " ") + "\n").encode(errors="replace") for text in excerpts]
+    return Ragged.of_lengths(np.frombuffer(b"".join(lines), np.uint8), np.array([*map(len, lines)]))
 
 
 def number_words(splits: Iterable[Split]) -> tuple[core.StringTable, Ragged, NDArray[np.uint64]]:
