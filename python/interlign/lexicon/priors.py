@@ -126,28 +126,6 @@ def _check_fit(
         )
 
 
-class _Entries:
-    """The built-in words of one language, which join the terms only when they are needed."""
-
-    def __init__(self, terms: Terms, known: int) -> None:
-        listed = builtin.word_list(terms.language)
-        cut = split(listed.lines.split(b"\n")[:-1], whole_runs=False)
-        self._terms, self._parts, self._stems = terms, cut.texts, core.StringTable()
-        self._stem_of = self._stems.add(stems := terms.stems(cut.strings))
-        found = terms.table.find(stems)
-        self.in_text = self._parts.sums((found < 0) | (found >= known)) == 0
-        self.english = listed.english
-
-    def add(self, entries: NDArray[np.integer]) -> NDArray[np.int32]:
-        """The term of each entry."""
-        needed = np.flatnonzero(np.bincount(entries))
-        parts = self._parts.select(needed)
-        ids = self._terms.table.add(self._stems.select(self._stem_of[parts.ids]))
-        terms = np.empty(len(self._parts), np.int32)
-        terms[needed] = self._terms.add_phrases(Ragged(ids, parts.offsets))
-        return terms[entries]
-
-
 def builtin_links(
     terms: tuple[Terms, Terms], known: Sequence[int] | None = None, *, whole: bool = False
 ) -> TermLinks:
@@ -158,10 +136,12 @@ def builtin_links(
     pair = terms[0].language, terms[1].language
     if not builtin.links_languages(pair):
         return join_links([])
-    sides = list(map(_Entries, terms, known or map(len, terms)))
+    sides = [builtin.entries(side.language, side.stemmed) for side in terms]
+    sizes = known or map(len, terms)
+    wanted = [e.within(t, n) | whole for e, t, n in zip(sides, terms, sizes, strict=True)]
     found = []
     for near in (0, 1):
-        rows = np.flatnonzero(sides[near].in_text | whole)
+        rows = np.flatnonzero(wanted[near])
         own, other = sides[near].english[rows].tocoo(), sides[1 - near].english.tocsc()
         partners = Ragged(np.arange(other.nnz, dtype=np.int32), other.indptr.astype(np.int64))
         partners = partners.select(own.col)
@@ -169,14 +149,14 @@ def builtin_links(
         weight = np.repeat(own.data, partners.lengths) * other.data[partners.ids]
         kept = np.ones(len(weight), bool)
         if builtin.PIVOT not in pair:
-            best = np.zeros(len(sides[near].in_text), np.float32)
+            best = np.zeros(len(wanted[near]), np.float32)
             np.maximum.at(best, ends[0], weight)
             kept = weight >= _PIVOT_SHARE * best[ends[0]]
         elif near:
-            kept = ~(sides[0].in_text | whole)[ends[1]]
+            kept = ~wanted[0][ends[1]]
         found.append(TermLinks(ends[near][kept], ends[1 - near][kept], weight[kept]))
     links = join_links(found)
-    source, target = sides[0].add(links.source), sides[1].add(links.target)
+    source, target = map(builtin.Entries.add_to, sides, terms, (links.source, links.target))
     kept = (source >= 0) & (target >= 0)
     shape = len(terms[0]), len(terms[1])
     matrix = link_matrix([TermLinks(source[kept], target[kept], links.weight[kept])], shape).tocoo()
