@@ -14,7 +14,10 @@ if TYPE_CHECKING:
     from interlign.documents.model import DocumentModel as DocumentModel
     from interlign.documents.result import Pairs as Pairs
     from interlign.documents.result import Result as Result
+    from interlign.evaluation import Scores as Scores
     from interlign.evaluation import evaluate as evaluate
+    from interlign.io.collections import Document as Document
+    from interlign.io.dictionaries import Dictionary as Dictionary
     from interlign.sentences.pipeline import align_sentences as align_sentences
     from interlign.words import align_words as align_words
     from interlign.words.dictionary import learn_dictionary as learn_dictionary
@@ -30,6 +33,9 @@ _HOMES: dict[str, str] = {
     "Pairs": "interlign.documents.result",
     "Result": "interlign.documents.result",
     "evaluate": "interlign.evaluation",
+    "Scores": "interlign.evaluation",
+    "Document": "interlign.io.collections",
+    "Dictionary": "interlign.io.dictionaries",
     "align_sentences": "interlign.sentences.pipeline",
     "align_words": "interlign.words",
     "learn_dictionary": "interlign.words.dictionary",

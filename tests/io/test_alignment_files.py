@@ -46,7 +46,7 @@ def test_awkward_ids_come_back(path, suffix):
     columns = {"source": ids, "target": ids[::-1], "score": rank, "rank": rank}
     write_pairs({**columns, "source_text": texts}, path := path.with_suffix(suffix))
     names = list(map(str, ids))
-    assert read_pairs(path) == (names, names[::-1], rank, rank)
+    assert read_pairs(path)[:4] == (names, names[::-1], rank, rank)
     write_pairs({name: [] for name in columns}, path)
     assert read_pairs(path).source == []
 

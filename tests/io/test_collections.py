@@ -1,6 +1,5 @@
 import base64
 import csv
-import gzip
 import io
 import json
 
@@ -14,6 +13,7 @@ from hypothesis import strategies as st
 
 from interlign import InputError
 from interlign.io.collections import jsonl, open_collection
+from interlign.io.files import atomic_output
 
 TEXTS = {"a": 'El "niño", dijo;\u2028sí.\n\nOtro\tpárrafo', "b": '"Dos" textos', "c": ""}
 ROWS = [{"id": key, "text": text} for key, text in TEXTS.items()]
@@ -22,17 +22,6 @@ ROWS = [{"id": key, "text": text} for key, text in TEXTS.items()]
 def contents(source, **options):
     batches = open_collection(source, name="source", **options).batches()
     return {key: text for b in batches for key, text in zip(b.ids, b.texts, strict=True)}
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(name, content):
-        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        content = content.encode() if isinstance(content, str) else content
-        path.write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
-        return path
-
-    return save
 
 
 def json_lines(rows):
@@ -353,3 +342,15 @@ def test_a_wrong_encoding_is_not_answered_with_name_the_encoding(saved):
     for source in (marked, unmarked, wide, folder):
         with pytest.raises(InputError, match=r"not CP1252.*both sides.*save both as UTF-8"):
             contents(source, encoding="cp1252")
+
+
+def test_a_cell_of_too_many_lines_is_refused(saved, monkeypatch):
+    monkeypatch.setattr("interlign.io.tables.delimited.MAX_ROW_LINES", 1000)
+    with pytest.raises(InputError, match=r"line 2: .* within the limit"):
+        contents(saved("d.csv", 'id,text\n1,"' + "x\n" * 2000 + '"\n'))
+
+
+def test_zstandard_that_starts_with_a_skippable_frame(saved, tmp_path):
+    with atomic_output(tmp_path / "d.zst") as stream:
+        stream.write(json_lines(ROWS))
+    assert contents(saved("p", b"P*M\x18\4\0\0\0size" + (tmp_path / "d.zst").read_bytes())) == TEXTS

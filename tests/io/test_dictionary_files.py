@@ -210,3 +210,51 @@ def test_the_encoding_of_the_documents_does_not_garble_a_utf8_dictionary(tmp_pat
     for actual in (encoding, "utf-8"):
         (tmp_path / "d").write_text("dog perro\nyear año\n", actual)
         assert list(read_dictionary(tmp_path / "d", encoding=encoding)) == PLAIN
+
+
+def test_a_glossary_of_several_languages(read):
+    content = "ID,English,Notes,Spanish (Mexico),fr-FR\n1,dog,a pet,perro,chien\n"
+    assert list(read(content, languages=["fr", "en"])) == [("chien", "dog", 1)]
+    for languages in (None, ["en", "de"]):
+        with pytest.raises(InputError, match="holds en, es, fr; choose two with --languages"):
+            read(content, languages=languages)
+    assert list(read("English,Spanish,Page\ndog,perro,7\nyear,año,9\n")) == PLAIN
+
+
+def test_separators_of_thousands(read):
+    for counts, weights in [
+        (("12,500", "40"), [12500, 40]),
+        (("1.234.567", "1.125"), [1234567, 1125]),
+        (("1,125", "0,5"), [1.125, 0.5]),
+        (("1.125", "2"), [1.125, 2]),
+    ]:
+        assert read("a\tb\t{}\nc\td\t{}\n".format(*counts)).weight.tolist() == weights
+    with pytest.raises(InputError, match="ambiguous"):
+        read("a\tb\t1,125\nc\td\t2\n")
+
+
+def test_tables_of_other_tools(read):
+    assert read("y , 0.5\nel , 0.5\n, , 1\nperro dog 1\n", "lex.f2e").source == [*",,,", "dog"]
+    with pytest.raises(InputError, match="both columns hold numbers"):
+        read("2 3 0.9\n3 4 0.5\n4 5 0.2\n")
+
+
+def test_freedict_with_references_and_definitions(read, tmp_path):
+    bodies = ["犬 /i<sup>n</sup>u/\n(noun)\n{猫}\n  Note: archaismdog\n", "年\n{月}(a) year\n"]
+    write_dictd(tmp_path / "d", bodies)
+    assert read_dictionary(tmp_path / "d.index").source == ["犬", "年"]
+    assert read_dictionary(tmp_path / "d.index").target == ["dog", "year"]
+    entry = "<entry><form><orth>mbwa</orth></form><sense><def>dog, hound</def></sense></entry>"
+    assert read(f"<TEI>{entry}</TEI>").target == ["dog", "hound"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_tmx(saved, encoding):
+    unit = '<tu><tuv xml:lang="ES-mx"><seg>{}</seg></tuv><tuv lang="en"><seg>{}</seg></tuv></tu>'
+    units = unit.format("<bpt>&lt;b></bpt>per<hi>ro</hi>", "dog") + 2 * unit.format("año", "year")
+    content = f'<?xml version="1.0"?><tmx><header srclang="en-US"/><body>{units}</body></tmx>'
+    path = saved("memory", content.encode(encoding))
+    assert list(read_dictionary(path)) == PLAIN
+    assert read_dictionary(path, languages=["es", "en"]).source == ["perro", "año"]
+    with pytest.raises(InputError, match="no unit has en and de"):
+        read_dictionary(path, languages=["en", "de"])

@@ -41,6 +41,25 @@ SAMPLES = {
     "a.lett": (documents, "en\ttext/html\tutf-8\tu\tPHA+YQ==\t\nfr\ta/b\tc\tv\tYQ==\tYQ==\n"),
     "a.html": (documents, "<meta charset=koi8-r><title>t</title><nav role=menu><pre>a<pre>b</p>"),
     "a.md": (documents, "---\ntitle: a\n---\n# *b* [c](d)\n```\ne\n```\n<!-- f -->\n|g|&#1;"),
+    "b.html": (
+        documents,
+        "<a href='//[' hreflang=a>¶</a><h1><xmp>&lt;<svg><a x=\"'\"><!--b--><br/>",
+    ),
+    "wiki_00": (documents, '<doc id="1" url="http://a/" title="t">\na &amp;\n</doc>\n'),
+    "nested.jsonl": (documents, '{"html": "<p>a", "meta": {"url": "//a", "b": {}}, "lang": "a"}\n'),
+    "a.srt": (documents, "1\n00:00:01,000 --> 00:00:02,000\n- a...\n<i>b</i>\n\n"),
+    "a.rtf": (documents, "{\\rtf1\\ansicpg1251 \\'c4\\u-10179?\\par{\\b a}}"),
+    "a.warc": (
+        documents,
+        "WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: http://a/\r\nContent-Length: 48\r\n"
+        "\r\nHTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<p>a\r\n\r\n" * 2,
+    ),
+    "a.tmx": (
+        dictionary,
+        '<tmx><header srclang="de"/><tu><tuv xml:lang="en"><seg>a<ph>b</ph></seg></tuv>'
+        '<tuv lang="de"><seg>c</seg></tuv></tu></tmx>',
+    ),
+    "glossary.csv": (dictionary, "Title;\nID;English;de;count\n1;a;b;1,500\n2;'=c;d;2\n"),
     "muse.txt": (dictionary, "a b\nc d\ne f\n"),
     "weights.csv": (dictionary, ',source,target,weight\n0,a,b,0.5\n1,"c",d,1\n'),
     "table.dic": (dictionary, "en\tfr\na\tb\t-1\n<eps>\tc\t-2\n"),
@@ -83,5 +102,26 @@ def test_mutated_files(tmp_path, name):
         (tmp_path / name).write_bytes(mutated(sample.encode(), generator))
         try:
             reader(tmp_path / name)
+        except InputError as error:
+            assert str(tmp_path) in str(error)
+
+
+@pytest.mark.parametrize("format", ["docx", "xlsx", "pdf"])
+def test_mutated_packages(tmp_path, make, format):
+    """The mutations go inside the package, where a checksum does not catch them."""
+    generator, path = random.Random(format), tmp_path / f"a.{format}"
+
+    def some(text):
+        return mutated(text.encode(), generator).decode("latin-1")
+
+    build = {
+        "docx": lambda: make.docx(some("<w:p><w:t>a</w:t><w:br/><w:p><w:del/></w:p></w:p>")),
+        "xlsx": lambda: make.xlsx([["id", "text"], [1, some("a b")]]),
+        "pdf": lambda: mutated(make.pdf([(9, 90, "1."), (40, 90, "a-"), (9, 78, "b")]), generator),
+    }[format]
+    for _ in range(ROUNDS // 3):
+        path.write_bytes(build())
+        try:
+            documents(path)
         except InputError as error:
             assert str(tmp_path) in str(error)

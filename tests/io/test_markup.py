@@ -80,3 +80,52 @@ def test_empty_xhtml_elements_hide_nothing():
     page = '<html><head><title/>\n<script src="a.js" /></head><body><p>Text</p></body></html>'
     assert html_text(page) == "Text"
     assert html_text("<p>Text</p><script src=a/>code()</script>") == "Text"
+
+
+@pytest.mark.parametrize(
+    ("page", "prose"),
+    [
+        ("<p>Run <code>ls</code>.<pre>ls -l</pre><p><code>cd /</code>", "Run ls."),
+        ('<ul class="docnav top"><li>Home</ul><p>Text<div id=footer>© Us</div>', "Text"),
+        (
+            "<p><a href=a>One</a> | <a href=b>Two</a><p>See <a href=c>this page</a>.",
+            "See this page.",
+        ),
+        ("<title>T | Site</title><h2><a href=a>T</a><a href=#t>¶</a></h2>", "T"),
+        ("<section id=file-menu><h2>File</h2>Opens.</section><p>x", "File\nOpens.\nx"),
+        ("<div class=has-nav><p>All<p>of it</div>", "All\nof it"),
+        ("<dialog>a</dialog><dialog>b</dialog><div role=main><aside>c</aside></div>", "a\nb\nc"),
+        ("<p>日本\n  語の<b>\n文</b>、\nURL と\nA<p>한국\n어", "日本語の文、URL と A\n한국 어"),
+        ("<p title='a>\"b'>x<xmp><b></xmp><svg><title>no</title><a>no</a></svg>", "x"),
+    ],
+)
+def test_prose(page, prose):
+    assert html_page(page).prose == prose
+
+
+def test_unclosed_formatting_takes_linear_memory():
+    page = "".join(f"<p><font color={n}>x" for n in range(4000))
+    assert html_text(page) == "\n".join("x" * 4000)  # Eight million elements otherwise.
+    with pytest.raises(InputError, match="nested deeper"):
+        html_text("<span><div></span>" * 200_000)
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [
+        ("iso-8859-1", "cp1252", "cœur 5 €"),
+        ("gb2312", "gbk", "朱镕基"),
+        ("x-sjis", "cp932", "①番"),
+        ("ks_c_5601-1987", "cp949", "똠방"),
+        ("latin1", "utf-8", "año"),
+        ("latin1", "utf-16", "año"),
+    ],
+)
+def test_labels_mean_what_browsers_take_them_for(label, codec, text):
+    for declaration in (f"<meta charset={label}>", f'<?xml version="1.0" encoding="{label}"?>'):
+        assert extract(f"{declaration}<p>{text}".encode(codec), "html", "koi8-r").text == text
+
+
+def test_markdown_keeps_years_and_drops_comments():
+    assert markdown_text("Built in\n1987. It fell.") == "Built in 1987. It fell."
+    assert markdown_text("---\n# draft\ntitle: T\nslug: s\n---\nA <!-- b --> c") == "T\nA c"

@@ -47,3 +47,17 @@ def test_files_are_written_before_pipes_and_despite_failures():
     with pytest.raises(BrokenPipeError):
         write_outputs(("-", fail), ("a", fail), (None, fail), ("b", written.append))
     assert written == ["a", "b", "-"]
+
+
+@pytest.mark.parametrize("first_id", [0, 1, 1000])
+def test_bitextor_pairs_are_told_from_numeric_ids(tmp_path, first_id):
+    random = np.random.default_rng(first_id)
+    ids, order = (random.permutation(40) + first_id for _ in range(2))
+    texts = {int(key): "x" * (10 + 50 * n) for n, key in enumerate(ids)}
+    sides = [open_collection(side, name="") for side in (texts, {int(k): texts[k] for k in order})]
+    pairs = {"source": ids, "target": ids, "source_line": np.arange(40) + 1}
+    pairs["target_line"] = np.argsort(order)[ids - first_id] + 1
+    for format in ("bitextor", "wmt16"):
+        write_pairs(pairs, tmp_path / "p", format=format)
+        found = read_pairs(tmp_path / "p", collections=sides)
+        assert found.source == found.target == list(map(str, ids))

@@ -9,7 +9,7 @@ import click
 
 from interlign import __version__
 from interlign.cli import align, evaluate, sentences, words
-from interlign.cli.terminal import messages_and_progress
+from interlign.cli.terminal import guard_standard_streams, messages_and_progress
 from interlign.errors import InputError
 
 BAD_INPUT = 2
@@ -30,6 +30,7 @@ interlign.add_command(words.dictionary)
 
 
 def run() -> NoReturn:
+    guard_standard_streams()
     # Our own threads do the parallel work; idle BLAS threads would only slow start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and readers make many objects and next to no cycles, so looking for them is waste.
@@ -56,4 +57,9 @@ def run() -> NoReturn:
 
 def _fail(message: str) -> NoReturn:
     click.echo(f"interlign: error: {' '.join(message.splitlines())}", err=True)
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:  # Python would try again at exit, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     sys.exit(BAD_INPUT)

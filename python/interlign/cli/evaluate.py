@@ -1,28 +1,27 @@
 """`interlign evaluate`."""
 
+from typing import Any
+
 import click
 
-from interlign.cli import options
+from interlign.cli.command import command
+from interlign.options.evaluate import EvaluateOptions
 
 
-@click.command()
-@click.argument("kind", type=click.Choice(["documents", "sentences", "words"]))
-@click.argument("predicted")
-@click.argument("gold")
-@click.argument("more", nargs=-1, metavar="[PREDICTED GOLD]...")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-@options.output
-@click.option("--encoding", metavar="E", help="The files' encoding. Default: UTF-8.")
-@options.seed
+@command(
+    EvaluateOptions,
+    click.Argument(["more"], nargs=-1, metavar="[PREDICTED GOLD]..."),
+    click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."),
+    click.Option(["-o", "--output"], metavar="PATH", help="Default: standard output."),
+)
 def evaluate(
-    kind: str,
+    kind: Any,
     predicted: str,
     gold: str,
-    more: tuple[str, ...],
-    as_json: bool,
-    output: str | None,
-    encoding: str | None,
-    seed: int,
+    more: tuple[str, ...] = (),
+    as_json: bool = False,
+    output: str | None = None,
+    **settings: Any,
 ) -> None:
     """Score an alignment against gold, with 95% bootstrap intervals.
 
@@ -41,6 +40,6 @@ def evaluate(
     files = [predicted, gold, *more]
     check_outputs([output], files)
     sides = (files[::2], files[1::2]) if more else (predicted, gold)
-    scores = interlign.evaluate(kind, sides[0], sides[1], seed=seed, encoding=encoding)
+    scores = interlign.evaluate(kind, sides[0], sides[1], **settings)
     with atomic_output(output) as stream:
         print(json.dumps(scores) if as_json else scores, file=stream)

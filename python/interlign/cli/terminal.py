@@ -1,15 +1,39 @@
 """The library's log and progress, shown on standard error."""
 
+import io
 import logging
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from interlign.execution.progress import Advance, stage_display
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+
+class _Lossy(io.FileIO):
+    def write(self, content: Any) -> int:
+        try:
+            return super().write(content) or len(content)
+        except OSError:
+            return len(content)
+
+
+def guard_standard_streams() -> None:
+    """Messages may be lost to a closed or full standard error, but the work must go on."""
+    # A closed descriptor would go to the next file that is opened, and so would what is written.
+    for descriptor in range(3):
+        try:
+            os.fstat(descriptor)
+        except OSError:
+            os.open(os.devnull, os.O_RDWR)
+    if sys.stderr is sys.__stderr__ and (os.name == "posix" or not os.isatty(2)):
+        encoding = sys.stderr.encoding if sys.stderr else "utf-8"
+        raw = _Lossy(2, "w", closefd=False)
+        sys.stderr = io.TextIOWrapper(raw, encoding, "backslashreplace", write_through=True)
 
 
 class _Messages(logging.Handler):

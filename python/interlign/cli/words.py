@@ -1,5 +1,6 @@
 """`interlign words` and `interlign dictionary`."""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -20,15 +21,18 @@ def words(output: str = "-", grid: str | None = None, **settings: Any) -> None:
     BITEXT has a tokenised `source ||| target` on each line; - is standard input. With TARGET, the
     two files are parallel by line. Prints a line of 0-based links such as `0-0 1-2` for each line.
     """
-    from interlign.io.files import check_outputs
+    from interlign.io.files import check_outputs, write_outputs
 
     options = WordOptions(**settings)
     check_outputs([output, options.save_model, grid], options.inputs)
-    result = interlign.align_words(output=output, **settings)
-    if grid is not None:
-        from interlign.report import write_grids
+    if grid is None:
+        interlign.align_words(output=output, **settings)
+        return
+    from interlign.report import write_grids
 
-        write_grids(result, grid)
+    result = interlign.align_words(**settings)
+    links = partial(result.write, link_scores=options.link_scores)
+    write_outputs((output, links), (grid, partial(write_grids, result)))
 
 
 @command(DictionaryOptions)

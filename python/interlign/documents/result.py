@@ -145,7 +145,8 @@ class Result:
         write_pairs(columns, path, format=format)
 
     def write_unmatched(self, path: StrPath | None) -> None:
-        write_unmatched(self.unmatched_source, self.unmatched_target, path)
+        left_out = [collection.left_out for collection in self.collections]
+        write_unmatched(self.unmatched_source, self.unmatched_target, path, left_out)
 
     @cached_property
     def _documents(self) -> list[dict[str, int]]:

@@ -1,19 +1,17 @@
 """Scores of predicted alignments against gold, with bootstrap intervals."""
 
-from typing import Any
-
-from interlign.errors import InputError
 from interlign.evaluation.documents import evaluate_documents
 from interlign.evaluation.scores import Scores as Scores
 from interlign.evaluation.sentences import evaluate_sentences
 from interlign.evaluation.words import evaluate_words
+from interlign.options.base import takes
+from interlign.options.evaluate import EvaluateOptions
 
 _KINDS = {"documents": evaluate_documents, "sentences": evaluate_sentences, "words": evaluate_words}
 
 
-def evaluate(
-    kind: str, predicted: Any, gold: Any, *, seed: int = 0, encoding: str | None = None
-) -> Scores:
+@takes(EvaluateOptions)
+def evaluate(options: EvaluateOptions) -> Scores:
     """Score `predicted` against `gold`; each is a path, a result or Python values.
 
     - documents: rows of (source id, target id). Gives precision, recall and F1; with ranked
@@ -23,6 +21,4 @@ def evaluate(
     - words: for each sentence pair, a Pharaoh line or its (i, j) links. Gives AER, precision,
       recall and F1.
     """
-    if kind not in _KINDS:
-        raise InputError(f"the kind must be one of {', '.join(_KINDS)}, not {kind!r}")
-    return _KINDS[kind](predicted, gold, seed, encoding)
+    return _KINDS[options.kind](options.predicted, options.gold, options.seed, options.encoding)

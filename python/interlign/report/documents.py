@@ -11,6 +11,7 @@ from interlign.io.files import StrPath
 from interlign.io.writers.display import escape, shortened
 from interlign.report.excerpts import Excerpt
 from interlign.report.histogram import histogram
+from interlign.report.left_out import left_out_section
 from interlign.report.page import search_box, write_page
 
 if TYPE_CHECKING:
@@ -68,7 +69,9 @@ def write_report(result: "Result", path: StrPath) -> None:
             else "<p>No pair was found.</p>",
             *(_pair(result, row, texts) for row in rows),
             '<h2 id="unmatched">Unmatched documents</h2>',
-            f'<div class="columns">{"".join(lists)}</div></div>',
+            f'<div class="columns">{"".join(lists)}</div>',
+            left_out_section(result.collections),
+            "</div>",
         ]
         write_page(path, "Document alignment", "\n".join(parts))
 

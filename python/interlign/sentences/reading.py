@@ -61,7 +61,7 @@ def read_paired(
     threads: int,
 ) -> tuple[list[Store], NDArray[np.int64]]:
     """The stores, and for each side and pair the number of its document in the store."""
-    listed = read_pairs(pairs)
+    listed = read_pairs(pairs, collections=collections)
     rows = zip(listed.source, listed.target, listed.rank or [1] * len(listed.source), strict=True)
     wanted = dict.fromkeys((source, target) for source, target, rank in rows if rank <= 1)
     ids = [[pair[side] for pair in wanted] for side in (0, 1)]

@@ -164,7 +164,7 @@ class Batcher:
     def take(self) -> Batch:
         (lines, ids, texts, extras), pages, names = self._run, self._pages, self._request.fields
         self._run, self._size, self._pages = Run([], [], [], []), 0, {}
-        columns = [
+        columns: list[list[Any]] = [
             [row[i] if row else None for row in extras] if any(extras) else [None] * len(ids)
             for i in range(len(names) + len(METADATA))
         ]

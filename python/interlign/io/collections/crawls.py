@@ -132,7 +132,8 @@ def _from_base64(cell: str | bytes) -> bytes:
 def read_wikiextractor(file: InputFile, request: Request) -> Iterator[Record]:
     """Blocks from `<doc id="" url="" title="">` to `</doc>`, with `&`, `<` and `>` escaped."""
     names = ["id", "text", "url", "title"]
-    columns, start, lines = request.columns(names), 0, []
+    columns, start = request.columns(names), 0
+    lines: list[str] = []
     for number, line in text_lines(file, request):
         if line.startswith("<doc "):
             if start:

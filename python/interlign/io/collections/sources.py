@@ -85,6 +85,17 @@ def holds_documents(path: str, request: Request, encoding: str | None = None) ->
     return True
 
 
+def is_shard(path: str) -> bool:
+    """Whether a file exists and is something else than a table of our own results."""
+    if format_suffix(path) == ".tmx" or not os.path.isfile(path) or not os.path.getsize(path):  # noqa: PTH113, PTH202
+        return False
+    if holds_documents(path, Request(None, "", (), None, False)):
+        return True
+    own = (Request(None, field, (), None, False) for field in ("source", "side"))
+    is_json_or_parquet = format_suffix(path) in (".jsonl", ".parquet")
+    return is_json_or_parquet and not any(holds_documents(path, request) for request in own)
+
+
 @dataclass
 class _Finder:
     request: Request

@@ -28,8 +28,8 @@ def reader_for(source: Any, name: str, request: Request) -> Callable[[Request], 
     if hasattr(source, "collect_schema"):  # Polars
         source = source.lazy().collect().to_dict(as_series=False)
         return partial(_dictionaries, _rows(source))
-    if hasattr(source, "with_format") and hasattr(source, "features"):  # Hugging Face
-        source = source.with_format("arrow")[:] if isinstance(source, Sized) else list(source)
+    if hasattr(source, "with_format") and hasattr(source, "info"):  # Hugging Face
+        source = source.with_format("arrow")[:] if hasattr(source, "num_rows") else list(source)
     if hasattr(source, "iloc"):
         frame = source.copy() if source.ndim == 2 else source.to_frame("text").copy()
         return partial(_data_frame, _with_nested_columns(frame))

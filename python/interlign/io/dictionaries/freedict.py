@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, repeat
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,9 @@ from interlign.io.files import InputFile
 from interlign.io.languages import language_code
 from interlign.io.tables.delimited import MAX_TABLE_BYTES
 
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
 # An entry's spellings and its translations.
 Row = tuple[list[str], list[str]]
 
@@ -21,18 +25,28 @@ _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _MAX_DIGITS = 7
 _ENTRIES_AT_ONCE = 2048
 _MAX_SPELLINGS = 32
-_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+_TRANSLATION_TYPES = ("trans", "translation", "translationEquivalent")
 
+# JMdict's labels, which its conversion joins to the translations without a space.
+_GLUED_NOTES = b"""word usually written using kana alone; yojijukugo; abbreviation; obscure term;
+    onomatopoeic or mimetic word; colloquialism; idiomatic expression; obsolete term; archaism;
+    honorific or respectful (sonkeigo) language; humble (kenjougo) language; slang; proverb;
+    polite (teineigo) language; vulgar expression or word; jocular, humorous term; derogatory;
+    familiar language; female term or language;
+    male term or language; children's language; Internet slang; poetical term; sensitive"""
 # A sense's translations are its first line after numbers, labels and grammar notes. The lines that
 # follow are definitions, examples and references. A line above " - " is an idiom of the headword.
 _SENSE = rb"""
     (?: \s++ | (?:\d++|[IVX]++|[a-z])\.(?=\s) | <[^<>\n]*+> | \[[^\[\]\n]*+\]
-      | \((?:[^()\n]++|\([^()\n]*+\))*+\) | Note:[^\n]*+ ){0,30}+
+      | \((?:[^()\n]++|\([^()\n]*+\))*+\)
+      | \{[^{}\n]*+\},?(?=\ ?[^\n]|\n\ ++Note:)
+      | Note:\ (?:%s)++(?!\ [^(]) | Note:[^\n]*+ ){0,30}+
     (?: (?! ["{] | see: | See\ also: | Synonyms?: ) ([^\n]*+) (?!\n\ -\ ) )?
-"""
+""" % b"|".join(re.escape(note.strip()) for note in _GLUED_NOTES.split(b";"))
 _ENTRY = re.compile(rb"([^\n]*+)(?=(\s++(?:1|I)\.\s)?)" + _SENSE, re.VERBOSE)
 _NUMBERED_SENSE = re.compile(rb"\n\ ?(?:\d++|[IVX]++)\.\ " + _SENSE, re.VERBOSE)
 _PRONUNCIATION = re.compile(rb" /(?:/[^/\n]*+//|[^/\n ][^/\n]*+/)(,?)")
+_SUPERSCRIPT = re.compile(rb"</?su[bp]>")
 _NOTES = [
     re.compile(pattern)
     for pattern in (
@@ -82,7 +96,7 @@ def _rows(body: bytes, starts: list[int], ends: list[int], encoding: str) -> Ite
             later = _NUMBERED_SENSE.findall(body, match.end(), match.endpos)
             first = b",".join(sense.removesuffix(b" 2.") for sense in (first, *later))
         senses.append(first)
-    parts = _PRONUNCIATION.split(b"\n".join(heads))
+    parts = _PRONUNCIATION.split(_SUPERSCRIPT.sub(b"", b"\n".join(heads)))
     parts[1::2] = [2 * comma for comma in parts[1::2]]  # See _spellings.
     headwords = _without_notes(b"".join(parts), encoding)
     lines = _NEXT_DEFINITION.sub(b"", _PRONUNCIATION.sub(rb"\1", b"\n".join([*senses, b""])))
@@ -155,45 +169,38 @@ def _words(line: str) -> list[str]:
 
 
 def read_tei(file: InputFile) -> Entries:
-    from xml.etree import ElementTree
+    from interlign.io.files.xml import XML_LANG, xml_elements
 
     declared: dict[str, str] = {}
 
     def rows() -> Iterator[Row]:
-        parser: ElementTree.XMLPullParser[ElementTree.Element] = ElementTree.XMLPullParser()
-        for chunk in chain(file.chunks(1 << 14), [b""]):
-            parser.feed(chunk) if chunk else parser.close()
-            for event in parser.read_events():
-                element = event[-1]
-                assert isinstance(element, ElementTree.Element)
-                element.tag = element.tag.rpartition("}")[2]
-                if language := element.get(_XML_LANG):
-                    declared.setdefault(element.tag, language_code(language))
-                if element.tag == "entry":
-                    yield texts(spellings(element)), texts(translations(element))
-                    element.clear()
+        for element in xml_elements(file, ["entry"]):
+            if language := element.get(XML_LANG):
+                declared.setdefault(element.tag, language_code(language))
+            if element.tag == "entry":
+                spellings = (orth for form in element.findall("form") for orth in form.iter("orth"))
+                yield _texts(spellings), _tei_translations(element)
 
-    def spellings(entry: ElementTree.Element) -> Iterator[ElementTree.Element]:
-        for form in entry.findall("form"):
-            yield from form.iter("orth")
-
-    def translations(entry: ElementTree.Element) -> Iterator[ElementTree.Element]:
-        for sense in (entry, *entry.iter("sense")):
-            for citation in sense.findall("cit"):
-                if citation.get("type") in ("trans", "translation", "translationEquivalent"):
-                    yield from citation.findall("quote")
-
-    def texts(elements: Iterable[ElementTree.Element]) -> list[str]:
-        return [" ".join("".join(element.itertext()).split()) for element in elements]
-
-    try:
-        entries = _entries(rows(), _named_languages(file))
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
-        raise InputError(f"{file.name}: not valid XML ({error})") from None
+    entries = _entries(rows(), _named_languages(file))
     source, target = declared.get("body", declared.get("text")), declared.get("cit")
     return entries._replace(languages=(source, target)) if source and target else entries
+
+
+def _tei_translations(entry: "Element") -> list[str]:
+    """Some dictionaries give them as definitions, and have no citations."""
+    senses = [entry, *entry.iter("sense")]
+    citations = (cit for sense in senses for cit in sense.findall("cit"))
+    quotes = _texts(
+        q for c in citations if c.get("type") in _TRANSLATION_TYPES for q in c.findall("quote")
+    )
+    if quotes:
+        return quotes
+    definitions = ",".join(_texts(found for sense in senses for found in sense.findall("def")))
+    return _words(_without_notes(definitions.replace(";", ",").encode(), "utf-8")[0])
+
+
+def _texts(elements: Iterable["Element"]) -> list[str]:
+    return [" ".join("".join(element.itertext()).split()) for element in elements]
 
 
 def _entries(rows: Iterable[Row], languages: tuple[str, str] | None) -> Entries:

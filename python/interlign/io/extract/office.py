@@ -115,5 +115,6 @@ def rtf_page(content: bytes) -> Page:
         raise ValueError("it lacks the header")
     # The library puts bars between a table's cells, and takes bytes for Latin-1.
     escaped = re.sub(rb"[\x80-\xff]", lambda byte: b"\\'%02x" % byte[0][0], content).decode()
-    text = rtf_to_text(re.sub(r"\\cell\b", r"\\par", escaped), errors="replace")
+    paragraphs = re.sub(r"\\cell\b", r"\\par", escaped)
+    text = rtf_to_text(paragraphs, errors="replace")  # type: ignore[no-untyped-call]
     return Page.of(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split("\n"))

@@ -173,8 +173,8 @@ def _without_running_heads(pages: list[list[Line]]) -> Iterator[list[Line]]:
 def _with_labels(lines: list[Line]) -> list[Line]:
     """A bullet or a section's number is part of the text beside it, however wide the gap."""
     joined = lines[:1]
-    for (before, label), line in zip(pairwise([None, *lines]), lines[1:], strict=False):
-        is_first = not (before and _is_beside([before], [label]))
+    for i, (label, line) in enumerate(pairwise(lines)):
+        is_first = not (i and _is_beside([lines[i - 1]], [label]))
         if is_first and _LABEL.fullmatch(label.text) and _is_beside([label], [line]):
             line = line._replace(
                 text=f"{joined.pop().text} {line.text}", left=min(label.left, line.left)

@@ -72,10 +72,12 @@ def write_outputs(*outputs: tuple[StrPath | None, Callable[[Any], object]]) -> N
 def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[object]) -> None:
     """Refuse an output that cannot be written, or that is also an input or another output.
 
-    Outputs that are None and inputs that are not paths are ignored; lists of paths are not
-    looked into.
+    Outputs that are None, and inputs that are neither paths nor lists of them, are ignored.
     """
-    sources = [os.fspath(source) for source in inputs if is_path(source)]
+    from interlign.io.collections.sources import is_shard, matches, path_list
+
+    named = (path for x in inputs for path in ([os.fspath(x)] if is_path(x) else path_list(x)))
+    sources = [path for name in named for path in matches(name) or [name]]
     if sources.count("-") > 1:
         raise InputError("standard input (-) can stand for only one of the inputs")
     taken: list[str] = []
@@ -91,9 +93,9 @@ def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[object]) -
         for source in sources:
             if _same_file(name, source):
                 raise InputError(f"{name}: the output is also an input and would overwrite it")
-            if Path(source).is_dir() and format_suffix(name) not in DATA_SUFFIXES:  # noqa: SIM102
-                if real.is_relative_to(os.path.realpath(source)):
-                    raise InputError(f"{name}: the output is inside the input folder {source}")
+            is_inside = Path(source).is_dir() and real.is_relative_to(os.path.realpath(source))
+            if is_inside and (format_suffix(name) not in DATA_SUFFIXES or is_shard(name)):
+                raise InputError(f"{name}: the output is inside the input folder {source}")
         _check_writable(name)
 
 

@@ -6,7 +6,7 @@ from typing import TypeGuard
 StrPath = str | os.PathLike[str]
 
 COMPRESSED_SUFFIXES = (".gz", ".xz", ".bz2", ".zst")
-# Never documents of a folder, so results under these names may be written into one.
+# Results under these names may be written into an input folder, as they have no field of text.
 DATA_SUFFIXES = frozenset({".tsv", ".csv", ".json", ".jsonl", ".parquet", ".tmx"})
 
 

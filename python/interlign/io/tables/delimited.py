@@ -23,6 +23,7 @@ MAX_TABLE_BYTES = 2048 * MIB
 
 _MAX_COLUMNS = 64
 _MAX_WIDE_TITLES = 3
+_WEIGHTED_WORDS = re.compile(r"(?:(?:[,;|]|[^\s,;|]++) ){2}-?\.?\d[-+.\deE]*+ *+")
 # With the apostrophes that it had already, so that taking one off gives any text back.
 _FORMULA = re.compile(r"'*+[\t\r\n ]*+[-=+@]")
 _FORMULA_STARTS = frozenset("'\t\r\n -=+@")
@@ -119,6 +120,9 @@ def guess_delimiter(head: str) -> str:
         fitting = widths.total() if delimiter == "\t" else max(widths.values(), default=0)
         return fitting / max(len(rows), 1)
 
+    lines = head.split("\n", 200)[:200]
+    if sum(map(bool, map(_WEIGHTED_WORDS.fullmatch, lines))) > 0.9 * sum(map(bool, lines)):
+        return " "  # A comma there is a word, as in the tables of Moses.
     scores = {delimiter: evenness(delimiter) for delimiter in ("\t", ";", ",", "|")}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] >= 0.5 else " "

@@ -5,7 +5,14 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
 
+from interlign.io.languages import is_language, language_code
+
 MAX_TITLE_ROWS = 20
+
+# What stands beside a language in a column's name, as in `English term` or `URL_de`.
+_ROLE = re.compile(
+    r"(?i)(?<![^\W_])(?:terms?|words?|text|source|target|url|doc|document|file)(?![^\W_])|\(.*\)"
+)
 
 
 def find_header(
@@ -35,6 +42,18 @@ def find_column(names: Sequence[object], wanted: Iterable[str]) -> int | None:
         if (key := column_key(name)) and key in keys:
             return keys.index(key)
     return None
+
+
+def language_columns(names: Sequence[str]) -> dict[str, int]:
+    """The first column that is named after each language."""
+    found: dict[str, int] = {}
+    for position, name in enumerate(names):
+        inner = re.fullmatch(r"[^()]*+\((.*)\)", name[:40])
+        for label in (_ROLE.sub("", name[:40]).strip(" _-:"), inner[1] if inner else ""):
+            if is_language(label):
+                found.setdefault(language_code(label), position)
+                break
+    return found
 
 
 @lru_cache(1024, typed=True)

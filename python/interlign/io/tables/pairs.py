@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from interlign.io.tables.delimited import (
 from interlign.io.tables.header import find_column
 from interlign.io.tables.parquet import is_parquet, parquet_file
 
+if TYPE_CHECKING:
+    from interlign.io.collections import Collection
+
 _ENDINGS = ("", "id", "url", "doc", "document", "file")
 _SOURCE_NAMES = [side + ending for ending in _ENDINGS for side in ("source", "src")]
 _TARGET_NAMES = [side + ending for ending in _ENDINGS for side in ("target", "tgt", "trg")]
@@ -33,13 +36,56 @@ class PairList(NamedTuple):
     target: list[str]
     score: list[float] | None = None
     rank: list[int] | None = None
+    may_be_lines: bool = False
+    """Whether the file had just two columns of numbers, as bitextor's layout has."""
 
 
-def read_pairs(source: Any, *, encoding: str | None = None) -> PairList:
-    """Read a file in any of our formats, a result, a table, rows of ids, or {source: target}."""
+def read_pairs(
+    source: Any, *, encoding: str | None = None, collections: Sequence["Collection"] = ()
+) -> PairList:
+    """Read a file in any of our formats, a result, a table, rows of ids, or {source: target}.
+
+    Given the two `collections`, bitextor's line numbers become their ids.
+    """
     if not is_path(source):
         return _python_pairs(getattr(source, "pairs", source))
-    file = InputFile(source, encoding)
+    pairs = _file_pairs(file := InputFile(source, encoding))
+    return _as_ids(pairs, collections, file.name) if collections and pairs.may_be_lines else pairs
+
+
+def _as_ids(pairs: PairList, collections: Sequence["Collection"], name: str) -> PairList:
+    """Where the numbers could be ids or lines, true pairs show by their lengths, which agree."""
+    by_id: list[dict[str, float]] = [{}, {}]
+    by_line: list[dict[str, float]] = [{}, {}]
+    ids: list[dict[str, str]] = [{}, {}]
+    for side, collection in enumerate(collections):
+        for batch in collection.batches():
+            keys, lines = list(map(str, batch.ids)), list(map(str, batch.lines))
+            lengths = np.log1p(list(map(len, batch.texts))).tolist()
+            by_id[side].update(zip(keys, lengths, strict=True))
+            by_line[side].update(zip(lines, lengths, strict=True))
+            ids[side].update(zip(lines, keys, strict=True))
+    rows = list(zip(pairs.source, pairs.target, strict=True))
+    id_ratios, line_ratios = (
+        [left[a] - right[b] for a, b in rows if a in left and b in right]
+        for left, right in (by_id, by_line)
+    )
+    if len(line_ratios) < len(rows):
+        return pairs
+    from_lines = PairList([ids[0][a] for a, _ in rows], [ids[1][b] for _, b in rows])
+    if len(id_ratios) < len(rows) or from_lines[:2] == pairs[:2]:
+        return from_lines
+    # An F test of the two variances, at about three standard errors.
+    evidence = np.log((np.var(id_ratios) + 1e-4) / (np.var(line_ratios) + 1e-4))
+    if abs(evidence) < 6 / np.sqrt(len(rows)):
+        raise InputError(
+            f"{name}: the numbers may be ids or bitextor's line numbers; for ids, add the header "
+            "`source TAB target`, and otherwise write the pairs without --format bitextor"
+        )
+    return from_lines if evidence > 0 else pairs
+
+
+def _file_pairs(file: InputFile) -> PairList:
     if is_parquet(file):
         with parquet_file(file) as table:
             return _from_columns(table.read().to_pydict(), file.name)
@@ -110,7 +156,8 @@ def _from_cells(numbers: Sequence[int], columns: list[list[str]], name: str) -> 
 
     score = parsed("score", lambda cell: parse_number(cell or "1"))
     rank = parsed("rank", lambda cell: int(parse_number(cell)))
-    return PairList(columns[source], columns[target], score, rank)
+    numbers_only = not names and len(columns) == 2 and all("".join(c).isdecimal() for c in columns)
+    return PairList(columns[source], columns[target], score, rank, numbers_only)
 
 
 def _from_columns(columns: Mapping[Any, Any], name: str) -> PairList:
