@@ -50,7 +50,7 @@ def test_warc(saved, make, pack, monkeypatch):
         b"".join(map(pack, records))[:-99] if pack != lzma.compress else b"".join(records)[:-99]
     )
     collection = open_collection(
-        saved("crawl", pack(content) if pack == lzma.compress else content), name=""
+        saved("a.warc", pack(content) if pack == lzma.compress else content), name=""
     )
     (batch,) = collection.batches()
     assert batch.texts == ["eins", "packed", "stored", "Привет", "wet", "anders"]
@@ -70,7 +70,7 @@ def test_warc(saved, make, pack, monkeypatch):
 def test_a_warc_is_read_on_after_damage(saved, make):
     first, second, third = (gzip.compress(make.record(f"http://a/{n}", b"<p>x")) for n in "123")
     collection = open_collection(
-        saved("c", first + second[:30] + b"junk" + second[34:] + third), name=""
+        saved("a.warc", first + second[:30] + b"junk" + second[34:] + third), name=""
     )
     assert [document.id for document in collection] == ["http://a/1", "http://a/3"]
     assert "damaged" in collection.left_out[0].cause

@@ -16,7 +16,17 @@ BAD_INPUT = 2
 BROKEN_PIPE = 141
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class _Group(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # click would exit with 1
+            os._exit(BROKEN_PIPE)
+
+
+@click.group(
+    cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(__version__, prog_name="interlign")
 def interlign() -> None:
     """Align documents, sentences and words across languages with only a dictionary."""
@@ -45,8 +55,6 @@ def run() -> NoReturn:
         _fail(error.format_message())
     except InputError as error:
         _fail(str(error))
-    except BrokenPipeError:
-        os._exit(BROKEN_PIPE)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:

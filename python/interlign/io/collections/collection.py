@@ -52,10 +52,10 @@ class Collection:
         Their batches in order are the whole's, once DistinctIds has seen the ids and each part's
         lines are raised by the last line so far. A part may be empty, and logs nothing.
         """
-        if not all(source.files or not source.name for source in self._sources):
+        if not all(source.files or source.is_list for source in self._sources):
             return []
         return [
-            Collection(source.name or self.name, [source], self._request, self.settings, False)
+            Collection(source.name, [source], self._request, self.settings, False)
             for source in self._sources
         ]
 

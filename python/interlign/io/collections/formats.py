@@ -14,11 +14,12 @@ from interlign.io.extract import Page, document_format, extract
 from interlign.io.extract import formats as single
 from interlign.io.files import InputFile, StrPath
 from interlign.io.files.signatures import binary_format, other_format
+from interlign.io.tables.sheets import SHEET_SUFFIXES
 
 SUFFIX_FORMATS = {
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
     **dict.fromkeys((".tsv", ".tab"), "tsv"),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "xlsx"),
+    **dict.fromkeys(SHEET_SUFFIXES, "xlsx"),
     **dict.fromkeys((".arrow", ".feather"), "arrow"),
     **dict.fromkeys((".warc", ".wet"), "warc"),
     **{f".{name}": name for name in ("json", "csv", "parquet", "lett")},
@@ -30,12 +31,18 @@ _START = re.compile(
 
 
 def detect_format(file: InputFile, request: Request) -> str:
-    start, head = next(file.chunks(2048), b""), file.head()
-    if match := _START.match(start):
-        return str(match.lastgroup)
     named = SUFFIX_FORMATS.get(file.suffix)
     if named in ("xlsx", "arrow"):
         return named
+    try:
+        start = next(file.chunks(2048), b"")
+    except InputError:
+        if named == "warc":  # Its reader finds the records after any damage.
+            return named
+        raise
+    if match := _START.match(start):
+        return str(match.lastgroup)
+    head = file.head()
     document = document_format(file.suffix, start) or document_format("", head[:2048].encode())
     if document and (not named or document in single.BINARY_FORMATS):
         return document

@@ -41,6 +41,8 @@ class Source:
     size: int = 0
     label: str = ""
     """For one file of several: what its row numbers follow, where they are the ids."""
+    is_list: bool = False
+    """Whether it only names files that are left out, and reads nothing."""
 
 
 def find_sources(
@@ -152,7 +154,7 @@ class _Finder:
             sources.append(Source(run[0].path, read, tuple(e.path for e in run), _bytes(run)))
         if left_out:
             causes = sorted((valid_unicode(entry.id), cause) for entry, cause in left_out)
-            sources.append(Source("", partial(_leave_out, causes)))
+            sources.append(Source(causes[0][0], partial(_leave_out, causes), is_list=True))
         return sources
 
     def _sorted(

@@ -50,7 +50,7 @@ def read_table(delimiter: str, file: InputFile, request: Request) -> Iterator[Re
 
 
 def read_sheet(file: InputFile, request: Request) -> Iterator[Record]:
-    rows = list(sheet_rows(file))
+    rows = sheet_rows(file)
     header, request.size = _header(rows, request) or 0, rows[-1][0] if rows else 0
     return _records(rows[header][1], rows[header + 1 :], request) if rows else iter(())
 

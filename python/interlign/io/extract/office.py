@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 
 from interlign.errors import InputError
 from interlign.io.extract.html import decode_html, html_page
+from interlign.io.extract.packages import Package
 from interlign.io.extract.page import Page
-from interlign.io.files.packages import Package
 
 MAX_ELEMENTS = 10_000_000
 

@@ -1,17 +1,9 @@
 """The paragraphs of a PDF file, put together from the places of its lines."""
 
-import atexit
-import json
-import os
 import re
-import subprocess
-import sys
-import threading
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from importlib.util import find_spec
 from itertools import chain, compress, pairwise
 from operator import not_
 from pathlib import Path
@@ -20,6 +12,7 @@ from typing import Any, NamedTuple
 from interlign.errors import InputError
 from interlign.io.extract.hyphens import dehyphenated
 from interlign.io.extract.page import Page
+from interlign.io.files.isolated import IsolatedReader
 
 _PAGE_NUMBER = re.compile(
     r"(?i)\W*+(?:(?:\w++\.? )?\d{1,4}(?: ?(?:/|\w++) ?\d++)?|[ivxlc]{1,6})\W*+"
@@ -50,57 +43,14 @@ class Line(NamedTuple):
 Block = list[Line]
 
 
-class _Worker:
-    """The process that runs pdf_lines.py. It is started on demand, and again after a failure."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._process: subprocess.Popen[bytes] | None = None
-
-    def lines(self, content: bytes) -> Any:
-        with self._lock:
-            if self._process is None or self._process.poll() is not None:
-                self.stop()
-                self._process = subprocess.Popen(
-                    [sys.executable, "-P", Path(__file__).with_name("pdf_lines.py")],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL,
-                    env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                )
-            requests, answers = self._process.stdin, self._process.stdout
-            assert requests and answers
-            try:
-                requests.writelines([len(content).to_bytes(8), content])
-                requests.flush()
-                return json.loads(answers.readline())
-            except BaseException as error:
-                self.stop()
-                if isinstance(error, OSError | ValueError):
-                    raise InputError("the PDF is past the limits of time and memory") from None
-                raise
-
-    def stop(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            with suppress(OSError), process:
-                process.kill()
-
-
-_worker = _Worker()
-atexit.register(_worker.stop)
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_worker.__init__)  # type: ignore[misc]
+_lines = IsolatedReader(Path(__file__).with_name("pdf_lines.py"), "pypdfium2")
 
 
 def pdf_page(content: bytes) -> Page:
     """Without running heads and page numbers. Code and tables of contents are no prose."""
-    if find_spec("pypdfium2") is None:
-        raise ImportError
-    answer = _worker.lines(content) if content else "it is empty"
-    if isinstance(answer, str):
-        raise ValueError(answer)
-    pages = [[_line(fields, number) for fields in page] for number, page in enumerate(answer)]
+    pages = [
+        [_line(fields, number) for fields in page] for number, page in enumerate(_lines(content))
+    ]
     lines = list(chain.from_iterable(_without_running_heads(pages)))
     if not lines:
         raise InputError("the PDF has no text; if it is a scan, run OCR on it first")

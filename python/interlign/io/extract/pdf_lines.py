@@ -1,21 +1,14 @@
-"""A script that gives the lines of PDF files with their places, by PDFium.
-
-A small PDF can take any amount of time and memory, and PDFium is not thread-safe, so it has this
-process to itself. A request is a length in 8 bytes and the file; an answer is a line of JSON.
-"""
+"""The lines of a PDF file, by PDFium. It runs isolated, so it imports nothing of ours."""
 
 import ctypes
-import json
 import math
 import re
-import sys
-import time
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-MAX_MEMORY = 1 << 30
-SECONDS, SECONDS_PER_MB = 5, 10
+import pypdfium2
+from pypdfium2 import raw
 
 _LINE = re.compile("[^\\s\x02\ufffe][^\r\n\x02\ufffe]*+[\x02\ufffe]?")  # These two are hyphens.
 _WORD = re.compile(r"\S++")
@@ -25,8 +18,6 @@ _CELL_GAP = 0.9  # in ems
 
 def lines_of(page: Any) -> Iterator[tuple[Any, ...]]:
     """The fields of pdf.Line but the page, in the order of drawing. A table's cell is a line."""
-    from pypdfium2 import raw
-
     text_page = page.get_textpage()
     handle, count, text = text_page.raw, text_page.count_chars(), text_page.get_text_range()
     if len(text) != count:
@@ -80,33 +71,10 @@ def lines_of(page: Any) -> Iterator[tuple[Any, ...]]:
             )
 
 
-def _limit(seconds: float, memory: int) -> None:
-    if sys.platform != "win32":
-        import resource
-
-        limits = {resource.RLIMIT_CPU: seconds, resource.RLIMIT_CORE: 0, resource.RLIMIT_AS: memory}
-        for kind, most in limits.items():
-            hard = resource.getrlimit(kind)[1]
-            if kind != resource.RLIMIT_AS or sys.platform == "linux":
-                resource.setrlimit(kind, (int(most if hard < 0 else min(most, hard)), hard))
-
-
-def main() -> None:
-    import pypdfium2
-
-    while length := int.from_bytes(sys.stdin.buffer.read(8)):
-        seconds = time.process_time() + SECONDS + SECONDS_PER_MB * length / 1e6
-        _limit(seconds + 1, MAX_MEMORY + 2 * length)
-        answer: Any = []
-        try:
-            with pypdfium2.PdfDocument(sys.stdin.buffer.read(length)) as document:
-                for page in document:
-                    answer.append(list(lines_of(page)))
-                    page.close()
-        except pypdfium2.PdfiumError as error:
-            answer = str(error)
-        print(json.dumps(answer), flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def read(content: bytes) -> list[list[tuple[Any, ...]]]:
+    pages = []
+    with pypdfium2.PdfDocument(content) as document:
+        for page in document:
+            pages.append(list(lines_of(page)))
+            page.close()
+    return pages

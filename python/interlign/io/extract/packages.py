@@ -1,4 +1,4 @@
-"""ZIP packages, as DOCX, XLSX, ODT and EPUB are, read within a limit."""
+"""ZIP packages, as DOCX, ODT and EPUB are, read within a limit."""
 
 import io
 
