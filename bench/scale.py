@@ -24,7 +24,6 @@ import numpy as np
 from common import INTERLIGN, best_time, print_table, run_process
 from scipy import sparse
 
-import interlign
 from interlign._core import search as core
 from interlign.documents.retrieve.lexical import search_effort
 from interlign.execution.threads import thread_count

@@ -4,10 +4,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from interlign.corpus.corpus import read_corpus
 from interlign.documents import model as document_model
 from interlign.documents.model import DocumentModel
-from interlign.documents.pipeline import align_corpora, choose_method
+from interlign.documents.partitions import align_collections
+from interlign.documents.pipeline import choose_method
 from interlign.documents.result import Result
 from interlign.errors import InputError
 from interlign.execution.runner import open_runner
@@ -62,8 +62,7 @@ def align(options: AlignOptions) -> Result:
             ]
         )
         dictionaries = read_dictionaries(sources, languages=languages, encoding=options.encoding)
-        corpora = read_corpus(source, runner), read_corpus(target, runner)
-        result = align_corpora(corpora, dictionaries, options, runner, model, method)
+        result = align_collections((source, target), dictionaries, options, runner, model, method)
 
     def report(path: StrPath) -> None:
         from interlign.report import write_report

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign._core import text as core
+from interlign.corpus.shuffle import Subset
 from interlign.corpus.store import Store
 from interlign.execution.progress import Advance, stage
 from interlign.execution.runner import Runner
@@ -23,7 +24,8 @@ _EXCERPT_PIECE, _SAMPLE_TEXTS = 200, 1000
 
 @dataclass
 class Corpus:
-    collection: Collection
+    collection: Any
+    """A Collection or, within a partition, a Subset."""
     ids: list[Any]
     lines: NDArray[np.int64]
     fields: dict[str, list[Any]]
@@ -74,7 +76,7 @@ class Corpus:
         return core.hash_lines(to_lines(ascii(str(self.ids[row])) for row in rows.tolist()))
 
 
-def read_corpus(collection: Collection, runner: Runner) -> Corpus:
+def read_corpus(collection: Collection | Subset, runner: Runner) -> Corpus:
     columns: dict[str, list[Any]] = {n: [] for n in ("ids", "urls", "languages", "alternates")}
     lines: list[NDArray[np.int64]] = []
     fields: dict[str, list[Any]] = {}

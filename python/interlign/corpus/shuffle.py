@@ -6,8 +6,8 @@ few ranges of each shard. A stored record is a line of JSON with the metadata, t
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, pairwise
 from pathlib import Path
@@ -30,9 +30,6 @@ from interlign.text.words import to_lines
 SHARD_BYTES = 32 << 20
 _METADATA = ("ids", "urls", "languages", "dates", "alternates")
 
-GroupKeys = Callable[[dict[str, list[Any]]], Iterable[str]]
-"""From the fields of some documents to the group of each."""
-
 _to_json = json.JSONEncoder(default=str, separators=(",", ":"), check_circular=False).encode
 
 
@@ -46,7 +43,7 @@ class Subset:
     """Records as they are stored, and the order in which the collection had them."""
     lines: NDArray[np.int64]
     skipped: int = 0
-    left_out: list[LeftOut] = field(default_factory=list)
+    left_out: Sequence[LeftOut] = ()
 
     def batches(self) -> Iterator[Batch]:
         done = 0
@@ -132,8 +129,10 @@ class Shuffled:
         return np.concatenate([shard[name] for shard in self.store.shards])
 
 
-def shuffle(collection: Collection, keys: GroupKeys, runner: Runner, salt: str) -> Shuffled:
-    """Workers read the files if they see those and the work folder. `salt` describes `keys`."""
+def shuffle(
+    collection: Collection, field: str, key: Callable[[Any], str], runner: Runner
+) -> Shuffled:
+    """A group is a `key` of the field. Workers read the files if they see those and the folder."""
     parts = collection.parts()
     sizes = np.array([part.stored_bytes or 0 for part in parts], np.int64)
     runs = _runs(np.arange(len(parts)), sizes, SHARD_BYTES)
@@ -144,10 +143,10 @@ def shuffle(collection: Collection, keys: GroupKeys, runner: Runner, salt: str) 
     if name:
         names = [part.name for part in parts]
         digests = runner.map(_digest, tasks)
-        runner.identify(chain([collection.settings, salt, repr(names)], digests))
+        runner.identify(chain([collection.settings, field, repr(names)], digests))
     shards, lines, notes, last_line = [], [], [], 0
     with stage(f"Reading {collection.name}", len(tasks)) as advance:
-        ingest = partial(_ingest, keys=keys, hashed=runner.folder is not None)
+        ingest = partial(_ingest, make=partial(_shard, field, key, runner.folder is not None))
         for *made, last in runner.store(ingest, tasks, name=name):
             shards += made
             lines += [shard["line"] + last_line for shard in made]
@@ -161,7 +160,7 @@ def shuffle(collection: Collection, keys: GroupKeys, runner: Runner, salt: str) 
     return Shuffled(collection, shards, np.concatenate(lines))
 
 
-def _ingest(parts: list[Collection], keys: GroupKeys, hashed: bool) -> Iterator[Columns]:
+def _ingest(parts: list[Collection], make: Callable[[list[Batch]], Columns]) -> Iterator[Columns]:
     batches: list[Batch] = []
     size = last_line = 0
     for part in parts:
@@ -175,14 +174,14 @@ def _ingest(parts: list[Collection], keys: GroupKeys, hashed: bool) -> Iterator[
                 batch.lines[-1],
             )
             if size >= SHARD_BYTES:
-                yield _shard(batches, keys, hashed)
+                yield make(batches)
                 batches, size = [], 0
     if batches:
-        yield _shard(batches, keys, hashed)
+        yield make(batches)
     yield {"notes": _array([(part.left_out, part.skipped, part.first_error) for part in parts])}
 
 
-def _shard(batches: list[Batch], keys: GroupKeys, hashed: bool) -> Columns:
+def _shard(field: str, key: Callable[[Any], str], hashed: bool, batches: list[Batch]) -> Columns:
     def joined(column: str) -> list[Any]:
         return [value for batch in batches for value in getattr(batch, column)]
 
@@ -190,7 +189,7 @@ def _shard(batches: list[Batch], keys: GroupKeys, hashed: bool) -> Columns:
     plain = set(map(type, ids)) <= {str, int}
     ids, texts = ids if plain else list(map(str, ids)), joined("texts")
     fields = {name: [v for b in batches for v in b.fields[name]] for name in batches[0].fields}
-    groups = core.hash_lines(to_lines(map(ascii, keys(fields))))
+    groups = core.hash_lines(to_lines(map(ascii, map(key, fields[field]))))
     order = np.argsort(groups, kind="stable")
     rows = list(zip(ids, *metadata, *fields.values(), strict=True))
     content, offsets = bytearray(), [0]

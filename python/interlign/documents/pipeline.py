@@ -1,20 +1,23 @@
 """The stages in order: prepare, run the method, and name the pairs."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from interlign.corpus.corpus import Corpus
 from interlign.documents.decode.members import pair_leftovers, pair_members, rank_members
 from interlign.documents.edges import DocIds, Edges
+from interlign.documents.explanation import Support, explain
 from interlign.documents.methods import METHODS
-from interlign.documents.methods.base import METHOD_OPTIONS, Method
+from interlign.documents.methods.base import METHOD_OPTIONS, Method, Outcome
 from interlign.documents.model import DocumentModel
 from interlign.documents.prepare import Prepared, prepare
-from interlign.documents.result import Pairs, Result
-from interlign.documents.summary import Summary, announce, summarise_side
+from interlign.documents.result import Pairs, Result, Run
+from interlign.documents.summary import SideSummary, Summary, announce, summarise_side
 from interlign.errors import InputError
 from interlign.execution.runner import Runner
 from interlign.io.dictionaries import Dictionary
@@ -41,6 +44,43 @@ def choose_method(options: MatchOptions, model: DocumentModel | None) -> Method:
     return method
 
 
+@dataclass
+class Matches:
+    """Pairs of rows, best first, with those that the minimum score will turn away."""
+
+    edges: Edges
+    ranks: NDArray[np.int64] | None
+    sides: list[SideSummary]
+
+
+@dataclass
+class WholeRun:
+    """A run whose documents are all prepared at once."""
+
+    prepared: Prepared
+    outcome: Outcome
+
+    @property
+    def corpora(self) -> tuple[Corpus, Corpus]:
+        return self.prepared.corpora
+
+    def model(self) -> DocumentModel:
+        return self.outcome.model()
+
+    def explain(self, rows: DocIds, cols: DocIds) -> list[list[Support]]:
+        tables, (source, target) = self.outcome.tables or self.prepared.priors, self._documents
+        pairs = zip(source[rows].tolist(), target[cols].tolist(), strict=True)
+        return [explain(self.prepared, tables, pair) if min(pair) >= 0 else [] for pair in pairs]
+
+    @cached_property
+    def _documents(self) -> list[NDArray[np.int64]]:
+        """For each side, the distinct document of each row; -1 for empty documents and copies."""
+        found = [np.full(len(corpus), -1) for corpus in self.corpora]
+        for documents, index in zip(found, self.prepared.indexes, strict=True):
+            documents[index.members.ids] = index.member_documents
+        return found
+
+
 def align_corpora(
     corpora: tuple[Corpus, Corpus],
     dictionaries: list[Dictionary],
@@ -51,43 +91,63 @@ def align_corpora(
 ) -> Result:
     """`options.languages` are codes by now."""
     model = model and model.facing(corpora)
+    matches, run = match(corpora, dictionaries, options, runner, model, method)
+    return make_result(matches, run, options, method)
+
+
+def match(
+    corpora: tuple[Corpus, Corpus],
+    dictionaries: list[Dictionary],
+    options: MatchOptions,
+    runner: Runner,
+    model: DocumentModel | None,
+    method: Method,
+) -> tuple[Matches, WholeRun]:
+    options = portable(options)
     prepared = prepare(
         corpora, dictionaries, model, options, method.config(options), runner.threads
     )
-    outcome = method.run(prepared, model, options, runner)
-
-    threshold = options.min_score or -math.inf
-    if options.min_score is None and options.top is None and method.gives_probabilities:
-        threshold = _LIKELY
-    ranks = None
+    outcome, ranks = method.run(prepared, model, options, runner), None
     if options.top is None:
         edges = pair_members(outcome.edges, prepared.indexes)
-        if method.gives_probabilities and threshold < 0:
+        if method.gives_probabilities and _threshold(options, method) < 0:
             edges = _pair_the_rest(edges, prepared, method, options)
     else:
         edges, ranks = rank_members(outcome.edges, prepared.indexes, options.top)
-    all_scores, written = edges.scores, edges.scores >= threshold
-    edges, ranks = edges[written], None if ranks is None else ranks[written]
+    sides = [summarise_side(prepared, side, 0) for side in (0, 1)]
+    return Matches(edges, ranks, sides), WholeRun(prepared, outcome)
 
-    unmatched = edges.others(*map(len, corpora))
-    source, target = (summarise_side(prepared, side, len(unmatched[side])) for side in (0, 1))
+
+def make_result(matches: Matches, run: Run, options: MatchOptions, method: Method) -> Result:
+    scores, threshold = matches.edges.scores, _threshold(options, method)
+    written = scores >= threshold
+    edges, ranks = matches.edges[written], None if matches.ranks is None else matches.ranks[written]
+    ids = [corpus.ids for corpus in run.corpora]
+    unmatched = edges.others(*map(len, ids))
+    source, target = (
+        replace(side, unmatched=len(rows))
+        for side, rows in zip(matches.sides, unmatched, strict=True)
+    )
     summary = Summary(
         method.name, threshold if threshold >= -1 else None, len(edges), source, target
     )
-    likely = np.count_nonzero(
-        all_scores >= _LIKELY if method.gives_probabilities else all_scores > 0
-    )
+    likely = np.count_nonzero(scores >= _LIKELY if method.gives_probabilities else scores > 0)
     announce(summary, int(likely), bool(options.fields))
-    return Result(
-        Pairs(_ids(corpora[0], edges.rows), _ids(corpora[1], edges.cols), edges.scores, ranks),
-        _ids(corpora[0], unmatched[0]),
-        _ids(corpora[1], unmatched[1]),
-        summary,
-        all_scores,
-        edges,
-        prepared,
-        outcome,
-    )
+    pairs = Pairs(_ids(ids[0], edges.rows), _ids(ids[1], edges.cols), edges.scores, ranks)
+    alone = _ids(ids[0], unmatched[0]), _ids(ids[1], unmatched[1])
+    return Result(pairs, *alone, summary, scores, edges, run)
+
+
+def portable(options: MatchOptions) -> MatchOptions:
+    """Only what decides the pairs: no inputs, outputs or connections, so that it pickles."""
+    kept = {field.name: getattr(options, field.name) for field in fields(MatchOptions)}
+    return MatchOptions(**kept | {"scheduler": None, "work_dir": None, "threads": None})
+
+
+def _threshold(options: MatchOptions, method: Method) -> float:
+    if options.min_score is None and options.top is None and method.gives_probabilities:
+        return _LIKELY
+    return options.min_score or -math.inf
 
 
 def _pair_the_rest(
@@ -117,5 +177,5 @@ def _pair_the_rest(
     return pairs + pair_leftovers(pairs, prepared.indexes)
 
 
-def _ids(corpus: Corpus, rows: DocIds) -> list[Any]:
-    return list(map(corpus.ids.__getitem__, rows.tolist()))
+def _ids(ids: list[Any], rows: DocIds) -> list[Any]:
+    return list(map(ids.__getitem__, memoryview(rows)))

@@ -1,18 +1,19 @@
 """What align() returns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple, Protocol, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from interlign.documents.edges import Edges
-from interlign.documents.explanation import Support, explain
-from interlign.documents.methods.base import Outcome
+from interlign.corpus.corpus import Corpus
+from interlign.corpus.shuffle import Shuffled
+from interlign.corpus.texts import texts_in_order
+from interlign.documents.edges import DocIds, Edges
+from interlign.documents.explanation import Support
 from interlign.documents.model import DocumentModel
-from interlign.documents.prepare import Prepared
 from interlign.documents.summary import Summary
 from interlign.errors import InputError
 from interlign.io.collections import Collection
@@ -83,6 +84,15 @@ class Pairs:
         return rows + display.caption(display.ROWS, len(self), "pairs")
 
 
+class Run(Protocol):
+    """What a result can ask of the run that made it."""
+
+    @property
+    def corpora(self) -> Sequence[Corpus | Shuffled]: ...
+    def model(self) -> DocumentModel: ...
+    def explain(self, rows: DocIds, cols: DocIds) -> list[list[Support]]: ...
+
+
 @dataclass(repr=False, eq=False)
 class Result:
     pairs: Pairs
@@ -92,8 +102,7 @@ class Result:
     all_scores: NDArray[np.float64]
     """Those of the pairs, and of the pairs that the minimum score turned away."""
     _edges: Edges
-    _prepared: Prepared
-    _outcome: Outcome
+    _run: Run
 
     def __repr__(self) -> str:
         unmatched = f"{len(self.unmatched_source):,} and {len(self.unmatched_target):,} unmatched"
@@ -105,28 +114,25 @@ class Result:
     @property
     def collections(self) -> tuple[Collection, Collection]:
         """The two inputs, from which texts can be read again."""
-        return self._prepared.corpora[0].collection, self._prepared.corpora[1].collection
+        return self._run.corpora[0].collection, self._run.corpora[1].collection
 
     @cached_property
     def model(self) -> DocumentModel:
-        return self._outcome.model()
+        return self._run.model()
 
     def explain(self, source_id: Any, target_id: Any) -> list[Support]:
         """The words that speak for any two documents being a pair, strongest first."""
-        documents = []
-        for name, key, known in zip(
-            ("source", "target"), (source_id, target_id), self._documents, strict=True
-        ):
-            if str(key) not in known:
-                raise InputError(f"no {name} document has the id {key!r}")
-            documents.append(known[str(key)])
-        if min(documents) < 0:
-            return []
-        return explain(
-            self._prepared,
-            self._outcome.tables or self._prepared.priors,
-            (documents[0], documents[1]),
-        )
+        return self.explain_all([(source_id, target_id)])[0]
+
+    def explain_all(self, pairs: Iterable[Sequence[Any]]) -> list[list[Support]]:
+        """As `explain`, for rows of two ids. After a partitioned run this is much quicker."""
+        rows: tuple[list[int], list[int]] = [], []
+        for pair in pairs:
+            for side, name in enumerate(("source", "target")):
+                if (row := self._rows[side].get(str(pair[side]))) is None:
+                    raise InputError(f"no {name} document has the id {pair[side]!r}")
+                rows[side].append(row)
+        return self._run.explain(np.array(rows[0], np.int32), np.array(rows[1], np.int32))
 
     def write(
         self, path: StrPath | None, *, format: str | None = None, with_text: bool = False
@@ -134,14 +140,11 @@ class Result:
         """Write the pairs; None is standard output. docs/formats.md lists the formats."""
         columns = self.pairs.columns
         ends = self._edges.rows, self._edges.cols
-        for name, corpus, rows in zip(
-            ("source", "target"), self._prepared.corpora, ends, strict=True
-        ):
+        for name, corpus, rows in zip(("source", "target"), self._run.corpora, ends, strict=True):
             if pair_format(path, format) == "bitextor":
                 columns[f"{name}_line"] = corpus.lines[rows]
             elif with_text:
-                texts = corpus.collection.texts(columns[name])
-                columns[f"{name}_text"] = [texts[key] for key in columns[name]]
+                columns[f"{name}_text"] = texts_in_order(corpus.collection, columns[name])
         write_pairs(columns, path, format=format)
 
     def write_unmatched(self, path: StrPath | None) -> None:
@@ -149,11 +152,5 @@ class Result:
         write_unmatched(self.unmatched_source, self.unmatched_target, path, left_out)
 
     @cached_property
-    def _documents(self) -> list[dict[str, int]]:
-        """For each side, the document of each id; -1 for empty documents and copies."""
-        found = []
-        for corpus, index in zip(self._prepared.corpora, self._prepared.indexes, strict=True):
-            documents = np.full(len(corpus), -1)
-            documents[index.members.ids] = index.member_documents
-            found.append(dict(zip(map(str, corpus.ids), documents.tolist(), strict=True)))
-        return found
+    def _rows(self) -> list[dict[str, int]]:
+        return [{str(key): row for row, key in enumerate(c.ids)} for c in self._run.corpora]

@@ -19,3 +19,13 @@ def stage(name: str, total: float | None = None) -> Iterator[Advance]:
     else:
         with display(name, total) as advance:
             yield advance
+
+
+@contextmanager
+def hidden_stages() -> Iterator[None]:
+    """For a task of a larger stage, which shows the progress itself."""
+    token = stage_display.set(None)
+    try:
+        yield
+    finally:
+        stage_display.reset(token)

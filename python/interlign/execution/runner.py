@@ -77,6 +77,11 @@ class Runner:
         runner.cluster = None
         return runner
 
+    def with_threads(self, threads: int) -> "Runner":
+        runner = copy(self)
+        runner.threads = threads
+        return runner
+
     def identify(self, inputs: Iterable[NDArray[Any] | bytes | str]) -> None:
         """Begin a job: give all that its named stages depend on. Only a work folder reads it."""
         if self.folder is None:

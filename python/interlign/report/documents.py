@@ -15,6 +15,7 @@ from interlign.report.left_out import left_out_section
 from interlign.report.page import search_box, write_page
 
 if TYPE_CHECKING:
+    from interlign.documents.explanation import Support
     from interlign.documents.result import Result
     from interlign.documents.summary import SideSummary
 
@@ -44,6 +45,7 @@ def write_report(result: "Result", path: StrPath) -> None:
                 result.collections, (pairs.source, pairs.target), unmatched, strict=True
             )
         ]
+        support = result.explain_all((pairs.source[row], pairs.target[row]) for row in rows)
         shown = "Least certain first."
         if len(rows) < len(best):
             shown = (
@@ -67,7 +69,7 @@ def write_report(result: "Result", path: StrPath) -> None:
             "partner.</p>"
             if rows
             else "<p>No pair was found.</p>",
-            *(_pair(result, row, texts) for row in rows),
+            *(_pair(result, row, texts, own) for row, own in zip(rows, support, strict=True)),
             '<h2 id="unmatched">Unmatched documents</h2>',
             f'<div class="columns">{"".join(lists)}</div>',
             left_out_section(result.collections),
@@ -117,9 +119,8 @@ def _coverage(name: str, side: "SideSummary") -> str:
     )
 
 
-def _pair(result: "Result", row: int, texts: Texts) -> str:
+def _pair(result: "Result", row: int, texts: Texts, support: "list[Support]") -> str:
     ids = result.pairs.source[row], result.pairs.target[row]
-    support = result.explain(*ids)
     source, target = (Excerpt(texts[side][ids[side]], _PAIR_CHARACTERS) for side in (0, 1))
     visible = ((a, b) for a, b, _ in support if source.find(a) and target.find(b))
     marks = list(islice(visible, _MARKED_WORDS))

@@ -25,11 +25,13 @@ _log = logging.getLogger("interlign")
 def blocking_keys(
     corpora: tuple[Corpus, Corpus], options: MatchOptions
 ) -> tuple[BlockingKeys, BlockingKeys]:
-    blocks = [np.full(len(corpus), UNDATED) for corpus in corpora]
+    if corpora[0].keys is not None and corpora[1].keys is not None:
+        return corpora[0].keys, corpora[1].keys
+    blocks = [np.full(len(corpus.lines), UNDATED) for corpus in corpora]
     if field := options.fields.get("date"):
         blocks = [_days(corpus, field, options.on_error == "skip") for corpus in corpora]
     if field := options.fields.get("group"):
-        keys = [list(map(_group_key, _values(corpus, field))) for corpus in corpora]
+        keys = [list(map(group_key, _values(corpus, field))) for corpus in corpora]
         _tell_of_lone_groups(corpora, keys, field)
         numbers = {key: number for number, key in enumerate(sorted({*keys[0], *keys[1]}))}
         for side, side_keys in zip(blocks, keys, strict=True):
@@ -49,7 +51,7 @@ def _is_blank(value: Any) -> bool:
     return value is None or str(value).strip() in ("", "nan", "NaT", "<NA>")
 
 
-def _group_key(value: Any) -> str:
+def group_key(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return "" if _is_blank(value) else str(value).strip()

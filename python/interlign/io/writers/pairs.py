@@ -1,8 +1,8 @@
 """Document pairs, and the list of documents without one."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from interlign.io.writers.table import TABLE_FORMATS, write_table
 PAIR_FORMATS = (*TABLE_FORMATS, "bitextor", "wmt16")
 
 _LINE_COLUMNS = ("source_line", "target_line")
+_ROWS_AT_ONCE = 8192
 
 
 def pair_format(path: StrPath | None, format: str | None = None) -> str:
@@ -27,6 +28,7 @@ def write_pairs(
 ) -> None:
     """Write columns (lists or arrays) in their order: source, target, score and any others.
 
+    Texts may be iterators.
     The bitextor layout writes `source_line` and `target_line`, which the others leave out.
     """
     format = pair_format(path, format)
@@ -43,8 +45,18 @@ def write_pairs(
         if "score" in table:
             table["score"] = np.asarray(table["score"])
         for name in table.keys() & {"source_text", "target_text"} if format == "tsv" else ():
-            table[name] = [" ".join(text.split()) for text in table[name]]  # a pair a line
-        write_table(list(table), [list(table.values())], path, format)
+            table[name] = (" ".join(text.split()) for text in table[name])  # a pair a line
+        blocks = (
+            [_block(column, start) for column in table.values()]
+            for start in range(0, max(len(table["source"]), 1), _ROWS_AT_ONCE)
+        )
+        write_table(list(table), blocks, path, format)
+
+
+def _block(column: Any, start: int) -> Any:
+    if isinstance(column, Iterator):
+        return list(islice(column, _ROWS_AT_ONCE))
+    return column[start : start + _ROWS_AT_ONCE]
 
 
 def write_unmatched(
