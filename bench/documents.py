@@ -20,8 +20,9 @@ from common import DATA, INTERLIGN, print_table, run_process
 from corpora import DICTIONARIES, Task, load
 
 import interlign
-from interlign.documents import features, paper, rounds, scorer, sides
+from interlign.documents import features, rounds, scorer, sides
 from interlign.io.collections import open_collection
+from interlign.solvers import linear_assignment
 from interlign.text.terms import Terms
 
 NEWS = {
@@ -151,11 +152,9 @@ def reuse():
 def by_subspace(task, dictionary):
     model = interlign.align(task.source, task.target, dictionary).model
     vectors = model.transform(task.source), model.transform(task.target, "target")
-    edges, ids = (
-        paper.match_vectors(*vectors, None, None, 2),
-        (list(task.source), list(task.target)),
-    )
-    pairs = {(ids[0][row], ids[1][col]) for row, col in zip(edges.rows, edges.cols, strict=True)}
+    ids = list(task.source), list(task.target)
+    chosen = linear_assignment(vectors[0] @ vectors[1].T, maximize=True)
+    pairs = {(ids[0][row], ids[1][col]) for row, col in zip(*chosen, strict=True)}
     return len(pairs & set(task.gold)) / len(task.gold)
 
 

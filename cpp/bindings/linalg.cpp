@@ -6,6 +6,8 @@
 namespace interlign::bindings {
 namespace {
 
+using namespace py::literals;
+
 // Views of aligned arrays of T, in any memory order, and of CSR arrays.
 template <class T>
 class FactorArguments {
@@ -49,6 +51,15 @@ void multiply(const py::list& pair, Output<T> out, int threads) {
   });
 }
 
+py::array_t<float> sampled_product(const py::list& pair, const Array<int32_t>& rows,
+                                   const Array<int32_t>& cols, int threads) {
+  const FactorArguments<float> factors(pair);
+  return to_array(run(threads, [&](Context& context) {
+    return linalg::sampled_product(factors.views.at(0), factors.views.at(1), span_of(rows),
+                                   span_of(cols), context);
+  }));
+}
+
 template <class T>
 void svd(const py::list& matrix, const py::list& transpose, Output<T> left, Output<T> values,
          Output<T> right, int64_t oversampling, int64_t power_iterations, uint64_t seed,
@@ -63,7 +74,6 @@ void svd(const py::list& matrix, const py::list& transpose, Output<T> left, Outp
 
 template <class T>
 void register_overloads(py::module_ module) {
-  using namespace py::literals;
   module.def("multiply", &multiply<T>, "pair"_a, "out"_a, "threads"_a);
   module.def("svd", &svd<T>, "matrix"_a, "transpose"_a, "left"_a, "values"_a, "right"_a,
              "oversampling"_a, "power_iterations"_a, "seed"_a, "threads"_a);
@@ -75,6 +85,7 @@ void register_overloads(py::module_ module) {
 void register_linalg(py::module_ module) {
   register_overloads<float>(module);
   register_overloads<double>(module);
+  module.def("sampled_product", &sampled_product, "pair"_a, "rows"_a, "cols"_a, "threads"_a);
 }
 
 }  // namespace interlign::bindings

@@ -1,6 +1,7 @@
 #include "linalg/products.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 namespace interlign::linalg {
@@ -24,7 +25,63 @@ Strided<T> part(Strided<T> whole, int64_t row, int64_t rows, int64_t col, int64_
           whole.col_step};
 }
 
+// Spreads a row over a dense vector, or with a scale of 0 clears it again.
+void scatter(Strided<const float> matrix, int32_t row, float scale, float* to) {
+  if (scale != 0) std::copy_n(matrix.data + row * matrix.row_step, matrix.cols, to);
+}
+
+void scatter(CsrView<float> matrix, int32_t row, float scale, float* to) {
+  for (int64_t k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k) {
+    to[matrix.indices[k]] = scale * matrix.values[k];
+  }
+}
+
+// Separate partial sums let the compiler use vectors.
+template <class Term>
+float sum_of(int64_t begin, int64_t end, Term term) {
+  float sums[8] = {};
+  for (; begin + 8 <= end; begin += 8) {
+    for (int lane = 0; lane < 8; ++lane) sums[lane] += term(begin + lane);
+  }
+  for (; begin < end; ++begin) sums[0] += term(begin);
+  return std::accumulate(sums, sums + 8, 0.0f);
+}
+
+float dot(Strided<const float> matrix, int32_t row, int32_t next, const float* vector) {
+  prefetch_list(matrix.data + next * matrix.row_step, matrix.cols);
+  const float* values = matrix.data + row * matrix.row_step;
+  return sum_of(0, matrix.cols, [&](int64_t k) { return values[k] * vector[k]; });
+}
+
+float dot(CsrView<float> matrix, int32_t row, int32_t next, const float* vector) {
+  prefetch(matrix.indices.data() + matrix.offsets[next]);
+  prefetch(matrix.values.data() + matrix.offsets[next]);
+  return sum_of(matrix.offsets[row], matrix.offsets[row + 1],
+                [&](int64_t k) { return matrix.values[k] * vector[matrix.indices[k]]; });
+}
+
 }  // namespace
+
+std::vector<float> sampled_product(const Factor<float>& a, const Factor<float>& b,
+                                   std::span<const int32_t> rows, std::span<const int32_t> cols,
+                                   Context& context) {
+  std::vector<float> out(rows.size());
+  const auto fill = [&](auto left, auto right) {
+    context.parallel_tiles(std::ssize(out), 1 << 15, [&](int64_t k, int64_t end, int) {
+      std::vector<float> vector(left.cols);
+      while (k < end) {
+        const int32_t row = rows[k];
+        scatter(left, row, 1, vector.data());
+        for (; k < end && rows[k] == row; ++k) {
+          out[k] = dot(right, cols[k], cols[std::min(k + 2, end - 1)], vector.data());
+        }
+        scatter(left, row, 0, vector.data());
+      }
+    });
+  };
+  std::visit(fill, a, b);
+  return out;
+}
 
 template <class T>
 void multiply(Strided<const T> a, Strided<const T> b, MatrixView<T> out, Context& context) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <variant>
 
 #include "linalg/product_kernels.hpp"
 #include "runtime/context.hpp"
@@ -42,6 +43,9 @@ class Matrix {
   int64_t rows_ = 0, cols_ = 0;
 };
 
+template <class T>
+using Factor = std::variant<Strided<const T>, CsrView<T>>;
+
 // out = a b
 template <class T>
 void multiply(Strided<const T> a, Strided<const T> b, MatrixView<T> out, Context& context);
@@ -49,5 +53,10 @@ void multiply(Strided<const T> a, Strided<const T> b, MatrixView<T> out, Context
 // The rows of `b` must be contiguous.
 template <class T>
 void multiply(CsrView<T> a, Strided<const T> b, MatrixView<T> out, Context& context);
+
+// The entries (rows[k], cols[k]) of a bᵀ, known as SDDMM. Dense rows must be contiguous.
+std::vector<float> sampled_product(const Factor<float>& a, const Factor<float>& b,
+                                   std::span<const int32_t> rows, std::span<const int32_t> cols,
+                                   Context& context);
 
 }  // namespace interlign::linalg

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <variant>
 #include <vector>
 
 #include "linalg/products.hpp"
@@ -12,7 +11,7 @@ namespace interlign::linalg {
 
 // A product of matrices, from left to right.
 template <class T>
-using Factors = std::vector<std::variant<Strided<const T>, CsrView<T>>>;
+using Factors = std::vector<Factor<T>>;
 
 struct SvdOptions {
   int64_t oversampling;

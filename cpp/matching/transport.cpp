@@ -1,6 +1,7 @@
 #include "matching/transport.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
 #include <utility>
@@ -39,6 +40,16 @@ bool mostly_repeats_rows(MatrixView<const T> matrix) {
   return 8 * (std::unique(hashes.begin(), hashes.end()) - hashes.begin()) < matrix.rows;
 }
 
+// Judged by a few rows. Column reduction alone then matches nearly all.
+template <class T>
+bool often_ties_for_best(DenseCosts<T> costs) {
+  return std::ranges::all_of(std::array{0, costs.rows() / 2, costs.rows() - 1}, [&](int32_t row) {
+    const std::span entries(costs.matrix.row(row), costs.matrix.row(row + 1));
+    const auto [least, most] = std::ranges::minmax(entries);
+    return std::ranges::count(entries, costs.scale > 0 ? least : most) >= 12;
+  });
+}
+
 Csr<int64_t> as_plan(std::vector<int32_t> cols, int64_t width) {
   std::vector<int64_t> offsets(cols.size() + 1), units(cols.size(), 1);
   std::iota(offsets.begin(), offsets.end(), 0);
@@ -64,7 +75,10 @@ Csr<int64_t> solve(MatrixView<const T> matrix, const Transport& problem, Context
   if (matrix.cols < kMinDenseCols) return solve(as_sparse(matrix).view(), problem, context);
   const DenseCosts<T> costs{matrix, scale_of(problem)};
   const bool is_plain = problem.supply == 1 && !problem.unmatched_cost;
-  if (!is_plain || (matrix.rows > kMaxDenseRows && !mostly_repeats_rows(matrix))) {
+  const bool is_small =
+      matrix.rows <= kMaxDenseRows || (matrix.rows <= 2 * kMaxDenseRows &&
+                                       matrix.rows == matrix.cols && often_ties_for_best(costs));
+  if (!is_plain || !(is_small || mostly_repeats_rows(matrix))) {
     CandidateGraph<T> graph(costs, context);
     GraphSolver solver(graph, problem, context);
     // Where candidates do not help, whole rows are the quicker way through the same search.

@@ -4,10 +4,17 @@ from scipy import linalg, sparse
 
 import interlign
 from interlign.documents import subspace
-from interlign.documents.methods import paper, supervised
+from interlign.documents.methods import paper, supervised, vectors
 from interlign.options.align import MatchOptions
 
 
+@pytest.fixture(params=["complete", "candidates"])
+def graph(request, monkeypatch):
+    if request.param == "candidates":
+        monkeypatch.setattr(vectors, "COMPLETE_PAIRS", 5)
+
+
+@pytest.mark.usefixtures("graph")
 @pytest.mark.parametrize("method", ["paper", "word-by-word"])
 @pytest.mark.parametrize(("pairs", "extra"), [(1, 0), (2, 0), (3, 4), (120, 0), (120, 30)])
 def test_every_document_of_the_smaller_side_is_paired(make_world, method, pairs, extra):
@@ -19,6 +26,7 @@ def test_every_document_of_the_smaller_side_is_paired(make_world, method, pairs,
     assert all(0 < score <= 1 for score in result.pairs.score)
 
 
+@pytest.mark.usefixtures("graph")
 @pytest.mark.parametrize("method", ["cca", "opca"])
 def test_supervised_methods_need_no_dictionary(make_world, method):
     world, known = make_world(80), make_world(500, seed=1)
@@ -48,10 +56,10 @@ def test_the_vocabulary_rule_and_how_it_gives_way(monkeypatch):
     counts = np.array([[2, 3, 0, 1]] * 5 + [[0, 0, 99, 1]], np.float32)
 
     def chosen(size):
-        return paper.choose_vocabulary(sparse.csr_array(counts), size).terms.tolist()
+        return vectors.choose_vocabulary(sparse.csr_array(counts), size).terms.tolist()
 
     assert (chosen(1), chosen(2), chosen(3), chosen(None)) == ([1], [0, 1], [0, 1, 2], [0, 1, 2, 3])
-    monkeypatch.setattr(paper, "VOCABULARY", 2)
+    monkeypatch.setattr(vectors, "VOCABULARY", 2)
     assert chosen("all") == [0, 1]
 
 
@@ -62,8 +70,8 @@ def test_distances_are_between_bags_of_dictionary_entries():
     table = sparse.csr_array((np.ones(3, np.float32), np.array(entries).T), shape=(3, 2))
     bags = [side[:, words] for side, words in zip((x, y), np.array(entries).T, strict=True)]
     bags = [bag / np.linalg.norm(bag, axis=1, keepdims=True) for bag in bags]
-    found = paper.dictionary_distances((sparse.csr_array(x), sparse.csr_array(y)), table, 2)
-    assert found == pytest.approx(np.linalg.norm(bags[0][:, None] - bags[1], axis=2), abs=1e-3)
+    found = paper.entry_bags((sparse.csr_array(x), sparse.csr_array(y)), table)
+    assert vectors.dot_products(*found, 2) == pytest.approx(bags[0] @ bags[1].T, abs=1e-6)
 
 
 @pytest.fixture
@@ -91,10 +99,30 @@ def test_eqs_6_and_7_improve_a_rough_svd(factors):
     assert objectives[-1] == pytest.approx(np.square(linalg.svdvals(product)[:10]).sum(), rel=1e-6)
 
 
-def test_the_complete_graph_has_a_limit(monkeypatch):
-    monkeypatch.setattr(paper, "MOST_CELLS", 3)
-    with pytest.raises(interlign.InputError, match="past its limit"):
-        interlign.align(["a", "b"], ["c", "d"], [("a", "c")], method="paper")
+@pytest.mark.usefixtures("graph")
+@pytest.mark.parametrize("top", [None, 15])
+def test_pairs_stay_within_their_groups(make_world, top):
+    world = make_world(120, known=0.9)
+    site = {key: n % 3 for n, pair in enumerate(sorted(world.gold)) for key in pair}
+    source, target = (
+        [{"id": key, "text": text, "site": site[key]} for key, text in side.items()]
+        for side in (world.source, world.target)
+    )
+    options = {"method": "paper", "group_by": "site", "top": top}
+    pairs = interlign.align(source, target, world.dictionary, **options).pairs
+    assert len(pairs) == 120 * (top or 1)
+    assert all(site[a] == site[b] for a, b in zip(pairs.source, pairs.target, strict=True))
+    assert world.right(pairs) >= 110
+
+
+def test_documents_without_known_words_are_paired_last(make_world, monkeypatch):
+    monkeypatch.setattr(vectors, "COMPLETE_PAIRS", 1000)
+    world = make_world(100, known=0.9)
+    source = world.source | {f"x{n}": f"zzq{n}" for n in range(20)}
+    target = world.target | {f"y{n}": f"wwk{n}" for n in range(20)}
+    pairs = interlign.align(source, target, world.dictionary, method="word-by-word").pairs
+    assert len(pairs) == 120
+    assert world.right(pairs) >= 90
 
 
 @pytest.mark.parametrize("dictionary", [None, [("hund", "chien")]])

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from interlign import InputError
 from interlign.solvers import randomized_svd
-from interlign.solvers.products import matmul
+from interlign.solvers.products import matmul, sampled_product
 
 SEEDS = st.integers(0, 2**32 - 1)
 DTYPES = st.sampled_from([np.float32, np.float64])
@@ -156,3 +156,13 @@ def test_bad_arguments_are_named():
         randomized_svd([np.eye(3), np.eye(4)])
     with pytest.raises(InputError, match="real numbers"):
         randomized_svd(np.eye(3) * 1j)
+
+
+@pytest.mark.parametrize("left", [np.asfortranarray, sparse.csr_array])
+@pytest.mark.parametrize("right", [np.asarray, sparse.csc_array])
+def test_a_sampled_product_is_part_of_the_whole(left, right):
+    rng = np.random.default_rng(0)
+    a, b = (rng.random((n, 37)) * (rng.random((n, 37)) < 0.4) for n in (300, 200))
+    rows, cols = np.sort(rng.integers(0, 300, 40_000)), rng.integers(0, 200, 40_000)
+    found = sampled_product(left(a), right(b), rows, cols, threads=3)
+    np.testing.assert_allclose(found, (a @ b.T)[rows, cols], atol=1e-5)

@@ -27,6 +27,17 @@ def matmul(a: MatrixLike, b: MatrixLike, *, threads: int | None = None) -> NDArr
     return product
 
 
+def sampled_product(
+    a: MatrixLike, b: MatrixLike, rows: NDArray[np.int32], cols: NDArray[np.int32], *, threads: int
+) -> NDArray[np.float32]:
+    """The entries (a @ b.T)[rows, cols] in float32, quickest if equal rows are adjacent."""
+    left, right = (
+        np.ascontiguousarray(m, np.float32) if isinstance(m, np.ndarray) else m.tocsr()
+        for m in map(as_matrix, (a, b))
+    )
+    return _core.linalg.sampled_product([left, right], rows, cols, threads)
+
+
 def as_factors(given: Sequence[Any]) -> list[Matrix]:
     """Matrices that can be multiplied in this order, all float32 or else all float64."""
     factors = [as_matrix(factor) for factor in given]
