@@ -1,6 +1,7 @@
 """Ragged arrays of ids."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +11,12 @@ from interlign._core import text as core
 
 @dataclass
 class Ragged:
-    """Lists of ids, end to end: list i is ids[offsets[i]:offsets[i + 1]]."""
+    """Lists of ids, end to end: list i is ids[offsets[i]:offsets[i + 1]].
 
-    ids: NDArray[np.int32]
+    A store takes values of any type. The methods that compute need int32.
+    """
+
+    ids: NDArray[Any]
     offsets: NDArray[np.int64]
 
     def __len__(self) -> int:
@@ -23,8 +27,13 @@ class Ragged:
         return np.diff(self.offsets)
 
     @classmethod
-    def of_lengths(cls, ids: NDArray[np.int32], lengths: NDArray[np.integer]) -> "Ragged":
+    def of_lengths(cls, ids: NDArray[Any], lengths: NDArray[np.integer]) -> "Ragged":
         return cls(ids, np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]))
+
+    @classmethod
+    def of_bytes(cls, strings: list[bytes]) -> "Ragged":
+        lengths = np.fromiter(map(len, strings), np.int64, len(strings))
+        return cls.of_lengths(np.frombuffer(b"".join(strings), np.uint8), lengths)
 
     def sums(self, values: NDArray[np.generic]) -> NDArray[np.float64]:
         """For each list, the sum of values[id] over its ids."""

@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 import interlign
-from interlign.corpus import shuffle
+from interlign.corpus import paging, shuffle
 from interlign.documents import partitions
 from interlign.report import write_report
 
@@ -128,3 +128,13 @@ def test_a_cluster_gives_the_same_bytes(job, tmp_path, shared):
         result = interlign.align(*job[1], **FIELDS, **where, output=tmp_path / "pairs.tsv")
     assert (tmp_path / "pairs.tsv").read_bytes() == job[3]
     assert pickle.loads(pickle.dumps(result)).pairs == job[2].pairs
+
+
+def test_a_pool_on_disk_aligns_as_one_in_memory(job, monkeypatch):
+    sides = job[0].source, job[0].target, job[0].dictionary
+    expected = interlign.align(*sides, no_lexicon=True)
+    monkeypatch.setattr(paging, "PAGED_BYTES", 1000)
+    result = pickle.loads(pickle.dumps(found := interlign.align(*sides, no_lexicon=True)))
+    assert not found._run.prepared.bags[0].bags.indices.flags.writeable  # It is mapped.
+    assert result.pairs == expected.pairs
+    assert result.explain("s3", "t3") == expected.explain("s3", "t3")

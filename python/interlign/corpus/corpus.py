@@ -1,6 +1,5 @@
 """A collection read into numbered words. Of its text only excerpts are kept."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign._core import text as core
+from interlign.corpus.paging import Pile
 from interlign.corpus.shuffle import Subset
 from interlign.corpus.store import Store
 from interlign.execution.progress import Advance, stage
@@ -80,7 +80,7 @@ def read_corpus(collection: Collection | Subset, runner: Runner) -> Corpus:
     columns: dict[str, list[Any]] = {n: [] for n in ("ids", "urls", "languages", "alternates")}
     lines: list[NDArray[np.int64]] = []
     fields: dict[str, list[Any]] = {}
-    excerpts = Store(dict)
+    excerpts: Store[Any] = Store(dict)
 
     def batches(advance: Advance) -> Iterator[list[str]]:
         done = 0.0
@@ -97,10 +97,11 @@ def read_corpus(collection: Collection | Subset, runner: Runner) -> Corpus:
 
     with stage(f"Reading {collection.name}", 1) as advance:
         words, texts, hashes = number_words(runner.map(split, batches(advance)))
-    ids, *metadata = columns.values()
+    ids, urls, declared, alternates = columns.values()
     return Corpus(
-        collection, ids, np.concatenate(lines), fields, words, texts, hashes, *metadata, excerpts
-    )
+        collection, ids, np.concatenate(lines), fields, words, texts, hashes, urls, declared,
+        alternates, excerpts,
+    )  # fmt: skip
 
 
 def _excerpts(texts: list[str]) -> Ragged:
@@ -113,36 +114,24 @@ def _excerpts(texts: list[str]) -> Ragged:
         else text[max(step - size // 2, 0) * 2 :][: 3 * size]
         for text in texts
     )
-    lines = [(text.replace("\n", " ") + "\n").encode(errors="replace") for text in excerpts]
-    return Ragged.of_lengths(np.frombuffer(b"".join(lines), np.uint8), np.array([*map(len, lines)]))
+    lines = (text.replace("\n", " ") + "\n" for text in excerpts)
+    return Ragged.of_bytes([line.encode(errors="replace") for line in lines])
 
 
 def number_words(splits: Iterable[Split]) -> tuple[core.StringTable, Ragged, NDArray[np.uint64]]:
     """One vocabulary for all the splits, commonest first; their texts in it; and their hashes."""
-    vocabulary, store, hashes = Vocabulary(), Store(dict), [np.empty(0, np.uint64)]
-    counts = np.zeros(0, np.int64)
+    vocabulary, counts = Vocabulary(), np.zeros(0, np.int64)
+    as_met, ids, lengths, hashes = Pile(np.int32), Pile(np.int32), Pile(np.int64), Pile(np.uint64)
     for cut in splits:
         texts = vocabulary.add(cut)
         counts, earlier = texts.counts(len(vocabulary)), counts
         counts[: len(earlier)] += earlier
-        store.append({"words": texts})
+        as_met.append(texts.ids)
+        lengths.append(texts.lengths)
         hashes.append(cut.hashes)
     order = np.lexsort((core.hash_lines(vocabulary.lines()), -counts))
     words, numbers = core.StringTable(), np.empty(len(order), np.int32)
     numbers[order] = words.add(vocabulary.words.select(order))
-    texts, start = Ragged(np.empty(counts.sum(), np.int32), store.offsets("words")), 0
-    for shard in store:
-        ids = shard["words"].ids
-        texts.ids[start : start + len(ids)] = numbers.take(ids)
-        start += len(ids)
-    return words, texts, np.concatenate(hashes)
-
-
-def drain(parts: deque[NDArray[Any]]) -> NDArray[Any]:
-    """Concatenate arrays, letting go of each as soon as it is copied."""
-    whole, start = np.empty(sum(map(len, parts)), parts[0].dtype), 0
-    while parts:
-        part = parts.popleft()
-        whole[start : start + len(part)] = part
-        start += len(part)
-    return whole
+    for part in as_met.parts():
+        ids.append(numbers.take(part))
+    return words, Ragged.of_lengths(ids.joined(), lengths.joined()), hashes.joined()

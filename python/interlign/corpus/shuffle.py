@@ -76,7 +76,8 @@ class Shuffled:
     """A stored collection. Rows are numbered as the collection has them, whatever their place."""
 
     def __init__(self, collection: Collection, shards: list[Shard], lines: NDArray[Any]) -> None:
-        self.collection, self.lines, self.store = collection, lines, Store(dict, shards)
+        self.collection, self.lines = collection, lines
+        self.store: Store[Any] = Store(dict, shards)
         self._starts = np.cumsum([0, *(shard.layout["place"][1][0] for shard in shards)])
         self._places = self._column("place") + np.repeat(self._starts[:-1], np.diff(self._starts))
         self._field_names = list(_json(shards[0], "fields"))
@@ -153,8 +154,9 @@ def shuffle(
             last_line = lines[-1][-1] if lines else 0
             notes += _json(last, "notes")
             advance(1)
-    for part, (left_out, part.skipped, part.first_error) in zip(parts, notes, strict=False):
+    for part, (left_out, skipped, first_error) in zip(parts, notes, strict=False):
         part.left_out = [LeftOut(*entry) for entry in left_out]
+        part.skipped, part.first_error = skipped, first_error
     if parts:
         collection.note_left_out(parts, not shards)
     return Shuffled(collection, shards, np.concatenate(lines))
@@ -210,7 +212,7 @@ def _shard(field: str, key: Callable[[Any], str], hashed: bool, batches: list[Ba
 
 
 def _digest(parts: Sequence[Collection]) -> bytes:
-    digests = []
+    digests: list[bytes] = []
     for path in chain.from_iterable(part.files for part in parts):
         with Path(path).open("rb") as stream:
             digests += path.encode("unicode_escape"), hashlib.file_digest(stream, "sha256").digest()

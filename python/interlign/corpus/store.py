@@ -66,7 +66,7 @@ class Store(Generic[Block]):
         return self._index(name)[0]
 
     def lengths(self, name: str, rows: NDArray[np.integer]) -> NDArray[np.int64]:
-        return self.offsets(name)[rows + 1] - self.offsets(name)[rows]
+        return np.asarray(self.offsets(name)[rows + 1] - self.offsets(name)[rows])
 
     def take(self, name: str, rows: NDArray[np.integer]) -> Ragged:
         """These rows of a ragged column, in any order."""

@@ -15,17 +15,18 @@ _TEXTS_AT_ONCE = 1000
 
 
 def texts_in_order(collection: Collection, ids: Sequence[Any]) -> Iterator[str]:
-    store, row_of, count = Store(dict), dict.fromkeys(map(str, ids), -1), 0
+    store: Store[Any] = Store(dict)
+    row_of, count = dict.fromkeys(map(str, ids), -1), 0
     for batch in collection.select(row_of):
         texts = [text.encode("utf-8", "surrogatepass") for text in batch.texts]
-        content = np.frombuffer(b"".join(texts), np.uint8)
-        store.append({"text": Ragged.of_lengths(content, np.array([*map(len, texts)]))})
+        store.append({"text": Ragged.of_bytes(texts)})
         row_of.update((str(key), row) for row, key in enumerate(batch.ids, count))
         count += len(texts)
     rows = np.fromiter((row_of[str(key)] for key in ids), np.int64, len(ids))
     del row_of
     if (rows < 0).any():
-        raise InputError(f"{collection.name}: {ids[rows.argmin()]!r} has gone since it was read")
+        key = ids[int(rows.argmin())]
+        raise InputError(f"{collection.name}: {key!r} has gone since it was read")
     for start in range(0, len(rows), _TEXTS_AT_ONCE):
         found = store.take("text", rows[start : start + _TEXTS_AT_ONCE])
         for i, j in pairwise(found.offsets.tolist()):

@@ -10,7 +10,7 @@ from interlign.documents.evidence.stats import CorpusStats
 from interlign.execution.progress import stage
 from interlign.execution.threads import parallel_map
 from interlign.lexicon.em import expected_counts
-from interlign.lexicon.table import ExpectedCounts, TranslationTable
+from interlign.lexicon.table import ExpectedCounts, Parameters, TranslationTable
 
 Tables = tuple[TranslationTable, TranslationTable]
 
@@ -42,12 +42,15 @@ def learn(
     pairs = pairs[:: int(excess) + 1]
 
     def one_way(side: int) -> tuple[ExpectedCounts, TranslationTable]:
-        ends = pairs.rows, pairs.cols
-        prior = priors[side].paired(ends[side], ends[1 - side], pairs.scores)
+        own = np.arange(len(pairs), dtype=np.int32), pairs.scores.astype(np.float32)
+        prior = Parameters(priors[side].probabilities, priors[side].support, *own)
+        prior = prior.between(paired[side], paired[1 - side])
         counts = expected_counts(prior, config.table, max(threads // 2, 1))
-        return counts, prior.updated(counts)
+        return counts, priors[side].paired(ends[side], ends[1 - side], pairs.scores).updated(counts)
 
     with stage("Learning translations"):
+        ends = pairs.rows, pairs.cols
+        paired = [prior.source.select(rows) for prior, rows in zip(priors, ends, strict=True)]
         forward, backward = parallel_map(one_way, (0, 1), threads)
     adapted = AdaptedLexicon((forward[0], backward[0]), stats, float(pairs.scores.sum()))
     return adapted, (forward[1], backward[1])

@@ -98,7 +98,9 @@ class PartitionedRun:
             prepared = prepare(corpora, [], model, self.options, config, 1, none)
         tables = model.adapted.applied_to(prepared.priors) if model.adapted else None
         run = WholeRun(prepared, Outcome(Edges.none(), tables, self.model))
-        return run.explain(source.searchsorted(rows), target.searchsorted(cols))
+        return run.explain(
+            *(np.searchsorted(*r).astype(np.int32) for r in ((source, rows), (target, cols)))
+        )
 
 
 def align_collections(
@@ -283,6 +285,5 @@ def _total(parts: list[SideSummary], side: Shuffled) -> SideSummary:
         elif type(first) is dict:
             counts = sum(map(Counter, values), Counter[str]())
             totals[name] = dict(counts.most_common(max(map(len, values))))
-    return replace(
-        parts[0], **totals | {"documents": len(side), "skipped": side.collection.skipped}
-    )
+    totals.update(documents=len(side), skipped=side.collection.skipped)
+    return replace(parts[0], **totals)

@@ -141,7 +141,8 @@ def make_result(matches: Matches, run: Run, options: MatchOptions, method: Metho
 def portable(options: MatchOptions) -> MatchOptions:
     """Only what decides the pairs: no inputs, outputs or connections, so that it pickles."""
     kept = {field.name: getattr(options, field.name) for field in fields(MatchOptions)}
-    return MatchOptions(**kept | {"scheduler": None, "work_dir": None, "threads": None})
+    kept.update(scheduler=None, work_dir=None, threads=None)
+    return MatchOptions(**kept)
 
 
 def _threshold(options: MatchOptions, method: Method) -> float:
@@ -178,4 +179,4 @@ def _pair_the_rest(
 
 
 def _ids(ids: list[Any], rows: DocIds) -> list[Any]:
-    return list(map(ids.__getitem__, memoryview(rows)))
+    return list(map(ids.__getitem__, rows.data))

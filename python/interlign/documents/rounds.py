@@ -53,6 +53,8 @@ class Round:
         for shard, result in zip(self.shards[side], results, strict=True):
             yield result
             self.advance(len(shard))
+            shared[0].release()
+        shared[1].release()
 
     def positions(self, edges: Edges) -> tuple[DocIds, DocIds]:
         """The ends of the edges, as positions in the pools."""

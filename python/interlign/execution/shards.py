@@ -5,6 +5,7 @@ the JSON's length in 8 bytes, and a CRC-32 of all that. The CRC marks the task a
 """
 
 import math
+import mmap
 import os
 import threading
 import weakref
@@ -35,7 +36,8 @@ _BLOCK = 16 << 20
 class Spill:
     """Bytes that move to a nameless temporary file once they are many. Pickles its content."""
 
-    def __init__(self, content: bytes | memoryview = b"") -> None:
+    def __init__(self, content: Any = b"", memory_bytes: int | None = None) -> None:
+        self._limit = MEMORY_BYTES if memory_bytes is None else memory_bytes
         self._memory, self._size, self._lock = bytearray(), 0, threading.Lock()
         self._file: IO[bytes] | None = None
         self.write(content)
@@ -46,7 +48,7 @@ class Spill:
     def write(self, content: Any) -> int:
         """Append bytes, and give their position."""
         with self._lock, naming_full_disk(gettempdir()):
-            if self._file is None and self._size + len(content) > MEMORY_BYTES:
+            if self._file is None and self._size + len(content) > self._limit:
                 file = TemporaryFile()  # noqa: SIM115
                 weakref.finalize(self, file.close)
                 file.write(self._memory)
@@ -60,6 +62,10 @@ class Spill:
                 self._file.flush()
             self._size += len(content)
             return self._size - len(content)
+
+    def mapped(self) -> mmap.mmap:
+        assert self._file
+        return mmap.mmap(self._file.fileno(), self._size, access=mmap.ACCESS_READ)
 
     def read(self, ranges: Iterable[tuple[int, int]]) -> bytearray:
         memory, file, found = self._memory, self._file, bytearray()

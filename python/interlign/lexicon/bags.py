@@ -1,15 +1,15 @@
 """Each language's documents as bags of terms, with the statistics that evidence rests on."""
 
-from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from interlign._core import text as core
-from interlign.corpus.corpus import Corpus, drain
+from interlign.corpus.corpus import Corpus
+from interlign.corpus.paging import Pile, release
 from interlign.ragged import Ragged
 from interlign.text.sounds import SOUND_TERMS, sound_terms
 from interlign.text.terms import Bagger, Bags, Terms
@@ -52,6 +52,32 @@ def make_room(values: NDArray[Any], term_count: int) -> NDArray[Any]:
     return np.concatenate([values[:-SOUND_TERMS], gap, values[-SOUND_TERMS:]])
 
 
+class BagShards:
+    """Bags in parts, so that no step needs room for two copies of them all. Read them once."""
+
+    def __init__(self, shards: Iterable[Bags]) -> None:
+        self._data, self._indices = Pile(np.uint32), Pile(np.int32)
+        self._lengths: list[NDArray[np.int64]] = []
+        counts: Any = 0
+        for bags in shards:
+            self._data.append(bags.data)
+            self._indices.append(bags.indices)
+            self._lengths.append(bags.terms.lengths)
+            counts += bags.terms.counts(bags.term_count)
+        self.frequencies = Frequencies(counts, sum(map(len, self._lengths)))
+
+    def __iter__(self) -> Iterator[Bags]:
+        return map(self._bags, self._data.parts(), self._indices.parts(), self._lengths)
+
+    def joined(self) -> Bags:
+        lengths = np.concatenate(self._lengths)
+        return self._bags(self._data.joined(), self._indices.joined(), lengths)
+
+    def _bags(self, data: NDArray[Any], indices: NDArray[Any], lengths: NDArray[Any]) -> Bags:
+        offsets = Ragged.of_lengths(indices, lengths).offsets
+        return Bags(data, indices, offsets, len(self.frequencies.counts))
+
+
 @dataclass
 class WordTerms:
     """How the words of a corpus turn into terms."""
@@ -63,8 +89,7 @@ class WordTerms:
 
     def bags(
         self, corpus: Corpus, rows: NDArray[np.int32], config: BagConfig | None, threads: int
-    ) -> deque[Bags]:
-        """In shards, so that no step needs room for two copies of them all."""
+    ) -> BagShards:
         ends = np.cumsum(corpus.texts.lengths[rows]) // _WORDS_AT_ONCE
         shards = np.split(rows, np.flatnonzero(np.diff(ends)) + 1)
         lengths, sounds = np.zeros(len(self.word_terms), np.int64), np.empty(0, np.int32)
@@ -79,7 +104,9 @@ class WordTerms:
             lengths[rare], sounds = found.lengths, found.ids + np.int32(len(self.terms))
         extras = Ragged.of_lengths(sounds, lengths)
         bagger = Bagger(self.terms, self.words, self.word_terms, extras, end)
-        return deque(bagger(corpus.texts.select(shard), threads) for shard in shards)
+        bags = BagShards(bagger(corpus.texts.select(shard), threads) for shard in shards)
+        release(corpus.texts.ids)
+        return bags
 
 
 @dataclass
@@ -100,12 +127,18 @@ class TermBags:
     def first_sound(self) -> int:
         return self.bags.term_count - SOUND_TERMS
 
+    def select(self, rows: NDArray[np.integer]) -> "TermBags":
+        """Some of the documents, with the statistics of all."""
+        bags = self.bags.select(rows)
+        self.release()
+        return replace(self, bags=bags, sizes=self.sizes[rows], idf_sums=self.idf_sums[rows])
 
-def count_documents(shards: Sequence[Bags], earlier: Frequencies | None) -> Frequencies:
-    counts = np.zeros(shards[0].term_count, np.int64)
-    for bags in shards:
-        counts += bags.terms.counts(bags.term_count)
-    documents = sum(bags.shape[0] for bags in shards)
+    def release(self) -> None:
+        release(self.bags.data, self.bags.indices)
+
+
+def count_documents(shards: BagShards, earlier: Frequencies | None) -> Frequencies:
+    counts, documents = shards.frequencies.counts, shards.frequencies.documents
     if earlier is None:
         return Frequencies(counts, documents)
     return Frequencies(
@@ -114,28 +147,20 @@ def count_documents(shards: Sequence[Bags], earlier: Frequencies | None) -> Freq
 
 
 def prune(
-    shards: deque[Bags], own: Frequencies, other: Frequencies, config: BagConfig, threads: int
-) -> None:
+    shards: BagShards, own: Frequencies, other: Frequencies, config: BagConfig, threads: int
+) -> BagShards:
     """Drop the sounds that cannot tell anything, and the least telling words of long documents."""
     weights = np.log((own.documents + 1) / (own.counts + 0.5)).astype(np.float32)
     weights[-SOUND_TERMS:] *= (other.counts[-SOUND_TERMS:] > 0) & (
         own.counts[-SOUND_TERMS:] <= config.phonetic_ngram_rate * own.documents + 5
     )
     first_sound = len(weights) - SOUND_TERMS
-    for _ in range(len(shards)):
-        kept = core.prune_bags(shards.popleft(), weights, first_sound, config.most_terms, threads)
-        shards.append(Bags(*kept, len(weights)))
+    kept = (core.prune_bags(b, weights, first_sound, config.most_terms, threads) for b in shards)
+    return BagShards(Bags(*arrays, len(weights)) for arrays in kept)
 
 
-def with_statistics(shards: deque[Bags], terms: Terms, earlier: Frequencies | None) -> TermBags:
-    """Uses up the shards."""
-    frequencies = count_documents(shards, earlier)
-    lengths = np.concatenate([bags.terms.lengths for bags in shards])
-    data, indices = deque(bags.data for bags in shards), deque(bags.indices for bags in shards)
-    shards.clear()
-    lists = Ragged.of_lengths(drain(indices), lengths)
-    bags = Bags(drain(data), lists.ids, lists.offsets, len(frequencies.counts))
-
+def with_statistics(shards: BagShards, terms: Terms, earlier: Frequencies | None) -> TermBags:
+    frequencies, bags = count_documents(shards, earlier), shards.joined()
     counts, documents = frequencies.counts, max(frequencies.documents, 1)
     lines = terms.lines()
     firsts = np.frombuffer(b"\n" + lines, np.uint8)
@@ -158,6 +183,7 @@ def with_statistics(shards: deque[Bags], terms: Terms, earlier: Frequencies | No
         axis=1,
     )
     idf_sums = bags.terms.sums(-np.log(np.minimum(rates, 1)) * (kinds != SOUND))
+    release(bags.indices)
     single = np.float32
     return TermBags(
         bags,

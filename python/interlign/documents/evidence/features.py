@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from interlign._core import documents as core
+from interlign.corpus.paging import Pile
 from interlign.documents.edges import DocIds, Edges
 from interlign.documents.rounds import Round
 from interlign.lexicon.bags import TermBags
@@ -20,23 +21,27 @@ def pair_features(state: Round, edges: Edges) -> NDArray[np.int16]:
     numbers = sparse.csr_array(
         (np.arange(len(edges), dtype=np.int32), (edges.rows, edges.cols)), shape=shape
     )
-    features = np.zeros((len(edges), len(NAMES)), np.int16)
-    for side in (0, 1):
-        lines = numbers.tocsc() if side else numbers
+    shares = Pile(np.int16), Pile(np.int16)  # They wait until the bags are released.
+    for side, lines in enumerate((numbers, by_col := numbers.tocsc())):
         candidates = Ragged(lines.indices, lines.indptr.astype(np.int64))
-        items = ((shard, candidates.select(shard), side) for shard in state.shards[side])
-        start = 0
+        items = ((shard, candidates.select(shard)) for shard in state.shards[side])
         for (share,) in state.map(compare, side, items, state.tables[side].parameters):
-            features[lines.data[start : start + len(share)]] += share
+            shares[side].append(share)
+    features = np.zeros((len(edges), len(NAMES)), np.int16)
+    for side, places in enumerate((numbers.data, by_col.data)):
+        start = 0
+        for share in (part.reshape(-1, len(core.FEATURES)) for part in shares[side].parts()):
+            directed = (-1 if side else 1) * share[:, core.FIRST_DIRECTED :]
+            features[places[start : start + len(share)]] += np.hstack([share, directed])
             start += len(share)
     return features
 
 
 def compare(
-    item: tuple[DocIds, Ragged, int], source: TermBags, target: TermBags, table: Parameters
+    item: tuple[DocIds, Ragged], source: TermBags, target: TermBags, table: Parameters
 ) -> tuple[NDArray[np.int16]]:
-    documents, candidates, side = item
+    documents, candidates = item
     found = core.compare(
         table.between(source, target), documents, candidates.ids, candidates.offsets
     )
-    return (np.hstack([found, (-1 if side else 1) * found[:, core.FIRST_DIRECTED :]]),)
+    return (found,)

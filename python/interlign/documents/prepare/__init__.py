@@ -1,6 +1,5 @@
 """Preparation, which all methods share: from two corpora to distinct documents as bags of terms."""
 
-from collections import deque
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -16,12 +15,19 @@ from interlign.documents.prepare.dedup import CandidateRange, DedupIndex, dedup_
 from interlign.execution.progress import stage
 from interlign.execution.threads import parallel_map
 from interlign.io.dictionaries import Dictionary
-from interlign.lexicon.bags import TermBags, WordTerms, count_documents, prune, with_statistics
+from interlign.lexicon.bags import (
+    BagShards,
+    TermBags,
+    WordTerms,
+    count_documents,
+    prune,
+    with_statistics,
+)
 from interlign.lexicon.priors import TermLinks, join_links, prior_links, same_word_links
 from interlign.lexicon.table import TranslationTable, expand_entries, prior_tables
 from interlign.options.align import MatchOptions
 from interlign.text.languages import detect_languages
-from interlign.text.terms import Bags, Terms
+from interlign.text.terms import Terms
 
 
 @dataclass
@@ -102,7 +108,7 @@ def prepare(
         each, limits = max(threads // 2, 1), config.bags if config else None
         earlier = model.frequencies if model else (None, None)
 
-        def bag(side: int) -> deque[Bags]:
+        def bag(side: int) -> BagShards:
             return (source, target)[side].bags(corpora[side], indexes[side].rows, limits, each)
 
         bags = list(parallel_map(bag, (0, 1), threads))
@@ -110,7 +116,7 @@ def prepare(
 
         def finish(side: int) -> TermBags:
             if limits:
-                prune(bags[side], found[side], found[1 - side], limits, each)
+                bags[side] = prune(bags[side], found[side], found[1 - side], limits, each)
             return with_statistics(bags[side], terms[side], earlier[side])
 
         first, second = parallel_map(finish, (0, 1), threads)
