@@ -1,6 +1,7 @@
 """Word alignment: error rates, speed, the decoders, and the paper's ablation.
 
-python bench/words.py [accuracy] [speed] [speed-large] [decoders] [ablation] [--no-peer]
+python bench/words.py [accuracy] [alone] [spans] [speed] [speed-large] [long] [decoders] [ablation]
+    [--no-peer]
 
 The peer is eflomal (pip install eflomal).
 """
@@ -13,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import words_data
 import words_peers
+import words_spans
 from common import INTERLIGN, best_time, print_table, run_process
 
 import interlign
@@ -30,9 +32,9 @@ from interlign.words.unsupervised import SCHEDULE, WITHOUT_HMM
 WITH_PEER = "--no-peer" not in sys.argv
 
 
-def written(data, folder):
+def written(lines, folder):
     path = Path(folder, "bitext.txt")
-    path.write_text("\n".join(data.text) + "\n", "utf-8")
+    path.write_text("\n".join(lines) + "\n", "utf-8")
     return path
 
 
@@ -50,12 +52,18 @@ def calibration_error(pairs, gold):
 
 def accuracy():
     def rows():
-        for name in ["hansards", "hansards-large", *words_data.XL_WA]:
+        for name in [
+            "hansards",
+            "hansards-large",
+            "rwth-de-en",
+            "tsinghua-zh-en",
+            *words_data.XL_WA,
+        ]:
             data, peer = words_data.load(name), "-"
             if WITH_PEER:
                 with tempfile.TemporaryDirectory() as folder:
-                    path = written(data, folder)
-                    options = words_peers.PREFIXES if name in words_data.XL_WA else []
+                    path = written(data.text, folder)
+                    options = words_peers.PREFIXES
                     run_process(*words_peers.eflomal_line(path, *options))
                     peer = f"{words_peers.best_error_rate(path, data):.1f}"
             tested = [
@@ -72,7 +80,7 @@ def accuracy():
 def speed(name="hansards"):
     data = words_data.load(name)
     with tempfile.TemporaryDirectory() as folder:
-        path = written(data, folder)
+        path = written(data.text, folder)
         lines = {"interlign": [*INTERLIGN, "words", path]}
         if WITH_PEER:
             lines["eflomal"] = words_peers.eflomal_line(path)
@@ -81,11 +89,61 @@ def speed(name="hansards"):
             (system, used.seconds, used.cpu_seconds, round(used.peak_mb)) for system, used in usages
         )
         print_table(name, ["whole process", "seconds", "CPU seconds", "peak MB"], rows)
-    if name == "hansards":
-        model = interlign.align_words(data.text[len(data.test_gold) :]).model
-        new = [line.split("|||") for line in data.text[: len(data.test_gold)]]
-        seconds, _ = best_time(lambda: [model.align(*pair) for pair in new])
-        print(f"\nmodel.align on a new pair: {1000 * seconds / len(new):.2f} ms")
+
+
+def alone():
+    def row(name, languages):
+        data = words_data.load(name)
+        lines = data.text[: len(data.test_gold)]
+
+        def links(codes):
+            return [interlign.align_words([line], languages=codes).links[0] for line in lines]
+
+        seconds, found = best_time(lambda: links(languages))
+        return (
+            name,
+            f"{data.error_rate(found):.1f}",
+            f"{data.error_rate(links(None)):.1f}",
+            1000 * seconds / len(lines),
+        )
+
+    sets = {code: ("en", code) for code in words_data.XL_WA}
+    sets |= {"hansards": ("en", "fr"), "rwth-de-en": ("de", "en"), "tsinghua-zh-en": ("zh", "en")}
+    header = ["set", "AER", "with languages detected", "ms a pair"]
+    print_table("Each pair alone", header, map(row, sets, sets.values()))
+
+
+def spans():
+    header = ["language", "spans", "all paragraphs together", "each alone"]
+    print_table(
+        "Spans projected exactly", header, map(words_spans.row, ["de", "zh-cn", "ja", "fr"])
+    )
+
+
+def long():
+    sides = zip(
+        *(line.split("|||") for line in words_data.load("hansards").text[:9000]), strict=True
+    )
+    joined = [[" ".join(side[k : k + 90]) for k in range(0, 9000, 90)] for side in sides]
+    distinct = [
+        [" ".join(f"{side}{k}x{n}" for n in range(2400)) for k in range(50)] for side in "st"
+    ]
+
+    def row(name, sides):
+        lines = [
+            " ||| ".join(" ".join(s.split()[:2500]) for s in pair)
+            for pair in zip(*sides, strict=True)
+        ]
+        with tempfile.TemporaryDirectory() as folder:
+            used = run_process(*INTERLIGN, "words", written(lines, folder))
+        return name, used.seconds, used.cpu_seconds, round(used.peak_mb)
+
+    inputs = {"100 pairs of about 2,000 tokens": joined, "50 of 2,400 distinct tokens": distinct}
+    print_table(
+        "Long pairs",
+        ["input", "seconds", "CPU seconds", "peak MB"],
+        map(row, inputs, inputs.values()),
+    )
 
 
 def decoders():
@@ -139,6 +197,9 @@ def ablation(name="hansards-large"):
 
 PARTS = {
     "accuracy": accuracy,
+    "alone": alone,
+    "spans": spans,
+    "long": long,
     "speed": speed,
     "speed-large": lambda: speed("hansards-large"),
     "decoders": decoders,

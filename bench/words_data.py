@@ -1,4 +1,4 @@
-"""The word alignment sets, cut the same way for fitting and for every benchmark."""
+"""The word alignment sets, cut the same way for every benchmark."""
 
 import lzma
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import interlign
 from interlign.io.tables.links import read_links
 
 XL_WA = ["es", "hu", "ru", "it", "nl", "bg"]
-HANSARDS_LABELLED = 100
+LABELLED = 100  # Of the test pairs, where a set has no dev part.
 
 
 class WordSet(NamedTuple):
@@ -24,7 +24,7 @@ class WordSet(NamedTuple):
 
 
 def load(name):
-    """`name` is hansards, hansards-large, or a language of XL-WA."""
+    """`name` is a folder of words/, or a language of XL-WA."""
     folder = DATA / "words" / (f"xlwa-en-{name}" if name in XL_WA else name)
 
     def part(stem):
@@ -36,8 +36,8 @@ def load(name):
         text, gold = part("dev")
         train = (folder / "train.txt").read_text("utf-8")
     else:
-        text, gold = part("trial")
-        text, gold = test[:HANSARDS_LABELLED] + text, test_gold[:HANSARDS_LABELLED] + gold
-        test, test_gold = test[HANSARDS_LABELLED:], test_gold[HANSARDS_LABELLED:]
+        text, gold = part("trial") if (folder / "trial.txt").exists() else ([], [])
+        text, gold = test[:LABELLED] + text, test_gold[:LABELLED] + gold
+        test, test_gold = test[LABELLED:], test_gold[LABELLED:]
         train = lzma.decompress((folder / "train.txt.xz").read_bytes()).decode()
-    return WordSet(test + text + train.removesuffix("\n").split("\n"), test_gold, (text, gold))
+    return WordSet(test + text + train.split("\n")[:-1], test_gold, (text, gold))

@@ -3,6 +3,7 @@
 #include "bindings/nn.hpp"
 #include "words/decoder.hpp"
 #include "words/expectation.hpp"
+#include "words/glossary.hpp"
 #include "words/pharaoh.hpp"
 #include "words/scorer.hpp"
 #include "words/spelling.hpp"
@@ -231,6 +232,23 @@ void register_words(py::module_ module) {
   module.attr("HMM_FEATURES") = kHmmFeatures;
   module.attr("FEATURES") = py::tuple(py::cast(feature_names()));
   module.def("forms", &make_forms);
+  py::class_<Glossary>(module, "Glossary")
+      .def(py::init([](std::string_view lines, const py::object& glosses, const Array<float>& ranks,
+                       const Array<uint8_t>& classes) {
+        return Glossary(lines, table_of(glosses), span_of(ranks), span_of(classes));
+      }))
+      .def("annotate", [](const Glossary& glossary, std::string_view lines, Array<uint8_t>& bytes) {
+        const std::span forms(reinterpret_cast<Form*>(bytes.mutable_data()),
+                              bytes.size() / sizeof(Form));
+        run(1, [&](Context& context) {
+          for (size_t k = 0; k < forms.size(); ++k) {
+            if (k % 4096 == 0) context.poll();
+            const std::string_view word = lines.substr(0, lines.find('\n'));
+            glossary.annotate(word, forms[k]);
+            lines = lines.substr(word.size() + 1);
+          }
+        });
+      });
   register_training(module);
   register_scoring(module);
   register_decoding(module);

@@ -17,6 +17,20 @@ inline constexpr int kSpellingBytes = 16;
 template <class T>
 using BothSides = std::array<T, 2>;  // Source, then target.
 
+// What the lexicon says of a token; see glossary.hpp.
+inline constexpr int kGlosses = 10, kWordClasses = 7, kRankBits = 16;
+inline constexpr uint32_t kGlossIds = 1 << 24;
+struct Gloss {
+  uint32_t id : 24;
+  uint32_t weight : 8;
+};
+
+// Weights from 0 to 1 are kept in a byte.
+inline uint8_t to_byte(float weight) {
+  return static_cast<uint8_t>(std::clamp(weight, 0.0f, 1.0f) * 255 + 0.5f);
+}
+inline float from_byte(uint32_t byte) { return static_cast<float>(byte) * (1.0f / 255); }
+
 // One distinct token. Terms are numbered from the commonest, and the last one is the unknown term.
 struct Form {
   uint64_t bigrams[2];  // A bit for each pair of neighbouring letters.
@@ -29,6 +43,9 @@ struct Form {
   bool has_digit : 1;
   bool is_capitalised : 1;
   char spelling[kSpellingBytes];  // In lower-case ASCII, cut or padded with zeros.
+  uint8_t commonness;  // In its language: 1 - log2(rank) / kRankBits, or 0 if it is not listed.
+  uint8_t classes[kWordClasses];
+  Gloss glosses[kGlosses];  // The heaviest first; the unused weigh 0.
 };
 
 struct Sentence {

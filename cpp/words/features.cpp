@@ -70,15 +70,19 @@ std::vector<std::string> feature_names() {
   add({""}, "bigram_dice common_prefix association");
   add({"association.", "hmm."}, "previous_source next_source previous_target next_target");
   add({""}, "log_length_ratio");
+  add({"gloss."}, "weight previous_source next_source previous_target next_target diagonal");
   add({"source.", "target."},  // describe_tokens()
       "log_frequency linked_rate emitted_rate fertility multi_link_rate monotone_rate "
       "inverted_rate joins_next_rate joins_previous_rate rarity length is_punctuation has_digit "
-      "is_capitalised linked previous.is_boundary previous.log_frequency previous.linked_rate "
-      "next.is_boundary next.log_frequency next.linked_rate");
+      "is_capitalised linked commonness gloss_weight best_gloss_match is_article is_preposition "
+      "is_of_or_to is_auxiliary is_pronoun is_determiner is_conjunction "
+      "previous.is_boundary previous.log_frequency previous.linked_rate previous.commonness "
+      "next.is_boundary next.log_frequency next.linked_rate next.commonness");
   add({"window.-2.", "window.-1.", "window.0.", "window.1.", "window.2."}, "-2 -1 0 1 2");
   add({"row.", "column."},  // surround()
       "sum_of_others best_other near_best previous_best next_best after_anchor before_anchor "
-      "left_diagonal right_diagonal");
+      "left_diagonal right_diagonal at_previous_anchor at_next_anchor near_previous_anchor "
+      "near_next_anchor");
   return names;
 }
 
@@ -124,6 +128,13 @@ void LinkFeatures::pick_candidates(bool every_link) {
       row[j] = (row[j] + source[j]) / 2;
     }
   }
+  const GlossMatcher& glosses = posteriors_.glosses();
+  best_gloss_[0].assign(n, 0.0f);
+  best_gloss_[1].assign(m, 0.0f);
+  for (const auto [i, j, weight] : glosses.matches()) {
+    best_gloss_[0][i] = std::max(best_gloss_[0][i], weight);
+    best_gloss_[1][j] = std::max(best_gloss_[1][j], weight);
+  }
   candidates_.clear();
   for (int i = 0; i < n; ++i) {
     const float *row = map_.row(i), *above = map_.row(i - 1), *below = map_.row(i + 1);
@@ -152,11 +163,15 @@ void LinkFeatures::describe_tokens(int side) {
     write.next = std::copy_n(profile(position), kProfile, write.next);
     write(form.length / 8.0f, form.is_punctuation, form.has_digit,
           form.is_capitalised && position > 0, linked_[side][position]);
+    write(from_byte(form.commonness), from_byte(form.glosses[0].weight),
+          best_gloss_[side][position]);
+    for (const uint8_t weight : form.classes) write(from_byte(weight));
     for (const int neighbour : {position - 1, position + 1}) {
       if (neighbour < 0 || neighbour == sentence.size() || sentence[neighbour].is_punctuation) {
-        write(1, 1, 1);
+        write(1, 1, 1, 1);
       } else {
-        write(0, profile(neighbour)[0], profile(neighbour)[1]);
+        write(0, profile(neighbour)[0], profile(neighbour)[1],
+              from_byte(sentence[neighbour].commonness));
       }
     }
   }
@@ -203,6 +218,9 @@ void LinkFeatures::describe(Link link, float* values) const {
   write(association(i - 1, j), association(i + 1, j), association(i, j - 1), association(i, j + 1));
   write(hmm_.source(i - 1, j), hmm_.source(i + 1, j), hmm_.target(i, j - 1), hmm_.target(i, j + 1));
   write(rough_log(static_cast<float>(n + 2) / static_cast<float>(m + 2)));
+  const Grid& gloss = posteriors_.glosses().weights();
+  write(gloss(i, j), gloss(i - 1, j), gloss(i + 1, j), gloss(i, j - 1), gloss(i, j + 1),
+        gloss(i - 1, j - 1) + gloss(i + 1, j + 1));
   write.next = std::copy_n(&tokens_[0][i * kTokenFeatures], kTokenFeatures, write.next);
   write.next = std::copy_n(&tokens_[1][j * kTokenFeatures], kTokenFeatures, write.next);
   assert(write.next == values + kFixedFeatures);
@@ -265,6 +283,9 @@ void LinkFeatures::surround(std::span<const float> probabilities) {
       write(nearness(line->anchor_at[0] + 1), nearness(line->anchor_at[1] - 1),
             nearness(line->anchor_at[0] + line->anchor_distance[0]),
             nearness(line->anchor_at[1] - line->anchor_distance[1]));
+      write(line->anchor_at[0] == other, line->anchor_at[1] == other,
+            1 / static_cast<float>(line->anchor_distance[0]),
+            1 / static_cast<float>(line->anchor_distance[1]));
     }
     assert(write.next == &values_[(k + 1) * kFeatures]);
   }

@@ -12,10 +12,10 @@ namespace interlign::words {
 inline constexpr int kPaperFeatures = 16;
 inline constexpr int kHmmFeatures = 3;
 inline constexpr int kProfile = 10;  // What Python knows of each word; see words/unsupervised.py.
-inline constexpr int kTokenFeatures = kProfile + 11;
+inline constexpr int kTokenFeatures = kProfile + kWordClasses + 16;
 inline constexpr int kFixedFeatures =
-    kPaperFeatures + kHmmFeatures + 4 * kViews + 16 + 2 * kTokenFeatures;
-inline constexpr int kFeatures = kFixedFeatures + 43;
+    kPaperFeatures + kHmmFeatures + 4 * kViews + 22 + 2 * kTokenFeatures;
+inline constexpr int kFeatures = kFixedFeatures + 51;
 
 // Weights find their columns by these. tests/words/test_features.py defines each.
 std::vector<std::string> feature_names();
@@ -74,7 +74,7 @@ class LinkFeatures {
   Grid dice_, map_;
   std::vector<Link> candidates_;
   std::vector<float> values_, probabilities_;
-  BothSides<std::vector<float>> tokens_, linked_;
+  BothSides<std::vector<float>> tokens_, linked_, best_gloss_;
   BothSides<std::vector<Line>> lines_;
 };
 

@@ -7,6 +7,13 @@ namespace {
 
 // No link is ruled out, so that position can speak for it and a later pass find it again.
 constexpr float kLeastAssociation = 0.02f;
+constexpr float kGloss = 50, kGlossRarity = 7;
+
+// How much likelier than chance the lexicon makes a link: p(t | s) / p(t) grows with rarity.
+float gloss_association(const Form& a, const Form& b, float weight) {
+  return kGloss * weight *
+         std::exp2(kGlossRarity * (1 - from_byte(std::max(a.commonness, b.commonness))));
+}
 
 }  // namespace
 
@@ -16,7 +23,8 @@ void Posteriors::prefetch_after(const Bitext& bitext, int64_t index) const {
     const Sentence next = bitext.sides[side][index + 1], later = bitext.sides[side][index + 2];
     for (int k = 0; k < later.size(); ++k) {
       prefetch(&later[k]);
-      prefetch(&later[k].spelling[kSpellingBytes - 1]);
+      prefetch(&later[k].commonness);
+      prefetch(&later[k].glosses[kGlosses - 1]);
     }
     for (int k = 0; k < next.size(); ++k) {
       prefetch(&parameters_.sides[side].null[next.word(k)]);
@@ -45,10 +53,12 @@ void Posteriors::read(const SentencePair& pair) {
     }
   });
   for (int view = 0; view < kViews; ++view) parameters_.links[view].read(pair, view, links_[view]);
+  glosses_.read(pair);
   associate();
 }
 
-// Each view backs off to the next, and the last to the spelling.
+// Each view backs off to the next, and the last to the spelling. The lexicon adds to the
+// word's backoff, so it fades as the two words' own counts grow.
 void Posteriors::associate() {
   const int n = pair_[0].size(), m = pair_[1].size(), stride = Grid::padded(m);
   association_.reset(n, m);
@@ -61,6 +71,10 @@ void Posteriors::associate() {
         const Term& term = parameters_.sides[1].terms[view][pair_[1][j].terms[view]];
         interpolations_[j + 1] = term.interpolation;
         scales_[j + 1] = term.scale;
+      }
+      if (view == 0) {
+        for (const auto [i, j, weight] : glosses_.matches())
+          association_(i, j) += gloss_association(pair_[0][i], pair_[1][j], weight);
       }
       for (int i = 0; i < n; ++i) {
         const Term& term = parameters_.sides[0].terms[view][pair_[0][i].terms[view]];

@@ -1,7 +1,7 @@
 // Link probabilities of one sentence pair under the unsupervised models.
 #pragma once
 
-#include "words/grid.hpp"
+#include "words/glossary.hpp"
 #include "words/parameters.hpp"
 
 namespace interlign::words {
@@ -32,6 +32,7 @@ class Posteriors {
 
   const Grid& links(int view) const { return links_[view]; }
   const Grid& likeness() const { return likeness_; }
+  const GlossMatcher& glosses() const { return glosses_; }
   // How much likelier than chance two tokens are to be linked.
   const Grid& association() const { return association_; }
 
@@ -51,6 +52,7 @@ class Posteriors {
   const Parameters& parameters_;
   SentencePair pair_;
   std::array<Grid, kViews> links_;
+  GlossMatcher glosses_;
   Grid likeness_, association_, spare_;
   BothSides<std::vector<float>> counts_from_, counts_into_;
   std::vector<uint64_t> bigrams_;

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from interlign.io.collections import Document as Document
     from interlign.io.dictionaries import Dictionary as Dictionary
     from interlign.sentences.pipeline import align_sentences as align_sentences
+    from interlign.words import AlignedPair as AlignedPair
+    from interlign.words import WordAlignment as WordAlignment
+    from interlign.words import WordModel as WordModel
     from interlign.words import align_words as align_words
     from interlign.words.dictionary import learn_dictionary as learn_dictionary
 
@@ -38,6 +41,9 @@ _HOMES: dict[str, str] = {
     "Dictionary": "interlign.io.dictionaries",
     "align_sentences": "interlign.sentences.pipeline",
     "align_words": "interlign.words",
+    "AlignedPair": "interlign.words",
+    "WordAlignment": "interlign.words",
+    "WordModel": "interlign.words",
     "learn_dictionary": "interlign.words.dictionary",
 }
 _MODULES = ("report", "solvers")

@@ -241,7 +241,6 @@ def test_the_commands(command, tmp_path, example, example_gold, aligned):
 
 
 def test_hansards(data):
-    """The default weights have seen the first 100 test pairs' links."""
     folder = data / "words" / "hansards"
     result = interlign.align_words(
         folder / "test.txt", model=interlign.align_words(folder / "train.txt.xz").model

@@ -4,7 +4,7 @@ import pytest
 
 import interlign
 from interlign import InputError
-from interlign.io import spool
+from interlign.execution import shards
 from interlign.words.bitext import MAX_TOKENS, Bitext
 
 
@@ -93,18 +93,10 @@ def test_bad_values_are_refused(given):
 
 
 def test_a_bitext_on_disk_aligns_as_one_in_memory(invented, monkeypatch):
-    monkeypatch.setattr("interlign.words.bitext.BLOCK_PAIRS", 100)
+    monkeypatch.setattr("interlign.io.collections.bitext.BLOCK_PAIRS", 100)
     expected = list(interlign.align_words(invented[0]))
-    monkeypatch.setattr(spool, "MEMORY_BYTES", 30_000)
+    monkeypatch.setattr(shards, "MEMORY_BYTES", 30_000)
     result = interlign.align_words(invented[0])
     assert list(result) == expected
     assert [result[k] for k in (0, 99, 100, -1)] == [expected[k] for k in (0, 99, 100, -1)]
     assert result.links == [pair.links for pair in expected]
-
-
-@pytest.mark.parametrize("format", ["tsv", "tmx"])
-def test_other_output_of_sentences_names_the_format_to_ask_for(tmp_path, format):
-    path = tmp_path / "sentences"
-    interlign.align_sentences(["One 1."], ["Uno 1."], output=path, format=format)
-    with pytest.raises(InputError, match="sentences --format bitext"):
-        Bitext(path)

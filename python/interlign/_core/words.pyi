@@ -18,7 +18,7 @@ PAPER_FEATURES: int
 HMM_FEATURES: int
 FEATURES: tuple[str, ...]
 
-class Model:
+class AlignmentModel:
     ibm1: ClassVar[AlignmentModel]
     ibm2: ClassVar[AlignmentModel]
     hmm: ClassVar[AlignmentModel]
@@ -34,6 +34,12 @@ class Expectation:
     def links(self) -> _Table: ...
     def diagonals(self) -> _Floats: ...
     def side(self, side: int, /) -> tuple[_Floats, _Floats, _Floats]: ...
+
+class Glossary:
+    def __init__(
+        self, lines: bytes, glosses: _Table, ranks: _Floats, classes: NDArray[np.uint8], /
+    ) -> None: ...
+    def annotate(self, lines: bytes, forms: NDArray[np.uint8], /) -> None: ...
 
 class PairCounter:
     def add(self, rows: _Integers, columns: _Integers, counts: _Floats, /) -> None: ...

@@ -1,5 +1,6 @@
 """Scores of predicted alignments against gold, with bootstrap intervals."""
 
+from interlign.errors import InputError
 from interlign.evaluation.documents import evaluate_documents
 from interlign.evaluation.scores import Scores as Scores
 from interlign.evaluation.sentences import evaluate_sentences
@@ -19,6 +20,9 @@ def evaluate(options: EvaluateOptions) -> Scores:
     - sentences: beads as (source indices, target indices), or a list of documents to pool.
       Gives strict precision, recall and F1, and the same as `lax_f1` and so on.
     - words: for each sentence pair, a Pharaoh line or its (i, j) links. Gives AER, precision,
-      recall and F1.
+      recall and F1. With `one_based`, the gold counts from 1.
     """
-    return _KINDS[options.kind](options.predicted, options.gold, options.seed, options.encoding)
+    given = options.predicted, options.gold, options.seed, options.encoding
+    if options.one_based and options.kind != "words":
+        raise InputError("one_based is for words alone")
+    return evaluate_words(*given, True) if options.one_based else _KINDS[options.kind](*given)

@@ -9,8 +9,10 @@ from interlign.evaluation.scores import Scores, Values, bootstrap, name_of, rati
 from interlign.io.tables.links import link_table
 
 
-def evaluate_words(predicted: Any, gold: Any, seed: int, encoding: str | None) -> Scores:
-    found, true = link_table(predicted, encoding), link_table(gold, encoding)
+def evaluate_words(
+    predicted: Any, gold: Any, seed: int, encoding: str | None, one_based: bool = False
+) -> Scores:
+    found, true = link_table(predicted, encoding), link_table(gold, encoding, one_based)
     if not len(true.keys):
         raise InputError(f"{name_of(gold, 'gold')}: there are no links")
     shared = min(found.size, true.size)
@@ -19,6 +21,14 @@ def evaluate_words(predicted: Any, gold: Any, seed: int, encoding: str | None) -
             f"{name_of(predicted, 'the prediction')} has {found.size:,} sentence pairs but "
             f"{name_of(gold, 'the gold')} has {true.size:,}"
         )
+    for own, other, name, advice in (
+        (true, found, name_of(gold, "the gold"), "add --one-based"),
+        (found, true, name_of(predicted, "the prediction"), "it must count from 0"),
+    ):
+        if not own.has_position_0():
+            plain, lowered = (np.isin(t.keys, other.keys).sum() for t in (own, own.lowered()))
+            if lowered > max(plain, 2):
+                raise InputError(f"{name}: the positions seem to count from 1; {advice}")
     places = np.searchsorted(true.keys, found.keys).clip(max=len(true.keys) - 1)
     in_possible = true.keys[places] == found.keys
     in_sure = in_possible & true.is_sure[places]

@@ -53,7 +53,7 @@ class Network:
         cls, inputs: Sequence[str], hidden: Sequence[int], random: np.random.Generator
     ) -> "Network":
         """LeCun's initialisation; the last layer is smaller, so that scores start near zero."""
-        layers = []
+        layers: list[Layer] = []
         for depth, width in pairwise([len(inputs), *hidden, 1]):
             scale = depth ** (-0.5 if len(layers) < len(hidden) else -1.0)
             weights = random.standard_normal((depth, width), np.float32) * np.float32(scale)

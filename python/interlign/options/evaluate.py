@@ -13,5 +13,6 @@ class EvaluateOptions(Options):
     predicted: Annotated[Any, Flag(argument=True)]
     gold: Annotated[Any, Flag(argument=True)]
     _: KW_ONLY
+    one_based: Annotated[bool, Flag("The gold's word positions count from 1.")] = False
     seed: Annotated[int, Flag("Seed of the bootstrap.", "N", RUNNING, least=0)] = 0
     encoding: Annotated[str | None, Flag("Of the files. Default: UTF-8.", "E", INPUT)] = None

@@ -4,7 +4,17 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, Literal
 
 from interlign.options.base import Flag
-from interlign.options.common import INPUT, Data, Output, Positional, RunOptions, StrPath
+from interlign.options.common import (
+    INPUT,
+    Data,
+    Dictionaries,
+    Languages,
+    NoLexicon,
+    Output,
+    Positional,
+    RunOptions,
+    StrPath,
+)
 
 MAX_FERTILITY = 16
 _PAPER = "The paper's model"
@@ -17,10 +27,28 @@ class BitextOptions(RunOptions):
     _: KW_ONLY
     output: Output = None
     encoding: Annotated[str | None, Flag("Of the files. Default: UTF-8.", "E", INPUT)] = None
+    dictionary: Dictionaries = None
+    languages: Languages = None
+    no_lexicon: NoLexicon = False
+    raw: Annotated[bool, Flag("Tokenise the text, in any script.", section=INPUT)] = False
+    on_error: Annotated[
+        Literal["stop", "skip"],
+        Flag("What a bad line does; a skipped one has no links. Default: stop.", section=INPUT),
+    ] = "stop"
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The options that Bitext takes."""
+        given = {name: getattr(self, name) for name in ("encoding", "raw", "languages")}
+        return given | {"skip": self.on_error == "skip"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class WordOptions(BitextOptions):
+    format: Annotated[
+        Literal["pharaoh", "jsonl"] | None,
+        Flag("jsonl gives each token's place in the text. Default: by extension."),
+    ] = None
     link_scores: Annotated[bool, Flag("Add each link's probability, as in 0-1:0.987.")] = False
     labelled: Annotated[
         tuple[Data, Data] | None,
@@ -62,6 +90,9 @@ class WordOptions(BitextOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class DictionaryOptions(BitextOptions):
+    format: Annotated[
+        Literal["tsv", "moses"], Flag("moses writes the lexical tables PATH.f2e and PATH.e2f.")
+    ] = "tsv"
     min_count: Annotated[
         float, Flag("The fewest expected links for an entry. Default: 0.5.", "N", least=0)
     ] = 0.5

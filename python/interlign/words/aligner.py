@@ -1,25 +1,36 @@
 """Word alignment from start to end."""
 
 import logging
-from functools import partial
+from functools import lru_cache, partial
+from typing import Any
 
 from interlign import _core
 from interlign.corpus.store import Store
 from interlign.errors import InputError
 from interlign.execution.progress import stage
 from interlign.execution.threads import thread_count
+from interlign.io.collections.bitext import MAX_TOKENS
+from interlign.io.dictionaries import dictionary_sources, read_dictionaries
 from interlign.io.files import check_outputs, is_path, write_outputs
+from interlign.io.languages import language_pair
 from interlign.io.tables.links import links_of
 from interlign.options.base import takes
-from interlign.options.words import WordOptions
+from interlign.options.words import BitextOptions, WordOptions
+from interlign.text.languages import detect_languages
 from interlign.words import supervised
 from interlign.words.arrays import Forms, WordLinks, texts_of
 from interlign.words.assignment import Variant
 from interlign.words.bitext import Bitext
+from interlign.words.glossary import (
+    NO_GLOSSARIES,
+    Glossaries,
+    builtin_glossaries,
+    with_dictionaries,
+)
 from interlign.words.model import WordModel, load_model
-from interlign.words.result import WordAlignment
-from interlign.words.scorer import MAX_LINEAR_TOKENS, LinkScorer, default_scorer
-from interlign.words.statistics import learn_statistics
+from interlign.words.result import WordAlignment, links_format
+from interlign.words.scorer import MAX_LINEAR_TOKENS, UNTRAINED_WEIGHTS, LinkScorer, default_scorer
+from interlign.words.statistics import BitextStatistics, learn_statistics, untrained_statistics
 from interlign.words.unsupervised import SCHEDULE, WITHOUT_HMM
 
 # How many of the core's features each of the paper's linear scorers takes.
@@ -29,17 +40,21 @@ PAPER_SCORERS = {
 }
 DEFAULT_VARIANT = Variant(fertility=4, has_pairs=True)
 PAPER_VARIANT = Variant(fertility=2, has_pairs=True)
+# From so few pairs, EM would only confirm its first guess.
+MOST_UNTRAINED = 3
 
 log = logging.getLogger("interlign")
 
 
 @takes(WordOptions)
 def align_words(options: WordOptions) -> WordAlignment:
-    """Link the words of tokenised sentence pairs.
+    """Link the words of sentence pairs.
 
     `bitext` is a path with lines of `source ||| target`, a list of such lines, or a list of
     (source, target) whose sentences are strings or lists of tokens. With `target`, the two are
-    parallel files or lists. The aligner trains on the bitext itself, unless given a `model`.
+    parallel files or lists. Strings are split at spaces, unless `raw` is set. It may also be any
+    output of align_sentences, which is raw. The aligner trains on the bitext itself, unless given
+    a `model`, and starts from the built-in lexicon and any `dictionary`.
 
     `labelled` is (text, gold): a bitext and its links, as a path or a list, to fit the weights to.
     `variant` is "m" (matching), "mf" (with fertility), "mq" (with pairs of links) or "mfq", the
@@ -47,14 +62,17 @@ def align_words(options: WordOptions) -> WordAlignment:
     `decoder` is "search" or the paper's "lp". `output` also writes the links, to standard output
     if it is "-".
     """
-    model, labelled, encoding = options.model, options.labelled, options.encoding
+    model, labelled = options.model, options.labelled
     scorer, decoder, threads = options.scorer, options.decoder, thread_count(options.threads)
     if not (model is None or isinstance(model, WordModel) or is_path(model)):
         raise InputError(f"model must be a word model or its path, not a {type(model).__name__}")
     is_paper = scorer in PAPER_SCORERS
     if is_paper and labelled is None:
         raise InputError(f"the {scorer} scorer has no default weights: give --labelled TEXT GOLD")
-    check_outputs([options.output, options.save_model], options.inputs)
+    check_outputs(
+        [options.output, options.save_model],
+        [*options.inputs, *dictionary_sources(options.dictionary)],
+    )
     if model is not None and not isinstance(model, WordModel):
         model = load_model(model)
     usual = PAPER_VARIANT if is_paper else model.variant if model else DEFAULT_VARIANT
@@ -62,29 +80,86 @@ def align_words(options: WordOptions) -> WordAlignment:
     weights = model.scorer if model and not labelled else default_scorer()
     max_tokens = MAX_LINEAR_TOKENS if is_paper else weights.max_tokens
 
-    with stage("Reading"):
-        text = Bitext(options.bitext, options.target, encoding=encoding, max_tokens=max_tokens)
-    known = None
+    if model and options.no_lexicon:
+        raise InputError("a model keeps the lexicon that it was trained with; drop --no-lexicon")
+    format = links_format(options.output, options.format)
+
+    text, known = read_bitext(options, max_tokens, format == "jsonl"), None
     if labelled:
-        known = Bitext(labelled[0], encoding=encoding, max_tokens=max_tokens, share=text)
+        reading: dict[str, Any] = options.reading | {"skip": False}
+        known = Bitext(labelled[0], max_tokens=max_tokens, share=text, **reading)
         name = str(labelled[1]) if is_path(labelled[1]) else "the gold"
-        links = supervised.gold_links(known, links_of(labelled[1], encoding), name)
+        links = supervised.gold_links(known, links_of(labelled[1], options.encoding), name)
+    glossaries = glossaries_for(text, options, model, options.no_lexicon or is_paper)
+    if not model and not known and text.size <= MOST_UNTRAINED:
+        model = _untrained_model(glossaries, terms)
+        weights = model.scorer
     if model:
-        statistics, forms = model.statistics, model.statistics.forms(text)
+        statistics = model.statistics
+        if glossaries != statistics.glossaries:
+            statistics = BitextStatistics(
+                statistics.vocabularies, statistics.counts, statistics.dice, glossaries
+            )
+        forms = statistics.forms(text)
     else:
         schedule = WITHOUT_HMM if scorer == "paper" else SCHEDULE
         teacher = weights.stages if known and not is_paper else None
-        statistics, forms = learn_statistics(text, known, schedule, threads, teacher)
+        statistics, forms = learn_statistics(text, known, schedule, threads, glossaries, teacher)
     if known:
         gold = supervised.make_gold(statistics, known, forms, links)
         weights = _fit(gold, scorer, terms, decoder, options.seed, threads)
-    if not model or model.scorer is not weights or model.variant != terms:
+    if not model or (model.statistics, id(model.scorer), model.variant) != (
+        statistics,
+        id(weights),
+        terms,
+    ):
         model = WordModel(statistics, weights, terms)
 
-    result = _align(text, forms, model, decoder, threads)
-    write = partial(result.write, link_scores=options.link_scores)
+    result = align_bitext(text, forms, model, decoder, threads)
+    write = partial(result.write, link_scores=options.link_scores, format=format)
     write_outputs((options.save_model, model.save), (options.output, write))
     return result
+
+
+def read_bitext(
+    options: BitextOptions, max_tokens: int = MAX_TOKENS, keep_texts: bool = False
+) -> Bitext:
+    language_pair(options.languages)
+    with stage("Reading"):
+        return Bitext(
+            options.bitext,
+            options.target,
+            max_tokens=max_tokens,
+            keep_texts=keep_texts,
+            **options.reading,
+        )
+
+
+def glossaries_for(
+    text: Bitext, options: BitextOptions, model: WordModel | None, no_lexicon: bool
+) -> Glossaries:
+    """The model's or the built-in lexicon's, and those of the dictionaries."""
+    languages = language_pair(options.languages) or text.languages
+    glossaries = model.statistics.glossaries if model else NO_GLOSSARIES
+    if not model and not any(block.has_both_sides().any() for block in text.blocks):
+        raise InputError(f"{text.name}: there is no pair of sentences to learn from")
+    if not model and not no_lexicon:
+        codes = languages or detect_languages(*text.samples)
+        glossaries = builtin_glossaries(codes)
+        lacking = [code for code, own in zip(codes, glossaries, strict=True) if not own]
+        log.info(
+            f"Languages: {codes[0]} and {codes[1]}"
+            + f"; the built-in lexicon lacks {' and '.join(lacking)}" * bool(lacking)
+        )
+    if options.dictionary is None:
+        return glossaries
+    given = read_dictionaries(options.dictionary, languages=languages, encoding=options.encoding)
+    return with_dictionaries(glossaries, given, [text.strings(0), text.strings(1)])
+
+
+@lru_cache(maxsize=8)
+def _untrained_model(glossaries: Glossaries, variant: Variant) -> WordModel:
+    return WordModel(untrained_statistics(glossaries), default_scorer(UNTRAINED_WEIGHTS), variant)
 
 
 def _variant(name: str | None, max_fertility: int | None, usual: Variant) -> Variant:
@@ -111,7 +186,7 @@ def _fit(
         return supervised.fit_network(gold, default_scorer(), variant, decoder, seed, threads)
 
 
-def _align(
+def align_bitext(
     text: Bitext, forms: list[Forms], model: WordModel, decoder: str, threads: int
 ) -> WordAlignment:
     links, count, one_sided = Store(WordLinks), 0, 0

@@ -17,12 +17,11 @@ BONUS_FEATURES = 2
 
 
 class Structure(NamedTuple):
-    """The weights of the fertility (F) and pair (Q) terms. Those and their features are never
-    negative, so fertility_costs rise with fertility and the pairs' bonuses need no third constraint."""
+    """The weights of the fertility (F) and pair (Q) terms. They and their features are never
+    negative, so costs are convex and the pairs' bonuses need no third constraint."""
 
-    fertility_costs: (
-        Floats  # [side, link, feature]: each link costs this much more than the one before.
-    )
+    # [side, link, feature]: each link costs this much more than the one before.
+    fertility_costs: Floats
     bonuses: Floats  # [side, pattern, feature]
 
     @classmethod
@@ -47,7 +46,7 @@ class WordTerms(NamedTuple):
 
 
 def word_features(side: int, rates: Floats, commonness: Floats) -> WordFeatures:
-    """A constant and the word's own rate for each term, and its frequency for the fertility_costs."""
+    """A constant and the word's own rate for each term, and its frequency for the costs."""
     multi_link, joins = unsupervised.MULTI_LINK, unsupervised.JOINS_NEXT
     word_statistics = [unsupervised.MONOTONE, unsupervised.INVERTED]
     word_statistics += [multi_link, joins] if side == 0 else [joins, multi_link]

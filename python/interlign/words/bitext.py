@@ -1,8 +1,8 @@
-"""Tokenised sentence pairs, read once and kept as blocks of numbers."""
+"""Sentence pairs, read once and kept as blocks of numbers."""
 
+import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +11,13 @@ from numpy.typing import NDArray
 from interlign import _core
 from interlign.corpus.store import Store
 from interlign.errors import InputError
-from interlign.io.collections.bitext import BLOCK_PAIRS, MAX_TOKENS, SEPARATOR, TOKEN_CHARACTERS
-from interlign.io.files import InputFile, is_path
+from interlign.io.collections.bitext import MAX_TOKENS, SEPARATOR, TOKEN_CHARACTERS, open_pairs
+from interlign.text.tokens import has_unspaced, tokenise
 
-_SENTENCE_OUTPUT = re.compile(r"source\ttarget\tscore\t.*source_text|(<\?xml[^>]*>[^|]*?)?<tmx\b")
+_SEPARATOR = re.compile(rf"(?<!\S){re.escape(SEPARATOR)}(?!\S)")
+_SAMPLE = 40  # Pairs of a block that show its languages, and whether it is cut into words.
+
+log = logging.getLogger("interlign")
 
 
 class PairBlock(NamedTuple):
@@ -38,8 +41,22 @@ class PairBlock(NamedTuple):
         offsets = self.side(side)[0]
         return offsets[1:] - offsets[:-1]
 
+    def longer_lengths(self) -> NDArray[np.int64]:
+        return np.maximum(self.lengths(0), self.lengths(1))
+
     def has_both_sides(self) -> NDArray[np.bool_]:
         return (self.lengths(0) > 0) & (self.lengths(1) > 0)
+
+    def in_pieces(self, longest: int) -> "PairBlock":
+        """With each longer pair cut along its diagonal into pairs of at most `longest` tokens."""
+        counts = (self.longer_lengths().clip(1) + longest - 1) // longest
+        pairs = np.repeat(np.arange(self.size), counts)
+        steps = np.arange(len(pairs)) - offsets_of(counts)[pairs]
+        arrays: list[Any] = []
+        for side, (offsets, tokens) in enumerate(map(self.side, (0, 1))):
+            starts = offsets[pairs] + self.lengths(side)[pairs] * steps // counts[pairs]
+            arrays += [np.append(starts, offsets[-1]), tokens]
+        return PairBlock(*arrays)
 
     def select(self, keep: NDArray[np.bool_]) -> "PairBlock":
         if keep.all():
@@ -68,11 +85,7 @@ def join_blocks(blocks: Sequence[PairBlock]) -> PairBlock:
 
 
 class Bitext:
-    """Sentence pairs from any of these:
-
-    - a path (or `-`) with lines of `source ||| target`, or of `source TAB target`;
-    - such lines, or (source, target) pairs, whose sentences are strings or lists of tokens;
-    - with `target`, two paths or lists of sentences that are parallel.
+    """Sentence pairs from whatever open_pairs takes. A sentence is a string or a list of tokens.
 
     A token is a number in its side's `strings`, which may be shared with another bitext.
     """
@@ -84,31 +97,35 @@ class Bitext:
         *,
         encoding: str | None = None,
         max_tokens: int = MAX_TOKENS,
+        raw: bool = False,
+        skip: bool = False,
+        languages: Sequence[str] | None = None,
+        keep_texts: bool = False,
         share: "Bitext | None" = None,
     ) -> None:
         self._tables: list[_core.text.StringTable] = (
             share._tables if share else [_core.text.StringTable(), _core.text.StringTable()]
         )
-        self.name = "the bitext"
-        self.size = 0
+        source = open_pairs(bitext, target, encoding, languages, skip)
+        self.name, self.languages, self._separator = source.name, source.languages, source.separator
+        self._raw, self._skip, self._max_tokens = raw or source.is_raw, skip, max_tokens
+        self.size, self._skipped, self._first_error = 0, 0, ""
         self.blocks = Store(PairBlock)
         self.starts: list[int] = []  # The number of each block's first pair.
-        if target is not None:
-            blocks = self._from_pairs(self._zip(bitext, target, encoding))
-        elif is_path(bitext):
-            blocks = self._from_file(InputFile(bitext, encoding))
-        else:
-            blocks = self._from_pairs(_iterate(bitext))
-        for block in blocks:
-            lengths = np.maximum(block.lengths(0), block.lengths(1))
-            if lengths.max() > max_tokens:
-                cause = (
-                    f"a sentence of {lengths.max():,} tokens is over the limit of {max_tokens:,}"
-                )
-                raise self._error(int(lengths.argmax()), f"{cause}; split it")
+        # For each block, the UTF-8 of its sentences as given, source and target in turn.
+        self.texts: Store[dict[str, Any]] = Store(dict)
+        self.samples: tuple[list[str], list[str]] = [], []
+        for batch in source.batches:
+            has_texts = keep_texts or self._raw or not isinstance(batch, bytes)
+            block = None if has_texts or not isinstance(batch, bytes) else self._from_lines(batch)
+            if block is None:
+                block = self._from_items(batch, has_texts)
+            self._sample(block, isinstance(batch, bytes) or any(map(_has_string, batch[:_SAMPLE])))
             self.blocks.append(block)
             self.starts.append(self.size)
             self.size += block.size
+        if self._skipped:
+            log.warning(f"Skipped {self._skipped:,} bad lines; the first: {self._first_error}")
 
     def strings(self, side: int, tokens: NDArray[np.int32] | None = None) -> list[str]:
         """The strings of `tokens`; by default, every distinct one."""
@@ -117,41 +134,44 @@ class Bitext:
             tokens = np.arange(len(table), dtype=np.int32)
         return table.select(tokens).decode().split("\n")[:-1]
 
-    def _error(self, index_in_block: int, cause: str) -> InputError:
-        return InputError.at(self.name, self.size + index_in_block + 1, cause)
+    def _sample(self, block: PairBlock, is_split: bool) -> None:
+        """Keep a few sentences. Those that were split at spaces must have spaces between words."""
+        for side, (offsets, tokens) in enumerate(map(block.side, (0, 1))):
+            rows = range(0, block.size, block.size // _SAMPLE + 1)
+            texts = [
+                " ".join(self.strings(side, tokens[offsets[k] : offsets[k + 1]])) for k in rows
+            ]
+            if len(self.starts) < _SAMPLE:
+                self.samples[side].extend(texts)
+            if is_split and not self._raw and has_unspaced(text := " ".join(texts)):
+                given = text.split()
+                if sum(len(tokenise(t)) if has_unspaced(t) else 1 for t in given) > 2.2 * len(
+                    given
+                ):
+                    raise InputError(
+                        f"{self.name}: the {('source', 'target')[side]} is not split into words, "
+                        f"as in {max(given, key=len)[:20]!r}; add --raw (raw=True) to tokenise it"
+                    )
 
-    def _from_file(self, file: InputFile) -> Iterator[PairBlock]:
-        self.name = file.name
-        if _SENTENCE_OUTPUT.match(file.head()):
-            raise InputError(
-                f"{file.name}: expected tokenised lines of `source {SEPARATOR} target`, not TMX or "
-                "a table of pairs; write them with `interlign sentences --format bitext`"
-            )
-        mark, by_tabs = SEPARATOR.encode(), None
-        for number, text in file.blocks():
-            file.decode(text, number)
-            if by_tabs is None and text.strip():
-                by_tabs = mark not in text and b"\t" in text
-            if by_tabs:
-                text = text.replace(b"\t", b" " + mark + b" ")
-            yield self._from_lines(
-                text.split(b"\n")[:-1], "a tab" if by_tabs else f"` {SEPARATOR} `"
-            )
-
-    def _from_lines(self, lines: list[bytes], separator_name: str) -> PairBlock:
+    def _from_lines(self, text: bytes) -> PairBlock | None:
+        """The quick way for tokenised lines. None if any of them is bad."""
+        if self._skip and text.decode(errors="ignore").encode() != text:
+            return None
+        lines = text.split(b"\n")[:-1]
         strings, ids, offsets, _ = _core.text.split(lines, TOKEN_CHARACTERS)
         distinct = _core.text.StringTable()
         distinct.add(strings)
         marks = np.flatnonzero(ids == distinct.find(f"{SEPARATOR}\n".encode())[0])
         lengths = np.diff(offsets)
         found = np.diff(np.searchsorted(marks, offsets))
-        if (wrong := np.flatnonzero(found != (lengths > 0))).size:
-            cause = f"expected {separator_name} once between source and target"
-            raise self._error(int(wrong[0]), f"{cause}, but found it {found[wrong[0]]} times")
+        if (found != (lengths > 0)).any():
+            return None
         cuts = offsets[:-1].copy()
         cuts[lengths > 0] = marks
         place = np.arange(len(ids)) - np.repeat(cuts, lengths)
         sides = (place < 0, cuts - offsets[:-1]), (place > 0, np.maximum(offsets[1:] - cuts - 1, 0))
+        if max(side_lengths.max() for _, side_lengths in sides) > self._max_tokens:
+            return None
         arrays: list[Any] = []
         for table, (on_side, side_lengths) in zip(self._tables, sides, strict=True):
             local = ids[on_side]
@@ -161,51 +181,61 @@ class Bitext:
             arrays += [offsets_of(side_lengths), numbers[local]]
         return PairBlock(*arrays)
 
-    def _zip(self, source: Any, target: Any, encoding: str | None) -> Iterator[tuple[Any, Any]]:
-        names, sides = ["the source", "the target"], []
-        for side, given in enumerate((source, target)):
-            if is_path(given):
-                file = InputFile(given, encoding)
-                names[side], given = file.name, (line for _, line in file.lines())
-            sides.append(_iterate(given))
-        self.name = " and ".join(names)
-        missing = object()
-        for count, pair in enumerate(zip_longest(*sides, fillvalue=missing)):
-            if pair[0] is missing or pair[1] is missing:
-                short, long = names if pair[0] is missing else names[::-1]
-                raise InputError(f"{short} ends after {count:,} sentences, but {long} goes on")
-            yield pair[0], pair[1]
+    def _from_items(self, batch: bytes | list[Any], keep_texts: bool) -> PairBlock:
+        if isinstance(batch, bytes):
+            batch = batch.decode(errors="surrogateescape").split("\n")[:-1]
+        sentences: list[tuple[bytes, bytes, int]] = []
+        for line, item in enumerate(batch, self.size + 1):
+            try:
+                sentences += list(map(self._sentence, self._sides(item)))
+            except InputError as cause:
+                error = InputError.at(self.name, line, str(cause))
+                if not self._skip:
+                    raise error from None
+                self._skipped, self._first_error = (
+                    self._skipped + 1,
+                    self._first_error or str(error),
+                )
+                sentences += [(b"", b"", 0)] * 2
+        texts, lines, lengths = zip(*sentences, strict=True)
+        if keep_texts:
+            content = np.frombuffer(b"".join(texts), np.uint8)
+            self.texts.append({"bytes": content, "offsets": offsets_of(list(map(len, texts)))})
+        arrays: list[Any] = []
+        for side, table in enumerate(self._tables):
+            arrays += [offsets_of(lengths[side::2]), table.add(b"".join(lines[side::2]))]
+        return PairBlock(*arrays)
 
-    def _from_pairs(self, items: Iterator[Any]) -> Iterator[PairBlock]:
-        while batch := list(islice(items, BLOCK_PAIRS)):
-            pairs = [self._tokens_of(index, item) for index, item in enumerate(batch)]
-            arrays: list[Any] = []
-            for table, sentences in zip(self._tables, zip(*pairs, strict=True), strict=True):
-                offsets = offsets_of(list(map(len, sentences)))
-                try:
-                    lines = "\n".join([*chain.from_iterable(sentences), ""]).encode()
-                except (TypeError, UnicodeError):
-                    raise InputError(f"{self.name}: every token must be a valid string") from None
-                if lines.count(b"\n") != offsets[-1]:
-                    raise InputError(f"{self.name}: a token cannot hold a line break")
-                arrays += [offsets, table.add(lines)]
-            yield PairBlock(*arrays)
-
-    def _tokens_of(self, index: int, item: Any) -> list[list[str]]:
+    def _sides(self, item: Any) -> Sequence[Any]:
         if isinstance(item, str):
-            tokens = item.split() or [SEPARATOR]
-            if tokens.count(SEPARATOR) != 1:
-                raise self._error(index, f"expected ` {SEPARATOR} ` once between source and target")
-            cut = tokens.index(SEPARATOR)
-            return [tokens[:cut], tokens[cut + 1 :]]
+            sides = _SEPARATOR.split(item if item.strip() else SEPARATOR)
+            if len(sides) != 2:
+                cause = f"expected {self._separator} once between source and target"
+                raise InputError(f"{cause}, but found it {len(sides) - 1} times")
+            return [sides[0].removesuffix(" "), sides[1].removeprefix(" ").rstrip("\r\n")]
         try:
-            source, target = (s.split() if isinstance(s, str) else list(s) for s in item)
+            source, target = (s if isinstance(s, str) else list(s) for s in item)
         except (TypeError, ValueError):
-            raise self._error(index, "expected a source and a target sentence") from None
-        return [source, target]
+            raise InputError("expected a source and a target sentence") from None
+        if isinstance(item, dict):
+            raise InputError("expected the keys source_text and target_text")
+        return source, target
+
+    def _sentence(self, given: str | list[str]) -> tuple[bytes, bytes, int]:
+        """Its text, its tokens as lines, and their number."""
+        try:
+            text = (given if isinstance(given, str) else " ".join(given)).encode()
+        except (TypeError, UnicodeError):
+            raise InputError("the text is not valid Unicode, or a token is no string") from None
+        if isinstance(given, str):
+            given = tokenise(given) if self._raw else given.split()
+        elif b"\n" in text:
+            raise InputError("a token cannot hold a line break")
+        if len(given) > self._max_tokens:
+            cause = f"a sentence of {len(given):,} tokens is over the limit of {self._max_tokens:,}"
+            raise InputError(f"{cause}; split it")
+        return text, "\n".join([*given, ""]).encode(), len(given)
 
 
-def _iterate(sentences: Any) -> Iterator[Any]:
-    if not isinstance(sentences, Iterable) or hasattr(sentences, "columns"):
-        raise InputError(f"expected a path or a list of sentences, not {type(sentences).__name__}")
-    return iter(sentences)
+def _has_string(item: Any) -> bool:
+    return isinstance(item, str) or (isinstance(item, Sequence) and str in map(type, item))

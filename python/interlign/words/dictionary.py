@@ -1,19 +1,22 @@
 """A weighted dictionary from a bitext."""
 
 import logging
+from typing import Any
 
 import numpy as np
 
 from interlign import _core
 from interlign.errors import InputError
-from interlign.execution.progress import stage
 from interlign.execution.threads import thread_count
-from interlign.io.dictionaries import Dictionary
+from interlign.io.dictionaries import Dictionary, dictionary_sources
 from interlign.io.files import check_outputs
 from interlign.options.base import takes
 from interlign.options.words import DictionaryOptions
+from interlign.words.aligner import DEFAULT_VARIANT, align_bitext, glossaries_for, read_bitext
 from interlign.words.arrays import Integers, SparseTable
-from interlign.words.bitext import Bitext
+from interlign.words.lexical_tables import table_paths, write_lexical_tables
+from interlign.words.model import WordModel
+from interlign.words.scorer import default_scorer
 from interlign.words.statistics import learn_statistics
 from interlign.words.unsupervised import SCHEDULE
 from interlign.words.vocabulary import WordVocabulary
@@ -30,10 +33,17 @@ def learn_dictionary(options: DictionaryOptions) -> Dictionary:
     come in lower case, the commonest source word first and its best translation first.
     """
     threads = thread_count(options.threads)
-    check_outputs([options.output], [options.bitext, options.target])
-    with stage("Reading"):
-        text = Bitext(options.bitext, options.target, encoding=options.encoding)
-    statistics, _ = learn_statistics(text, None, SCHEDULE, threads)
+    outputs: list[Any] = [options.output]
+    if options.format == "moses":
+        if options.output in (None, "-"):
+            raise InputError("the format moses writes PATH.f2e and PATH.e2f; give -o PATH")
+        outputs = table_paths(outputs[0])
+    check_outputs(
+        outputs, [options.bitext, options.target, *dictionary_sources(options.dictionary)]
+    )
+    text = read_bitext(options)
+    glossaries = glossaries_for(text, options, None, options.no_lexicon)
+    statistics, forms = learn_statistics(text, None, SCHEDULE, threads, glossaries)
     words, groups = zip(*map(_bare_words, statistics.vocabularies), strict=True)
     links = SparseTable(
         *_core.words.regroup(statistics.counts.links, groups, list(map(len, words)))
@@ -48,9 +58,7 @@ def learn_dictionary(options: DictionaryOptions) -> Dictionary:
         & (columns > 0)
     )
     if not len(kept):
-        raise InputError(
-            f"{text.name}: no entry is strong enough; is the text parallel and tokenised?"
-        )
+        raise InputError(f"{text.name}: no entry is strong enough; is the text parallel?")
     kept = kept[np.lexsort((columns[kept], -weights[kept], rows[kept]))]
     dictionary = Dictionary(
         [words[0][row] for row in rows[kept].tolist()],
@@ -58,7 +66,10 @@ def learn_dictionary(options: DictionaryOptions) -> Dictionary:
         weights[kept],
     )
     log.info(f"Learned {len(dictionary):,} entries from {text.size:,} sentence pairs")
-    if options.output is not None:
+    if options.format == "moses" and options.output:
+        model = WordModel(statistics, default_scorer(), DEFAULT_VARIANT)
+        write_lexical_tables(align_bitext(text, forms, model, "search", threads), options.output)
+    elif options.output is not None:
         dictionary.write(options.output)
     return dictionary
 

@@ -11,6 +11,7 @@ from interlign.io.archive import read_archive, write_archive
 from interlign.io.files import StrPath
 from interlign.nn import Weights, sigmoid
 from interlign.options.words import MAX_FERTILITY
+from interlign.text.words import from_lines, to_lines
 from interlign.words.arrays import BlockSide, Floats, SparseTable, WordLinks, checked, texts_of
 from interlign.words.assignment import (
     Variant,
@@ -19,6 +20,7 @@ from interlign.words.assignment import (
 )
 from interlign.words.bitext import Bitext
 from interlign.words.decoding import decode
+from interlign.words.glossary import GLOSS_IDS, Glossary
 from interlign.words.migrations import from_format_1
 from interlign.words.pair import AlignedPair, aligned_pairs
 from interlign.words.scorer import LinkScorer
@@ -43,12 +45,13 @@ class WordModel:
         source, target = (len(vocabulary.words) for vocabulary in self.statistics.vocabularies)
         return f"<WordModel of {source:,} source and {target:,} target words>"
 
-    def align(self, source: str | Sequence[str], target: str | Sequence[str]) -> AlignedPair:
-        """Align one pair of tokenised sentences, each a string or a list of tokens."""
-        bitext = Bitext([(source, target)], max_tokens=self.scorer.max_tokens)
-        block = bitext.blocks[0]
-        links = self.links(texts_of(block, self.statistics.forms(bitext)), "search", 1)
-        return next(aligned_pairs(bitext, block, links, range(1)))
+    def align(
+        self, source: str | Sequence[str], target: str | Sequence[str], *, raw: bool = False
+    ) -> AlignedPair:
+        """Align one pair. Each is a list of tokens or a string, which is tokenised if `raw`."""
+        bitext = Bitext([(source, target)], max_tokens=self.scorer.max_tokens, raw=raw)
+        links = self.links(texts_of(bitext.blocks[0], self.statistics.forms(bitext)), "search", 1)
+        return next(aligned_pairs(bitext, 0, links))
 
     def candidates(self, texts: list[BlockSide], threads: int) -> tuple[WordLinks, Floats]:
         """The links that could be chosen, scored for the assignment, and their log-odds."""
@@ -74,6 +77,12 @@ class WordModel:
         ):
             known = {key: getattr(vocabulary, key) for key in ("words", "spellings", "frequency")}
             parts[name] = known | own._asdict()
+            for k, glossary in enumerate(self.statistics.glossaries[_SIDES.index(name)]):
+                parts[f"{name}.glossary{k}"] = glossary.glosses._asdict() | {
+                    "words": from_lines(glossary.lines),
+                    "ranks": glossary.ranks,
+                    "classes": glossary.classes,
+                }
         arrays |= {
             f"{part}.{key}": value
             for part in parts
@@ -89,7 +98,9 @@ def load_model(path: StrPath) -> WordModel:
     try:
         arrays = from_format_1(arrays) if version == 1 else arrays
         vocabularies, sides = zip(*(_side(arrays, name) for name in _SIDES), strict=True)
-        links, dice = (_table(arrays, name, vocabularies) for name in ("links", "dice"))
+        shape = [vocabulary.sizes[0] for vocabulary in vocabularies]
+        links, dice = (_table(arrays, name, *shape) for name in ("links", "dice"))
+        glossaries = _glossaries(arrays, "source"), _glossaries(arrays, "target")
         counts = AlignmentCounts(
             links, _counts(arrays["diagonals"], _core.words.DIAGONALS), list(sides)
         )
@@ -97,7 +108,7 @@ def load_model(path: StrPath) -> WordModel:
         if variant.fertility not in range(1, MAX_FERTILITY + 1):
             raise ValueError(variant)
         return WordModel(
-            BitextStatistics(list(vocabularies), counts, dice),
+            BitextStatistics(list(vocabularies), counts, dice, glossaries),
             LinkScorer.of(Weights.from_members(arrays)),
             variant,
         )
@@ -116,10 +127,17 @@ def _side(arrays: dict[str, Any], name: str) -> tuple[WordVocabulary, SideCounts
     return WordVocabulary(words, spellings, _counts(arrays[f"{name}.frequency"], size)), counts
 
 
-def _table(
-    arrays: dict[str, Any], name: str, vocabularies: Sequence[WordVocabulary]
-) -> SparseTable:
-    rows, width = (vocabulary.sizes[0] for vocabulary in vocabularies)
+def _glossaries(arrays: dict[str, Any], side: str) -> tuple[Glossary, ...]:
+    glossaries: list[Glossary] = []
+    while (name := f"{side}.glossary{len(glossaries)}") + ".words" in arrays:
+        lines = to_lines(arrays[f"{name}.words"])
+        size, classes = lines.count(b"\n"), np.asarray(arrays[f"{name}.classes"], np.uint8)
+        glosses = _table(arrays, name, size, GLOSS_IDS)
+        glossaries.append(Glossary(lines, glosses, _counts(arrays[f"{name}.ranks"], size), classes))
+    return tuple(glossaries)
+
+
+def _table(arrays: dict[str, Any], name: str, rows: int, width: int) -> SparseTable:
     columns = np.ascontiguousarray(arrays[f"{name}.columns"], np.int32).ravel()
     offsets = np.ascontiguousarray(arrays[f"{name}.offsets"], np.int64).reshape(rows + 1)
     table = SparseTable(_counts(arrays[f"{name}.values"], len(columns)), columns, offsets, width)

@@ -14,9 +14,11 @@ from interlign.words.assignment import Structure
 
 FEATURES = _core.words.FEATURES
 DEFAULT_WEIGHTS = Path(__file__).with_name("default.weights")
+UNTRAINED_WEIGHTS = Path(__file__).with_name("untrained.weights")  # For pairs without a corpus.
 # A linear scorer describes every pair of tokens, not a few candidates.
 MAX_LINEAR_TOKENS = 1000
 
+_STAGES = {DEFAULT_WEIGHTS: 2, UNTRAINED_WEIGHTS: 3}
 _NONE: Floats = np.zeros((0, 0), np.float32)
 
 
@@ -70,5 +72,5 @@ class LinkScorer(NamedTuple):
 
 
 @cache
-def default_scorer() -> LinkScorer:
-    return LinkScorer.of(Weights.load(DEFAULT_WEIGHTS, {"stage0": FEATURES, "stage1": FEATURES}))
+def default_scorer(path: Path = DEFAULT_WEIGHTS) -> LinkScorer:
+    return LinkScorer.of(Weights.load(path, {f"stage{k}": FEATURES for k in range(_STAGES[path])}))

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from interlign import _core
-from interlign.errors import InputError
 from interlign.execution.progress import stage
 from interlign.nn import sigmoid
 from interlign.words import unsupervised
 from interlign.words.arrays import BlockSide, Forms, SparseTable, WordLinks, texts_of
 from interlign.words.assignment import WordFeatures, word_features
 from interlign.words.bitext import Bitext, PairBlock
+from interlign.words.glossary import NO_GLOSSARIES, Glossaries
 from interlign.words.scorer import FEATURES, Stage
 from interlign.words.unsupervised import AlignmentCounts, Schedule
 from interlign.words.vocabulary import WordVocabulary
@@ -25,8 +25,13 @@ SHARPENING = 6
 
 class BitextStatistics:
     def __init__(
-        self, vocabularies: list[WordVocabulary], counts: AlignmentCounts, dice: SparseTable
+        self,
+        vocabularies: list[WordVocabulary],
+        counts: AlignmentCounts,
+        dice: SparseTable,
+        glossaries: Glossaries,
     ) -> None:
+        self.glossaries = glossaries
         self.vocabularies, self.counts, self.dice = vocabularies, counts, dice
         sides = list(zip(counts.sides, vocabularies, strict=True))
         rates = [unsupervised.statistic_rates(*side) for side in sides]
@@ -36,7 +41,7 @@ class BitextStatistics:
         ]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.vocabularies, self.counts, self.dice)
+        return type(self), (self.vocabularies, self.counts, self.dice, self.glossaries)
 
     @cached_property
     def _features(self) -> "_core.words.BitextStatistics":
@@ -44,7 +49,10 @@ class BitextStatistics:
         return _core.words.BitextStatistics(parameters, self.dice, self._profiles)
 
     def forms(self, bitext: Bitext) -> list[Forms]:
-        return [self.vocabularies[side].forms(bitext.strings(side)) for side in (0, 1)]
+        return [
+            self.vocabularies[side].forms(bitext.strings(side), self.glossaries[side])
+            for side in (0, 1)
+        ]
 
     def score(
         self, texts: list[BlockSide], stages: list[Stage], floor: float, threads: int
@@ -73,7 +81,15 @@ class BitextStatistics:
         links = SparseTable(
             *counter.table(*(vocabulary.sizes[0] for vocabulary in self.vocabularies))
         )
-        return BitextStatistics(self.vocabularies, self.counts._replace(links=links), self.dice)
+        return BitextStatistics(
+            self.vocabularies, self.counts._replace(links=links), self.dice, self.glossaries
+        )
+
+
+def untrained_statistics(glossaries: Glossaries) -> BitextStatistics:
+    """For too little text to learn from: links then rest on the glossaries and the spellings."""
+    vocabulary = WordVocabulary([], [], np.zeros(1, np.float32))
+    return BitextStatistics([vocabulary] * 2, *unsupervised.untrained(), glossaries)
 
 
 def learn_statistics(
@@ -81,6 +97,7 @@ def learn_statistics(
     extra: Bitext | None,
     schedule: Schedule,
     threads: int,
+    glossaries: Glossaries = NO_GLOSSARIES,
     teacher: list[Stage] | None = None,
 ) -> tuple[BitextStatistics, list[Forms]]:
     """Train on `bitext`, and on the pairs that only `extra` has. The two share their strings.
@@ -88,8 +105,6 @@ def learn_statistics(
     A `teacher` then aligns it all, and its links are counted instead. That takes half as long
     again, and pays only for weights that are fitted afterwards.
     """
-    if not any(block.has_both_sides().any() for block in bitext.blocks):
-        raise InputError(f"{bitext.name}: there is no pair of sentences to learn from")
     extras = list(_absent_from(bitext, extra)) if extra else []
 
     def blocks() -> Iterator[PairBlock]:
@@ -103,9 +118,9 @@ def learn_statistics(
             found = np.bincount(block.select(block.has_both_sides()).side(side)[1])
             frequency[: len(found)] += found
         vocabularies.append(WordVocabulary.of(strings, frequency))
-        forms.append(vocabularies[side].forms(strings))
+        forms.append(vocabularies[side].forms(strings, glossaries[side]))
     counts, dice = unsupervised.train(blocks, vocabularies, forms, schedule, threads)
-    statistics = BitextStatistics(vocabularies, counts, dice)
+    statistics = BitextStatistics(vocabularies, counts, dice, glossaries)
     if teacher:
         statistics = statistics.recounted(blocks(), forms, teacher, threads)
     return statistics, forms

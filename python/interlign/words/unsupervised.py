@@ -29,6 +29,9 @@ SCHEDULE = Schedule(1_500_000, ("ibm1", "ibm1", "ibm2", "hmm"), ("hmm",))
 # The paper's own features have no HMM behind them.
 WITHOUT_HMM = Schedule(16_000_000, ("ibm1", "ibm1", "ibm2"), ("ibm2", "ibm2"))
 
+# Co-occurrence grows with the square of a pair's length, so the sample has no longer ones.
+LONGEST_SAMPLED = 100
+
 # Below these, a pair of terms is left out of the tables.
 LEAST_DICE = 0.02
 LEAST_LINKS, LEAST_SHARE = 0.01, 2e-4  # Expected links, and more for each time the rarer is seen.
@@ -78,11 +81,14 @@ def train(
     tokens = sum(float(vocabulary.frequency.sum(dtype=float)) for vocabulary in vocabularies)
     share = min(1, schedule.sample_tokens / tokens)
     sample = join_blocks([block.select(_spread(block.size, share)) for block in blocks()])
+    sample = sample.in_pieces(LONGEST_SAMPLED)
     with stage(
         "Training", tokens * (share * len(schedule.sampled) + len(schedule.whole))
     ) as advance:
-        dice, links = _cooccurrences(texts_of(sample, forms), vocabularies, threads)
-        counts = _nothing_counted(links[0], texts_of(sample, forms), vocabularies)
+        texts = texts_of(sample, forms)
+        seen = [np.bincount(words_of(texts[s]), minlength=vocabularies[s].sizes[0]) for s in (0, 1)]
+        dice, links = _cooccurrences(texts, seen, vocabularies, threads)
+        counts = _nothing_counted(links[0], seen)
         for index, model in enumerate(schedule.sampled + schedule.whole):
             parameters = maximisation(counts, vocabularies, threads, None if index else links)
             links.clear()
@@ -106,29 +112,26 @@ def _side_counts(word_statistics: Floats, jumps_from: Floats, jumps_into: Floats
     return SideCounts(word_statistics.reshape(-1, WORD_STATISTICS), *jumps)
 
 
-def _nothing_counted(
-    links: SparseTable, texts: list[BlockSide], vocabularies: list[WordVocabulary]
-) -> AlignmentCounts:
+def _nothing_counted(links: SparseTable, frequencies: list[Any]) -> AlignmentCounts:
     sides = []
-    for text, vocabulary in zip(texts, vocabularies, strict=True):
-        rates = np.where(np.arange(WORD_STATISTICS) == SEEN, 1, 0.9)
-        word_statistics = np.outer(
-            np.bincount(words_of(text), minlength=vocabulary.sizes[0]), rates
-        )
+    for frequency in frequencies:
+        word_statistics = np.outer(frequency, np.where(np.arange(WORD_STATISTICS) == SEEN, 1, 0.9))
         jumps = np.zeros(core.JUMP_CLASSES * core.JUMPS, np.float32)
         sides.append(_side_counts(_floats(word_statistics), jumps, jumps))
     return AlignmentCounts(links, np.zeros(core.DIAGONALS, np.float32), sides)
 
 
+def untrained() -> tuple[AlignmentCounts, SparseTable]:
+    """What `train` would give for no text, in which every word is unknown."""
+    empty = SparseTable(np.zeros(0, np.float32), np.zeros(0, np.int32), np.zeros(2, np.int64), 1)
+    return _nothing_counted(empty, [np.zeros(1)] * 2), empty
+
+
 def _cooccurrences(
-    texts: list[BlockSide], vocabularies: list[WordVocabulary], threads: int
+    texts: list[BlockSide], seen: list[Any], vocabularies: list[WordVocabulary], threads: int
 ) -> tuple[SparseTable, list[SparseTable]]:
     """The words' Dice coefficients, and a first guess of the links in each view."""
     guesses = []
-    seen = [
-        np.bincount(words_of(t), minlength=v.sizes[0])
-        for t, v in zip(texts, vocabularies, strict=True)
-    ]
     for view, sizes in enumerate(zip(*(v.sizes for v in vocabularies), strict=True)):
         dice = SparseTable(*core.dice(texts, view, sizes, LEAST_DICE, threads))
         source, target = (np.bincount(vocabularies[s].groups[view], seen[s]) for s in (0, 1))

@@ -8,7 +8,9 @@ from anyascii import anyascii
 from numpy.typing import NDArray
 
 from interlign import _core
+from interlign.text.words import normalise, to_lines
 from interlign.words.arrays import Floats, Forms, Integers
+from interlign.words.glossary import Glossary
 
 # The views after the word itself: this many letters of its spelling in ASCII.
 PREFIXES = (5, 3)
@@ -49,7 +51,7 @@ class WordVocabulary:
         frequency = np.array([*map(totals.__getitem__, words), 0], np.float32)
         return cls(words, list(map(spelling_of, words)), frequency)
 
-    def forms(self, tokens: list[str]) -> Forms:
+    def forms(self, tokens: list[str], glossaries: Sequence[Glossary] = ()) -> Forms:
         """What the core needs to know about each of these distinct tokens."""
         unknown, known = len(self.words), self._numbers[0]
         words = list(map(word_of, tokens))
@@ -61,4 +63,8 @@ class WordVocabulary:
         for length, numbers in zip(PREFIXES, self._numbers[1:], strict=True):
             terms.append([numbers.get(spelling[:length], len(numbers)) for spelling in spellings])
         capitalised = np.array([token[:1].isupper() for token in tokens], bool)
-        return _core.words.forms(tokens, spellings, np.array(terms, np.int32), capitalised)
+        forms = _core.words.forms(tokens, spellings, np.array(terms, np.int32), capitalised)
+        lines = normalise(to_lines(words)) if glossaries else b""
+        for glossary in glossaries:
+            glossary.index.annotate(lines, forms)
+        return forms

@@ -44,6 +44,13 @@ class LinkTable(NamedTuple):
     def sentences(self) -> NDArray[np.int64]:
         return self.keys // _POSITIONS**2
 
+    def has_position_0(self) -> bool:
+        return not np.all(np.divmod(self.keys % _POSITIONS**2, _POSITIONS))
+
+    def lowered(self) -> "LinkTable":
+        """From positions that count from 1."""
+        return self._replace(keys=self.keys - _POSITIONS - 1)
+
 
 def read_links(path: StrPath, *, encoding: str | None = None) -> list[Links]:
     return links_of(path, encoding)
@@ -61,19 +68,26 @@ def links_of(source: Any, encoding: str | None) -> list[Links]:
     ]
 
 
-def link_table(source: Any, encoding: str | None) -> LinkTable:
-    """From a file in either format, a result, or a Pharaoh line or (i, j) links for each pair."""
+def link_table(source: Any, encoding: str | None, one_based: bool = False) -> LinkTable:
+    """From a file in either format, a result, or a Pharaoh line or (i, j) links for each pair.
+
+    `one_based` says that links count from 1, as those of NAACL files always do.
+    """
     if not is_path(source):
         try:
             lines = map(_pharaoh_line, getattr(source, "links", source))
-            return _parse_pharaoh(iter(lambda: list(islice(lines, BLOCK_PAIRS)), []), "links")
+            table = _parse_pharaoh(iter(lambda: list(islice(lines, BLOCK_PAIRS)), []), "links")
         except (TypeError, LookupError):
             cause = "expected a Pharaoh line or (i, j) links for each sentence pair"
             raise InputError(cause) from None
-    file = InputFile(source, encoding)
-    if _NAACL_START.search(file.head().encode(errors="replace")):
-        return _read_naacl(file)
-    return _parse_pharaoh(_line_blocks(file), file.name)
+    else:
+        file = InputFile(source, encoding)
+        if _NAACL_START.search(file.head().encode(errors="replace")):
+            return _read_naacl(file)
+        table = _parse_pharaoh(_line_blocks(file), file.name)
+    if one_based and table.has_position_0():
+        raise InputError("the gold has a position 0, so it does not count from 1; drop --one-based")
+    return table.lowered() if one_based else table
 
 
 def format_pharaoh(links: Iterable[Any], mark: str = "-") -> str:
