@@ -9,6 +9,7 @@ import pytest
 import interlign
 from interlign.corpus import paging, shuffle
 from interlign.documents import partitions
+from interlign.documents.retrieve import lexical
 from interlign.report import write_report
 
 FIELDS = {"group_by": "site", "no_lexicon": True}
@@ -114,8 +115,8 @@ def test_partitions_resume_from_a_url(job, tmp_path, monkeypatch):
     assert len(calls) == 1
 
 
-@pytest.mark.parametrize("shared", [True, False])
-def test_a_cluster_gives_the_same_bytes(job, tmp_path, shared):
+@pytest.fixture(scope="module")
+def client():
     distributed = pytest.importorskip("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
     with (
@@ -124,10 +125,29 @@ def test_a_cluster_gives_the_same_bytes(job, tmp_path, shared):
         ) as local,
         distributed.Client(local, set_as_default=False) as client,
     ):
-        where = {"scheduler": client, "work_dir": tmp_path / "work" if shared else None}
-        result = interlign.align(*job[1], **FIELDS, **where, output=tmp_path / "pairs.tsv")
+        yield client
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_a_cluster_gives_the_same_bytes(job, client, tmp_path, shared):
+    where = {"scheduler": client, "work_dir": tmp_path / "work" if shared else None}
+    result = interlign.align(*job[1], **FIELDS, **where, output=tmp_path / "pairs.tsv")
     assert (tmp_path / "pairs.tsv").read_bytes() == job[3]
     assert pickle.loads(pickle.dumps(result)).pairs == job[2].pairs
+
+
+def test_an_index_in_parts_finds_the_pairs_here_and_on_a_cluster(job, client, monkeypatch):
+    world, sizes, build = job[0], [], lexical.search.Index
+    monkeypatch.setattr(paging, "PAGED_BYTES", 1000)
+    monkeypatch.setattr(lexical, "INDEX_DOCUMENTS", 300)
+    monkeypatch.setattr(
+        lexical.search, "Index", lambda *a: sizes.append((a[1] > 0).sum()) or build(*a)
+    )
+    sides = world.source, world.target, world.dictionary
+    pairs = interlign.align(*sides, no_lexicon=True).pairs
+    assert world.right(pairs) >= 395 and len(pairs) <= 402
+    assert interlign.align(*sides, no_lexicon=True, scheduler=client).pairs == pairs
+    assert max(sizes) == 250
 
 
 def test_a_pool_on_disk_aligns_as_one_in_memory(job, monkeypatch):
@@ -135,6 +155,6 @@ def test_a_pool_on_disk_aligns_as_one_in_memory(job, monkeypatch):
     expected = interlign.align(*sides, no_lexicon=True)
     monkeypatch.setattr(paging, "PAGED_BYTES", 1000)
     result = pickle.loads(pickle.dumps(found := interlign.align(*sides, no_lexicon=True)))
-    assert not found._run.prepared.bags[0].bags.indices.flags.writeable  # It is mapped.
+    assert paging.is_paged(found._run.prepared.bags[0].bags.indices)
     assert result.pairs == expected.pairs
     assert result.explain("s3", "t3") == expected.explain("s3", "t3")

@@ -50,9 +50,11 @@ class Pile:
         return whole
 
 
-def release(*arrays: NDArray[Any]) -> None:
+def is_paged(array: NDArray[Any]) -> bool:
+    return isinstance(getattr(array.base, "obj", None), mmap.mmap)
+
+
+def release(*arrays: Any) -> None:
     """Give back the pages of mapped arrays. They are read again when they are next touched."""
-    for array in arrays:
-        mapping = getattr(array.base, "obj", None)
-        if isinstance(mapping, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-            mapping.madvise(mmap.MADV_DONTNEED)
+    for array in filter(is_paged, arrays if hasattr(mmap, "MADV_DONTNEED") else ()):
+        array.base.obj.madvise(mmap.MADV_DONTNEED)

@@ -1,19 +1,23 @@
 """What the stages of one round share, and the signatures of a retriever and of evidence."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from interlign.corpus.paging import is_paged
 from interlign.documents.config import AutoConfig
 from interlign.documents.edges import DocIds, Edges
 from interlign.documents.prepare import Prepared
 from interlign.execution.progress import Advance
 from interlign.execution.runner import Runner
+from interlign.lexicon.bags import TermBags
 from interlign.lexicon.table import TranslationTable
+from interlign.ragged import Ragged
+from interlign.text.terms import Bags
 
 LogOdds = NDArray[np.float32]
 
@@ -44,17 +48,32 @@ class Round:
         return [np.split(p, range(n, len(p), n)) for p, n in zip(self.pools, sizes, strict=True)]
 
     def map(
-        self, task: Callable[..., Any], side: int, items: Iterable[Any], *more: Any
+        self,
+        task: Callable[..., Any],
+        side: int,
+        items: Iterable[Any],
+        *more: Any,
+        part: tuple[int, int] = (0, 1),
     ) -> Iterator[Any]:
-        """task(item, source bags, target bags, *more) from one side; an item a shard."""
-        shared = self.prepared.bags[side], self.prepared.bags[1 - side], *more
-        name = f"{self.name} {self.count} {task.__name__} {side}"
+        """task(item, source bags, target bags, *more) from one side; an item a shard.
+
+        A task may read only its shard's source bags. `part` numbers one pass of several.
+        """
+        source, target = self.prepared.bags[side], self.prepared.bags[1 - side]
+        name = f"{self.name} {self.count} {task.__name__} {side} {part[0]}"
+        if self.runner.cluster and is_paged(source.bags.indices):
+            # Workers hold one side's bags, and get the other's a shard at a time.
+            parts = ((shard, source.bags.select(shard)) for shard in self.shards[side])
+            task, items = partial(_with_shard, task), zip(items, parts, strict=True)
+            shared = replace(source, bags=source.bags.select(self.pools[side][:0])), target, *more
+        else:
+            shared = source, target, *more
         results = self.runner.map(task, items, shared, name)
         for shard, result in zip(self.shards[side], results, strict=True):
             yield result
-            self.advance(len(shard))
-            shared[0].release()
-        shared[1].release()
+            self.advance(len(shard) / part[1])
+            source.release()
+        target.release()
 
     def positions(self, edges: Edges) -> tuple[DocIds, DocIds]:
         """The ends of the edges, as positions in the pools."""
@@ -62,6 +81,16 @@ class Round:
         for position, pool in zip(positions, self.pools, strict=True):
             position[pool] = np.arange(len(pool))
         return positions[0][edges.rows], positions[1][edges.cols]
+
+
+def _with_shard(
+    task: Callable[..., Any], job: tuple[Any, tuple[DocIds, Bags]], source: TermBags, *more: Any
+) -> Any:
+    item, (shard, bags) = job
+    lengths = np.zeros(len(source), np.int64)
+    lengths[shard] = bags.terms.lengths
+    offsets = Ragged.of_lengths(bags.indices, lengths).offsets
+    return task(item, replace(source, bags=replace(bags, indptr=offsets)), *more)
 
 
 Retriever = Callable[[Round], Iterable[tuple[DocIds, DocIds]]]

@@ -10,25 +10,29 @@ import numpy as np
 from interlign._core import documents as core
 from interlign._core import search
 from interlign.documents.config import AutoConfig
-from interlign.documents.edges import DocIds
+from interlign.documents.edges import DocIds, Edges
 from interlign.documents.prepare.dedup import CandidateRange
 from interlign.documents.rounds import Round
+from interlign.execution.runner import Arrays
 from interlign.lexicon.bags import TermBags
 from interlign.lexicon.table import Parameters
 
+INDEX_DOCUMENTS = 600_000
+"""A larger pool is indexed in parts, of which a process holds one at a time."""
+
 
 class _Search:
-    """One direction's search. Each process builds the index once."""
+    """One direction's search in one part of the pool. Each process builds the index once."""
 
     def __init__(
-        self, pool: DocIds, ranges: CandidateRange, count: int, config: AutoConfig
+        self, pool: DocIds, ranges: CandidateRange, count: int, effort: tuple[int, int]
     ) -> None:
-        self.pool, self.ranges, self.count, self.config = pool, ranges, count, config
+        self.pool, self.ranges, self.count, self.effort = pool, ranges, count, effort
         self._index: search.Index | None = None
         self._building = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Search, (self.pool, self.ranges, self.count, self.config)
+        return _Search, (self.pool, self.ranges, self.count, self.effort)
 
     def index(self, target: TermBags, threads: int) -> search.Index:
         with self._building:
@@ -41,12 +45,25 @@ class _Search:
 
 def lexical_candidates(state: Round) -> Iterator[tuple[DocIds, DocIds]]:
     for side in (0, 1):
-        where = _Search(
-            state.pools[1 - side], state.prepared.ranges[side], state.count, state.config
-        )
-        items = ((shard, state.runner.threads) for shard in state.shards[side])
-        for ends in state.map(find, side, items, state.tables[side].parameters, where):
-            yield ends[side], ends[1 - side]
+        pool, count, table = state.pools[1 - side], state.count, state.tables[side].parameters
+        parts = len(pool) // INDEX_DOCUMENTS + 1
+        shortlist, postings = search_effort(count, len(pool), state.config)
+        effort = count + (shortlist - count) // parts, postings // parts
+        best: list[Edges] = []
+        for number, part in enumerate(np.array_split(pool, parts)):
+            where = _Search(part, state.prepared.ranges[side], count, effort)
+            items = ((shard, state.runner.threads) for shard in state.shards[side])
+            results = state.map(find, side, items, table, where, part=(number, parts))
+            found = (Edges(*arrays) for arrays in results)
+            best = (
+                [_top(a + b, count) for b, a in zip(found, best, strict=True)] if best else [*found]
+            )
+        del where
+        yield from ((edges.rows, edges.cols)[:: -1 if side else 1] for edges in best)
+
+
+def _top(edges: Edges, count: int) -> Edges:
+    return edges[edges.ranks() <= count]
 
 
 def search_effort(count: int, documents: int, config: AutoConfig = AutoConfig()) -> tuple[int, int]:
@@ -56,13 +73,12 @@ def search_effort(count: int, documents: int, config: AutoConfig = AutoConfig())
 
 def find(
     item: tuple[DocIds, int], source: TermBags, target: TermBags, table: Parameters, where: _Search
-) -> tuple[DocIds, DocIds]:
-    """The two ends of the edges from a shard of documents to their candidates."""
+) -> Arrays:
+    """The two ends and the scores of the edges from a shard of documents to their candidates."""
     documents, threads = item
     data, terms, offsets = core.make_queries(table.between(source, target), documents)
     queries = SimpleNamespace(data=data, indices=terms, indptr=offsets, shape=target.bags.shape)
     begins, ends = (bound[documents] for bound in where.ranges)
-    effort = search_effort(where.count, len(where.pool), where.config)
     index = where.index(target, threads)
-    _, found, offsets = index.search(queries, begins, ends, where.count, *effort, 1)
-    return np.repeat(documents, np.diff(offsets)), found
+    scores, found, offsets = index.search(queries, begins, ends, where.count, *where.effort, 1)
+    return np.repeat(documents, np.diff(offsets)), found, scores
