@@ -38,7 +38,7 @@ def xlsx(rows):
         return f'<c r="{column}{row}"{kind}>{inner}</c>'
 
     cells = (
-        f'<row r="{n}">{"".join(cell(n, *pair) for pair in zip("ABCDE", row, strict=False))}</row>'
+        f'<row r="{n}">{"".join(cell(n, *pair) for pair in zip([*"ABCD", "XFD"], row, strict=False))}</row>'
         for n, row in (rows if isinstance(rows, dict) else dict(enumerate(rows, 1))).items()
     )
     schema = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"

@@ -117,7 +117,7 @@ def test_bombs_are_refused(saved, make):
     for name, content, cause in [
         ("a.docx", make.docx(" " * 30_000_000), "expands past"),
         ("a.odt", make.package({"content.xml": entities}), "document type"),
-        ("a.xlsx", make.xlsx({1: ["text"], 999_999_999: ["a", "b"]}), "past the limits"),
+        ("a.xlsx", make.xlsx({1: ["text"], 999_999: [""] * 4 + ["b"]}), "past the limits"),
     ]:
         with pytest.raises(InputError, match=cause):
             list(open_collection(saved(name, content), name=""))

@@ -9,11 +9,11 @@ from interlign.errors import InputError
 from interlign.io.collections.records import Record, Request, pick
 from interlign.io.extract import Page, document_format, extract
 from interlign.io.files import InputFile
-from interlign.io.files.inputs import MIB, compression
+from interlign.io.files.inputs import EXPANSION_ALLOWANCE, MAX_EXPANSION, MIB, compression
 from interlign.io.files.pipes import PipeCopy
 from interlign.io.files.signatures import other_format
 
-MAX_RECORD_BYTES = 64 * MIB
+MAX_RECORD_BYTES = 32 * MIB
 
 _MEDIA_TYPES = {
     "text/html": "html",
@@ -26,6 +26,7 @@ _MEDIA_TYPES = {
     "application/vnd.oasis.opendocument.text": "odt",
     "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
 }
+_TOO_LARGE = f"over the limit of {MAX_RECORD_BYTES // MIB} MiB, or a decompression bomb"
 _NOT_PAGE = re.compile(r"^(?!https?:|ftp:|file:)\w+:|/robots\.txt$")  # as wget's metadata://
 
 
@@ -39,12 +40,10 @@ def read_warc(file: InputFile, request: Request) -> Iterator[Record]:
         if not url or _NOT_PAGE.search(url) or not request.wants(url):
             continue
         try:
-            body, http = _body(record)
-        except InputError as error:
-            request.leave_out(url, str(error))
-            continue
-        file.check_expansion(expanded := expanded + len(body), position + MIB)
-        try:
+            # However well bombs shrink, the time stays in proportion to the file.
+            left = EXPANSION_ALLOWANCE + MAX_EXPANSION * position - expanded
+            body, http = _body(record, min(MAX_RECORD_BYTES, max(left, MIB)))
+            expanded += len(body)
             page = _page(body, (http or headers).get("Content-Type") or "", file.encoding)
         except InputError as error:
             request.leave_out(url, str(error))
@@ -86,13 +85,12 @@ def _find(raw: IO[bytes], mark: bytes, start: int) -> int:
     return start + (chunk.index(mark) if mark in chunk else len(chunk))
 
 
-def _body(record: Any) -> tuple[bytes, Any]:
+def _body(record: Any, limit: int) -> tuple[bytes, Any]:
     """The decoded body, and the HTTP headers if there are any."""
     from fastwarc.warc import WarcRecord
 
-    too_large = InputError(f"larger than the limit of {MAX_RECORD_BYTES // MIB} MiB")
-    if (length := record.content_length) > MAX_RECORD_BYTES:
-        raise too_large
+    if (length := record.content_length) > limit:
+        raise InputError(_TOO_LARGE)
     try:
         payload = record.reader.read()
     except OSError:
@@ -101,6 +99,7 @@ def _body(record: Any) -> tuple[bytes, Any]:
         raise InputError("the record is damaged or cut short")
     if not payload.startswith(b"HTTP/"):
         return payload, None
+    limit = min(limit, max(MAX_EXPANSION * length, MIB))
     # Some crawlers store the decoded body under the headers that it came with.
     for decode in ("all", "content", "transfer", "none"):
         response = WarcRecord()
@@ -110,11 +109,11 @@ def _body(record: Any) -> tuple[bytes, Any]:
             response.parse_http(auto_decode=decode, quirks_mode=True)
             if (status := response.http_headers.status_code) not in (200, 203):
                 raise InputError(f"HTTP status {status}")
-            body = response.reader.read(MAX_RECORD_BYTES + 1)
+            body = response.reader.read(limit + 1)
         except OSError:
             continue
-        if len(body) > MAX_RECORD_BYTES:
-            raise too_large
+        if len(body) > limit:
+            raise InputError(_TOO_LARGE)
         return body, response.http_headers
     raise InputError("the HTTP response is damaged")
 

@@ -28,7 +28,7 @@ class _Paragraphs:
         self._text_tag, self._skipped = text_tag, skipped
         self._open: list[int] = []
         self._tag = ""
-        self._skipping = self._elements = 0
+        self._skipping = self._elements = self._depth = 0
 
     def doctype(self, *_: object) -> None:
         raise InputError("its XML declares a document type, as no office program does")
@@ -36,7 +36,8 @@ class _Paragraphs:
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self._tag = tag = tag.rpartition("}")[2]
         self._elements += 1
-        if self._elements > MAX_ELEMENTS or len(self._open) + self._skipping > 1000:
+        self._depth += 1
+        if self._elements > MAX_ELEMENTS or self._depth > 1000:
             raise InputError(f"has over {MAX_ELEMENTS:,} elements, or nests them too deeply")
         if self._skipping or tag in self._skipped:
             self._skipping += 1
@@ -51,6 +52,7 @@ class _Paragraphs:
 
     def end(self, tag: str) -> None:
         self._tag = ""
+        self._depth -= 1
         if self._skipping:
             self._skipping -= 1
         elif tag.endswith(("}p", "}h")):
@@ -64,7 +66,9 @@ class _Paragraphs:
 def _xml_page(package: Package, names: list[str], target: _Paragraphs) -> Page:
     for name in names:
         parser = ElementTree.XMLParser(target=target)
-        parser.feed(package.read(name))
+        content = package.read(name)
+        for start in range(0, len(content), 1 << 16):  # The parser stops only between feeds.
+            parser.feed(content[start : start + (1 << 16)])
         parser.close()
 
     def lines(only_prose: bool) -> Iterator[str]:
