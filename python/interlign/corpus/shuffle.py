@@ -1,12 +1,14 @@
 """Ingest by file and shuffle by group: a collection's documents, stored with each group's together.
 
 A task reads some files and sorts each shard by the hash of the group, so that a set of groups is a
-few ranges of each shard. A stored record is a line of JSON with the metadata, then the text.
+few ranges of each shard. A stored record is a line of JSON with the metadata, then the text, and
+then the prose if that differs and is wanted.
 """
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, pairwise
@@ -29,6 +31,9 @@ from interlign.text.words import to_lines
 
 SHARD_BYTES = 32 << 20
 _METADATA = ("ids", "urls", "languages", "dates", "alternates")
+
+Grouping = Callable[[Batch], Iterable[str]]
+"""Names each document's group. Its repr must tell it from others, for resuming."""
 
 _to_json = json.JSONEncoder(default=str, separators=(",", ":"), check_circular=False).encode
 
@@ -57,13 +62,16 @@ class Subset:
                     for i, j in zip(*bounds, strict=True)
                 ]
                 rows_json = "[" + ",".join([part[0] for part in parts]) + "]"
-                columns = list(map(list, zip(*json.loads(rows_json), strict=True)))
+                cuts, *columns = map(list, zip(*json.loads(rows_json), strict=True))
                 metadata = dict(zip(_METADATA, columns, strict=False))
                 metadata["alternates"] = [tuple(map(tuple, a)) for a in metadata["alternates"]]
-                texts = [part[2] for part in parts]
+                texts = prose = [part[2] for part in parts]
+                if any(cuts):
+                    prose = [both[cut:] for both, cut in zip(texts, cuts, strict=True)]
+                    texts = [both[: cut or None] for both, cut in zip(texts, cuts, strict=True)]
                 yield Batch(
                     texts=texts,
-                    prose=texts,
+                    prose=prose,
                     fields=dict(zip(self.field_names, columns[len(_METADATA) :], strict=True)),
                     lines=self.lines[done : done + len(rows)].tolist(),
                     progress=(done + len(rows)) / len(self.lines),
@@ -81,17 +89,25 @@ class Shuffled:
         self._starts = np.cumsum([0, *(shard.layout["place"][1][0] for shard in shards)])
         self._places = self._column("place") + np.repeat(self._starts[:-1], np.diff(self._starts))
         self._field_names = list(_json(shards[0], "fields"))
+        self._rows: slice | NDArray[np.integer] = slice(None)
 
     def __len__(self) -> int:
         return len(self.lines)
 
+    def only(self, rows: NDArray[np.integer]) -> "Shuffled":
+        """Some ascending rows of the whole, numbered afresh. Nothing is stored again."""
+        view = copy(self)
+        view._rows, view._places, view.lines = rows, self._places[rows], self.lines[rows]
+        view.ids = [self.ids[row] for row in rows.tolist()]
+        return view
+
     def groups(self) -> NDArray[np.uint64]:
         """The hash of each document's group."""
-        return self._column("group")
+        return self._column("group")[self._rows]
 
     def sizes(self) -> NDArray[np.int64]:
         """The characters in each text."""
-        return self._column("size")
+        return self._column("size")[self._rows]
 
     def fields(self) -> dict[str, list[Any]]:
         fields: dict[str, list[Any]] = {name: [] for name in self._field_names}
@@ -99,7 +115,9 @@ class Shuffled:
         for shard in self.store.shards:
             for name, values in _json(shard, "fields").items():
                 fields[name] += [seen.setdefault(v, v) if type(v) is str else v for v in values]
-        return fields
+        if isinstance(self._rows, slice):
+            return fields
+        return {name: [values[row] for row in self._rows] for name, values in fields.items()}
 
     @cached_property
     def ids(self) -> list[Any]:
@@ -112,7 +130,7 @@ class Shuffled:
     def subset(self, rows: NDArray[np.integer], runner: Runner | None = None) -> Subset:
         """The documents of these ascending rows, in a form that the runner's tasks can read."""
         places, pieces = self._places[rows], []
-        shards = np.searchsorted(self._starts, rows, "right")
+        shards = np.searchsorted(self._starts, places, "right")
         ends = np.cumsum(self.store.lengths("record", places)) // BATCH_CHARACTERS
         pieces_of = ends[np.searchsorted(shards, shards)]  # No shard is read in two pieces.
         for own in filter(len, np.split(places, np.flatnonzero(np.diff(pieces_of)) + 1)):
@@ -123,17 +141,18 @@ class Shuffled:
         return Subset(self.collection.name, self._field_names, pieces, self.lines[rows])
 
     def digests(self) -> NDArray[np.uint8]:
-        """A hash of all that is stored."""
-        return self._column("digest")
+        """A hash of all that is stored, and of the choice of rows."""
+        chosen = np.frombuffer(hashlib.sha256(self._places.data).digest(), np.uint8)
+        return np.append(self._column("digest"), chosen)
 
     def _column(self, name: str) -> NDArray[Any]:
         return np.concatenate([shard[name] for shard in self.store.shards])
 
 
 def shuffle(
-    collection: Collection, field: str, key: Callable[[Any], str], runner: Runner
+    collection: Collection, grouping: Grouping, runner: Runner, *, prose: bool = False
 ) -> Shuffled:
-    """A group is a `key` of the field. Workers read the files if they see those and the folder."""
+    """Workers read the files if they see those and the folder."""
     parts = collection.parts()
     sizes = np.array([part.stored_bytes or 0 for part in parts], np.int64)
     runs = _runs(np.arange(len(parts)), sizes, SHARD_BYTES)
@@ -144,10 +163,10 @@ def shuffle(
     if name:
         names = [part.name for part in parts]
         digests = runner.map(_digest, tasks)
-        runner.identify(chain([collection.settings, field, repr(names)], digests))
+        runner.identify(chain([collection.settings, repr((grouping, prose, names))], digests))
     shards, lines, notes, last_line = [], [], [], 0
     with stage(f"Reading {collection.name}", len(tasks)) as advance:
-        ingest = partial(_ingest, make=partial(_shard, field, key, runner.folder is not None))
+        ingest = partial(_ingest, make=partial(_shard, grouping, prose, runner.folder is not None))
         for *made, last in runner.store(ingest, tasks, name=name):
             shards += made
             lines += [shard["line"] + last_line for shard in made]
@@ -183,7 +202,7 @@ def _ingest(parts: list[Collection], make: Callable[[list[Batch]], Columns]) -> 
     yield {"notes": _array([(part.left_out, part.skipped, part.first_error) for part in parts])}
 
 
-def _shard(field: str, key: Callable[[Any], str], hashed: bool, batches: list[Batch]) -> Columns:
+def _shard(grouping: Grouping, with_prose: bool, hashed: bool, batches: list[Batch]) -> Columns:
     def joined(column: str) -> list[Any]:
         return [value for batch in batches for value in getattr(batch, column)]
 
@@ -191,9 +210,14 @@ def _shard(field: str, key: Callable[[Any], str], hashed: bool, batches: list[Ba
     plain = set(map(type, ids)) <= {str, int}
     ids, texts = ids if plain else list(map(str, ids)), joined("texts")
     fields = {name: [v for b in batches for v in b.fields[name]] for name in batches[0].fields}
-    groups = core.hash_lines(to_lines(map(ascii, map(key, fields[field]))))
+    sizes = np.fromiter(map(len, texts), np.int64, len(texts))
+    groups = core.hash_lines(to_lines(map(ascii, chain.from_iterable(map(grouping, batches)))))
     order = np.argsort(groups, kind="stable")
-    rows = list(zip(ids, *metadata, *fields.values(), strict=True))
+    cuts = [0] * len(texts)
+    for k, prose in enumerate(joined("prose") if with_prose else ()):
+        if prose != texts[k]:
+            cuts[k], texts[k] = len(texts[k]), texts[k] + prose
+    rows = list(zip(cuts, ids, *metadata, *fields.values(), strict=True))
     content, offsets = bytearray(), [0]
     for k in order.tolist():
         content += f"{_to_json(rows[k])}\n{texts[k]}".encode("utf-8", "surrogatepass")
@@ -202,7 +226,7 @@ def _shard(field: str, key: Callable[[Any], str], hashed: bool, batches: list[Ba
         "record": Ragged(np.frombuffer(content, np.uint8), np.array(offsets)),
         "place": np.argsort(order),
         "group": groups,
-        "size": np.fromiter(map(len, texts), np.int64, len(texts)),
+        "size": sizes,
         "line": np.array(joined("lines"), np.int64),
         "ids": _array(ids),
         "plain": np.array([plain]),

@@ -7,7 +7,7 @@ the order of the input, its files, or where the tasks run.
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,11 +34,11 @@ from interlign.documents.pipeline import (
 )
 from interlign.documents.prepare import prepare
 from interlign.documents.prepare.blocking import NOWHERE, SPAN, blocking_keys, group_key
-from interlign.documents.result import Result
+from interlign.documents.result import Result, Run
 from interlign.documents.summary import SideSummary
 from interlign.execution.progress import hidden_stages, stage
 from interlign.execution.runner import Arrays, Runner
-from interlign.io.collections import Collection
+from interlign.io.collections import Batch, Collection
 from interlign.io.dictionaries import Dictionary
 from interlign.options.align import MatchOptions
 
@@ -116,21 +116,48 @@ def align_collections(
         corpora = read_corpus(collections[0], runner), read_corpus(collections[1], runner)
         return align_corpora(corpora, dictionaries, options, runner, model, method)
 
-    source, target = (shuffle(side, field, group_key, runner) for side in collections)
-    size = sum(int(side.sizes().sum()) + DOCUMENT_SIZE * len(side) for side in (source, target))
+    source, target = (shuffle(side, ByField(field), runner) for side in collections)
     keys = _blocking_keys((source, target), options)
-    partitions = plan((source, target), keys) if size > LEAST_PARTITIONS * PARTITION_SIZE else []
+    found = match_stored((source, target), keys, dictionaries, options, runner, model, method)
+    del keys
+    return make_result(*found, options, method)
+
+
+@dataclass(frozen=True)
+class ByField:
+    name: str
+
+    def __call__(self, batch: Batch) -> Iterator[str]:
+        return map(group_key, batch.fields[self.name])
+
+
+def read_stored(side: Shuffled, runner: Runner) -> Corpus:
+    corpus = read_corpus(side.subset(np.arange(len(side))), runner)
+    return replace(corpus, collection=side.collection, ids=side.ids)
+
+
+def match_stored(
+    sides: tuple[Shuffled, Shuffled],
+    keys: tuple[NDArray[np.int64], ...],
+    dictionaries: list[Dictionary],
+    options: MatchOptions,
+    runner: Runner,
+    model: DocumentModel | None,
+    method: Method,
+    read: Callable[[Shuffled, Runner], Corpus] = read_stored,
+) -> tuple[Matches, Run]:
+    """As `match`; whole or in partitions. `read` may give a corpus that it has read before."""
+    size = sum(int(side.sizes().sum()) + DOCUMENT_SIZE * len(side) for side in sides)
+    partitions = plan(sides, keys) if size > LEAST_PARTITIONS * PARTITION_SIZE else []
     if len(partitions) < 2:
-        corpora = _whole(source, keys[0], runner), _whole(target, keys[1], runner)
-        return align_corpora(corpora, dictionaries, options, runner, model, method)
+        source, target = (replace(read(sides[k], runner), keys=keys[k]) for k in (0, 1))
+        model = model and model.facing((source, target))
+        return match((source, target), dictionaries, options, runner, model, method)
 
     job = _Job(dictionaries, portable(options), model, method)
     _log.info("aligning in %d partitions", len(partitions))
-    found, frozen = _align_partitions((source, target), keys, partitions, job, runner)
-    matches = _merge(found, (source, target))
-    del found, keys, partitions
-    run = PartitionedRun((source, target), frozen, job.options, method)
-    return make_result(matches, run, options, method)
+    found, frozen = _align_partitions(sides, keys, partitions, job, runner)
+    return _merge(found, sides), PartitionedRun(sides, frozen, job.options, method)
 
 
 def plan(sides: tuple[Shuffled, Shuffled], keys: tuple[NDArray[np.int64], ...]) -> list[Partition]:
@@ -172,11 +199,6 @@ def _blocking_keys(sides: tuple[Shuffled, Shuffled], options: MatchOptions) -> A
         for side in sides
     ]
     return blocking_keys(labels, options)
-
-
-def _whole(side: Shuffled, keys: NDArray[np.int64], runner: Runner) -> Corpus:
-    corpus = read_corpus(side.subset(np.arange(len(side))), runner)
-    return replace(corpus, collection=side.collection, ids=side.ids, keys=keys)
 
 
 def _align_partitions(
