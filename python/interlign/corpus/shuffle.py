@@ -19,8 +19,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign._core import text as core
+from interlign.corpus.ids import Ids
 from interlign.corpus.store import Selection, Store
-from interlign.execution.progress import stage
+from interlign.execution.progress import Advance, stage
 from interlign.execution.runner import Runner
 from interlign.execution.shards import Columns, Shard
 from interlign.execution.threads import check_abandoned
@@ -87,7 +88,8 @@ class Shuffled:
         self.collection, self.lines = collection, lines
         self.store: Store[Any] = Store(dict, shards)
         self._starts = np.cumsum([0, *(shard.layout["place"][1][0] for shard in shards)])
-        self._places = self._column("place") + np.repeat(self._starts[:-1], np.diff(self._starts))
+        firsts = np.repeat(self._starts[:-1].astype(np.int32), np.diff(self._starts))
+        self._places = firsts + self._column("place")
         self._field_names = list(_json(shards[0], "fields"))
         self._rows: slice | NDArray[np.integer] = slice(None)
 
@@ -98,7 +100,7 @@ class Shuffled:
         """Some ascending rows of the whole, numbered afresh. Nothing is stored again."""
         view = copy(self)
         view._rows, view._places, view.lines = rows, self._places[rows], self.lines[rows]
-        view.ids = [self.ids[row] for row in rows.tolist()]
+        view.ids = Ids(self.ids, rows)
         return view
 
     def groups(self) -> NDArray[np.uint64]:
@@ -120,12 +122,12 @@ class Shuffled:
         return {name: [values[row] for row in self._rows] for name, values in fields.items()}
 
     @cached_property
-    def ids(self) -> list[Any]:
+    def ids(self) -> Ids:
         if not all(shard["plain"][0] for shard in self.store.shards):
-            return [key for batch in self.collection.batches() for key in batch.ids]
-        ids = list(chain.from_iterable(_json(shard, "ids") for shard in self.store.shards))
-        hashes = np.sort(np.fromiter(map(hash, map(str, ids)), np.int64, len(ids)))
-        return DistinctIds()(ids) if (hashes[1:] == hashes[:-1]).any() else ids
+            return Ids([key for batch in self.collection.batches() for key in batch.ids])
+        ids = Ids(Ragged.of_lengths(self._column("ids"), self._column("id_size")))
+        hashes = np.sort(self._column("id_hash"))
+        return Ids(DistinctIds()(list(ids))) if (hashes[1:] == hashes[:-1]).any() else ids
 
     def subset(self, rows: NDArray[np.integer], runner: Runner | None = None) -> Subset:
         """The documents of these ascending rows, in a form that the runner's tasks can read."""
@@ -167,12 +169,20 @@ def shuffle(
     shards, lines, notes, last_line = [], [], [], 0
     with stage(f"Reading {collection.name}", len(tasks)) as advance:
         ingest = partial(_ingest, make=partial(_shard, grouping, prose, runner.folder is not None))
-        for *made, last in runner.store(ingest, tasks, name=name):
+        done = [0.0] * len(tasks)
+
+        def report(number: int, share: float) -> None:
+            advance(share - done[number])
+            done[number] = share
+
+        # Only a task of this process can tell how far it has read.
+        items = ((t, None if runner.cluster else partial(report, k)) for k, t in enumerate(tasks))
+        for number, (*made, last) in enumerate(runner.store(ingest, items, name=name)):
             shards += made
             lines += [shard["line"] + last_line for shard in made]
             last_line = lines[-1][-1] if lines else 0
             notes += _json(last, "notes")
-            advance(1)
+            report(number, 1)
     for part, (left_out, skipped, first_error) in zip(parts, notes, strict=False):
         part.left_out = [LeftOut(*entry) for entry in left_out]
         part.skipped, part.first_error = skipped, first_error
@@ -181,19 +191,21 @@ def shuffle(
     return Shuffled(collection, shards, np.concatenate(lines))
 
 
-def _ingest(parts: list[Collection], make: Callable[[list[Batch]], Columns]) -> Iterator[Columns]:
+def _ingest(
+    item: tuple[list[Collection], Advance | None], make: Callable[[list[Batch]], Columns]
+) -> Iterator[Columns]:
     batches: list[Batch] = []
-    size = last_line = 0
-    for part in parts:
+    (parts, report), size, last_line = item, 0, 0
+    for number, part in enumerate(parts):
         offset = last_line
         for batch in part.batches():
             check_abandoned()
             batch.lines = [line + offset for line in batch.lines]
             batches.append(batch)
-            size, last_line = (
-                size + sum(map(len, batch.texts)) + 200 * len(batch.ids),
-                batch.lines[-1],
-            )
+            size += sum(map(len, batch.texts)) + 200 * len(batch.ids)
+            last_line = batch.lines[-1]
+            if report:
+                report((number + batch.progress) / len(parts))
             if size >= SHARD_BYTES:
                 yield make(batches)
                 batches, size = [], 0
@@ -218,17 +230,20 @@ def _shard(grouping: Grouping, with_prose: bool, hashed: bool, batches: list[Bat
         if prose != texts[k]:
             cuts[k], texts[k] = len(texts[k]), texts[k] + prose
     rows = list(zip(cuts, ids, *metadata, *fields.values(), strict=True))
+    packed = Ragged.of_bytes([f"{_to_json(key)},".encode() for key in ids])
     content, offsets = bytearray(), [0]
     for k in order.tolist():
         content += f"{_to_json(rows[k])}\n{texts[k]}".encode("utf-8", "surrogatepass")
         offsets.append(len(content))
     return {
         "record": Ragged(np.frombuffer(content, np.uint8), np.array(offsets)),
-        "place": np.argsort(order),
+        "place": np.argsort(order).astype(np.int32),
         "group": groups,
         "size": sizes,
         "line": np.array(joined("lines"), np.int64),
-        "ids": _array(ids),
+        "ids": packed.ids,
+        "id_size": packed.lengths,
+        "id_hash": core.hash_lines(to_lines(map(ascii, map(str, ids)))),
         "plain": np.array([plain]),
         "fields": _array(fields),
         "digest": np.frombuffer(hashlib.sha256(content).digest() if hashed else b"", np.uint8),

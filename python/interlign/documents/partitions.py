@@ -78,11 +78,19 @@ _Item = tuple[list[Subset], list[NDArray[np.int64]], int]
 class PartitionedRun:
     corpora: tuple[Shuffled, Shuffled]
     frozen: DocumentModel
-    options: MatchOptions
-    method: Method
+    sample: tuple[list[DocIds], list[NDArray[np.int64]]]
+    """Its rows and their blocking keys."""
+    job: _Job
+    threads: int
 
     def model(self) -> DocumentModel:
-        return self.frozen
+        """The sample's, fitted again with the vectors that the partitions had no use for."""
+        if self.job.model or not self.frozen.adapted:
+            return self.frozen
+        subsets = [
+            side.subset(rows) for side, rows in zip(self.corpora, self.sample[0], strict=True)
+        ]
+        return _fit((subsets, self.sample[1], self.threads), self.job)[1]
 
     def explain(self, rows: DocIds, cols: DocIds) -> list[list[Support]]:
         """These documents are prepared again, with enough others to show which words are rare."""
@@ -91,11 +99,13 @@ class PartitionedRun:
             for side, own in zip(self.corpora, (rows, cols), strict=True)
         )
         subsets = [self.corpora[0].subset(source), self.corpora[1].subset(target)]
-        config, model = self.method.config(self.options), self.frozen
+        options, model = self.job.options, self.frozen
         none = np.zeros(len(source), bool), np.zeros(len(target), bool)
         with hidden_stages():
             corpora = _read((subsets, [side.astype(np.int64) for side in none], 1))
-            prepared = prepare(corpora, [], model, self.options, config, 1, none)
+            prepared = prepare(
+                corpora, [], model, options, self.job.method.config(options), 1, none
+            )
         tables = model.adapted.applied_to(prepared.priors) if model.adapted else None
         run = WholeRun(prepared, Outcome(Edges.none(), tables, self.model))
         return run.explain(
@@ -133,7 +143,7 @@ class ByField:
 
 def read_stored(side: Shuffled, runner: Runner) -> Corpus:
     corpus = read_corpus(side.subset(np.arange(len(side))), runner)
-    return replace(corpus, collection=side.collection, ids=side.ids)
+    return replace(corpus, collection=side.collection, ids=list(side.ids))
 
 
 def match_stored(
@@ -157,7 +167,9 @@ def match_stored(
     job = _Job(dictionaries, portable(options), model, method)
     _log.info("aligning in %d partitions", len(partitions))
     found, frozen = _align_partitions(sides, keys, partitions, job, runner)
-    return _merge(found, sides), PartitionedRun(sides, frozen, job.options, method)
+    rows = [side.copy() for side in found[0][0].rows]
+    sample = rows, [keys[k][rows[k]] for k in (0, 1)]
+    return _merge(found, sides), PartitionedRun(sides, frozen, sample, job, runner.threads)
 
 
 def plan(sides: tuple[Shuffled, Shuffled], keys: tuple[NDArray[np.int64], ...]) -> list[Partition]:
@@ -208,7 +220,7 @@ def _align_partitions(
     job: _Job,
     runner: Runner,
 ) -> tuple[list[tuple[Partition, Matches]], DocumentModel]:
-    """The sample is the partition of most groups among those of a fair size."""
+    """The sample is the partition of most groups among those of a fair size. It comes first."""
 
     def items(chosen: list[Partition], threads: int) -> Iterator[_Item]:
         for rows in (partition.rows for partition in chosen):
@@ -219,7 +231,10 @@ def _align_partitions(
     sample = max(partitions, key=lambda p: (p.size >= fair, p.groups, -p.size))
     threads = max(runner.cluster.workers().values()) if runner.cluster else runner.threads
     with stage("Aligning partitions", sum(p.size for p in partitions)) as advance:
-        ((first, frozen),) = runner.with_threads(1).map(_fit, items([sample], threads), (job,))
+        fit = job
+        if job.method.gives_probabilities and not job.model:  # It aligns without the vectors.
+            fit = replace(job, options=replace(job.options, rank=1))
+        ((first, frozen),) = runner.with_threads(1).map(_fit, items([sample], threads), (fit,))
         found = [(sample, first)]
         advance(sample.size)
         job = replace(job, model=frozen, dictionaries=job.dictionaries if job.model else [])

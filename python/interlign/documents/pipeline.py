@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +15,7 @@ from interlign.documents.methods import METHODS
 from interlign.documents.methods.base import METHOD_OPTIONS, Method, Outcome
 from interlign.documents.model import DocumentModel
 from interlign.documents.prepare import Prepared, prepare
-from interlign.documents.result import Pairs, Result, Run
+from interlign.documents.result import Result, Run
 from interlign.documents.summary import SideSummary, Summary, announce, summarise_side
 from interlign.errors import InputError
 from interlign.execution.runner import Runner
@@ -122,20 +121,16 @@ def make_result(matches: Matches, run: Run, options: MatchOptions, method: Metho
     scores, threshold = matches.edges.scores, _threshold(options, method)
     written = scores >= threshold
     edges, ranks = matches.edges[written], None if matches.ranks is None else matches.ranks[written]
-    ids = [corpus.ids for corpus in run.corpora]
-    unmatched = edges.others(*map(len, ids))
     source, target = (
         replace(side, unmatched=len(rows))
-        for side, rows in zip(matches.sides, unmatched, strict=True)
+        for side, rows in zip(matches.sides, edges.others(*map(len, run.corpora)), strict=True)
     )
     summary = Summary(
         method.name, threshold if threshold >= -1 else None, len(edges), source, target
     )
     likely = np.count_nonzero(scores >= _LIKELY if method.gives_probabilities else scores > 0)
     announce(summary, int(likely), bool(options.fields))
-    pairs = Pairs(_ids(ids[0], edges.rows), _ids(ids[1], edges.cols), edges.scores, ranks)
-    alone = _ids(ids[0], unmatched[0]), _ids(ids[1], unmatched[1])
-    return Result(pairs, *alone, summary, scores, edges, run)
+    return Result(summary, scores, edges, ranks, run)
 
 
 def portable(options: MatchOptions) -> MatchOptions:
@@ -176,7 +171,3 @@ def _pair_the_rest(
         found.scores[:] = 0
         pairs = pairs[~np.isin(pairs.rows, found.rows) & ~np.isin(pairs.cols, found.cols)] + found
     return pairs + pair_leftovers(pairs, prepared.indexes)
-
-
-def _ids(ids: list[Any], rows: DocIds) -> list[Any]:
-    return list(map(ids.__getitem__, rows.data))

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.corpus.corpus import Corpus
+from interlign.corpus.ids import Ids
 from interlign.corpus.shuffle import Shuffled
 from interlign.corpus.texts import texts_in_order
 from interlign.documents.edges import DocIds, Edges
@@ -95,14 +96,26 @@ class Run(Protocol):
 
 @dataclass(repr=False, eq=False)
 class Result:
-    pairs: Pairs
-    unmatched_source: list[Any]
-    unmatched_target: list[Any]
     summary: Summary
     all_scores: NDArray[np.float64]
     """Those of the pairs, and of the pairs that the minimum score turned away."""
     _edges: Edges
+    _ranks: NDArray[np.int64] | None
     _run: Run
+
+    # The lists of ids are made on first use, so a run that only writes its pairs has none.
+    @cached_property
+    def pairs(self) -> Pairs:
+        source, target = map(list, self._ids(self._edges.rows, self._edges.cols))
+        return Pairs(source, target, self._edges.scores, self._ranks)
+
+    @cached_property
+    def unmatched_source(self) -> list[Any]:
+        return list(self._unmatched()[0])
+
+    @cached_property
+    def unmatched_target(self) -> list[Any]:
+        return list(self._unmatched()[1])
 
     def __repr__(self) -> str:
         unmatched = f"{len(self.unmatched_source):,} and {len(self.unmatched_target):,} unmatched"
@@ -138,8 +151,9 @@ class Result:
         self, path: StrPath | None, *, format: str | None = None, with_text: bool = False
     ) -> None:
         """Write the pairs; None is standard output. docs/formats.md lists the formats."""
-        columns = self.pairs.columns
         ends = self._edges.rows, self._edges.cols
+        ids: list[Any] = self._ids(*ends)
+        columns = Pairs(ids[0], ids[1], self._edges.scores, self._ranks).columns
         for name, corpus, rows in zip(("source", "target"), self._run.corpora, ends, strict=True):
             if pair_format(path, format) == "bitextor":
                 columns[f"{name}_line"] = corpus.lines[rows]
@@ -150,6 +164,12 @@ class Result:
     def write_unmatched(self, path: StrPath | None) -> None:
         left_out = [collection.left_out for collection in self.collections]
         write_unmatched(self.unmatched_source, self.unmatched_target, path, left_out)
+
+    def _ids(self, *rows: DocIds) -> list[Ids]:
+        return [Ids(corpus.ids, own) for corpus, own in zip(self._run.corpora, rows, strict=True)]
+
+    def _unmatched(self) -> list[Ids]:
+        return self._ids(*self._edges.others(*map(len, self._run.corpora)))
 
     @cached_property
     def _rows(self) -> list[dict[str, int]]:
