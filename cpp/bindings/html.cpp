@@ -22,7 +22,8 @@ void register_html(py::module_ module) {
       "shape_of",
       [](std::string_view page) {
         const html::Shape shape = html::shape_of(page);
-        return std::tuple(shape.tags, shape.depth, shape.unclosed_formatting);
+        return std::tuple(shape.tags, shape.depth, shape.unclosed_formatting,
+                          shape.attribute_pairs);
       },
       py::arg("page"), WithoutGil());
 }

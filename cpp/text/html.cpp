@@ -17,7 +17,7 @@ constexpr size_t kNone = string_view::npos;
 constexpr size_t kMostNavigationBytes = 1500;
 
 enum Kind : uint8_t { kInline, kCode, kLink, kSkip, kBlock, kChrome, kContent, kHeading, kPre };
-enum Flag : uint8_t { kVoid = 1, kRaw = 2, kOptionalEnd = 4, kFormatting = 8 };
+enum Flag : uint8_t { kVoid = 1, kRaw = 2, kOptionalEnd = 4, kFormatting = 8, kItem = 16 };
 struct Element {
   Kind kind = kInline;
   uint8_t flags = 0;
@@ -57,7 +57,8 @@ Element element_named(string_view name) {
          "area base basefont bgsound br col embed frame hr img input keygen link meta param source "
          "track wbr");
     flag(kRaw, "iframe noembed noframes noscript plaintext script style xmp");
-    flag(kOptionalEnd, "a colgroup dd dt li option p rp rt tbody td tfoot th thead tr");
+    flag(kOptionalEnd, "a colgroup option p tbody td tfoot th thead tr");
+    flag(kItem, "dd dt li rp rt");  // The next of its kind ends one.
     flag(kFormatting, "b big code em font i nobr s small strike strong tt u");
     return table;
   }();
@@ -170,6 +171,22 @@ Tag take_tag(string_view& tree) {
   }
   take_until(1);
   return tag;
+}
+
+// Counts the attributes of a tag as it was written, and moves `at` to its ">".
+int64_t skip_attributes(string_view page, size_t& at) {
+  int64_t count = 0;
+  bool between = true;
+  for (char last = 0; at < page.size() && page[at] != '>'; ++at) {
+    const char c = page[at];
+    const bool is_quote = last == '=' && (c == '"' || c == '\''),
+               is_blank = static_cast<uint8_t>(c) <= ' ';
+    if (is_quote) at = std::min(page.find(c, at + 1), page.size() - 1);
+    count += between && !is_blank && !is_quote;
+    between = is_blank || is_quote || c == '/';
+    if (!is_blank) last = c;
+  }
+  return count;
 }
 
 class Walk {
@@ -371,33 +388,52 @@ Shape shape_of(string_view page) {
   };
   std::unordered_map<std::string, std::vector<size_t>> places_of;
   std::vector<Open> stack;
+  const auto pop_to = [&](size_t size) {
+    for (; stack.size() > size; stack.pop_back()) stack.back().places->pop_back();
+  };
   Shape shape;
-  int64_t unclosed = 0;
+  int64_t unclosed = 0, root_attributes = 0;
+  bool in_svg = false;
   for (size_t at = 0; (at = page.find('<', at)) != kNone && ++at < page.size();) {
     const bool closes = page[at] == '/';
     std::string name;
-    for (at += closes;
-         at < page.size() && page[at] > ' ' && string_view("/<>").find(page[at]) == kNone; ++at)
+    for (at += closes; at < page.size() && static_cast<uint8_t>(page[at]) > ' ' &&
+                       page[at] != '/' && page[at] != '>';
+         ++at) {
+      if (name.empty() && !is_ascii_letter(page[at])) break;
       name += is_ascii_letter(page[at]) ? page[at] | 32 : page[at];
-    if (name.empty() || !is_ascii_letter(name[0])) continue;
+    }
+    if (name.empty()) continue;
+    int64_t attributes = skip_attributes(page, at);
+    if (name == "html" || name == "body")
+      attributes = root_attributes += attributes;  // They merge.
+    shape.attribute_pairs += std::min<int64_t>(attributes * attributes / 2, int64_t{1} << 32);
     ++shape.tags;
     const Element element = element_named(name);
-    if (element.flags & (kVoid | kOptionalEnd)) continue;
     const bool is_block = element.kind >= kBlock, is_formatting = element.flags & kFormatting;
-    const size_t blocks_end = stack.empty() ? 0 : stack.back().blocks_end;
-    auto& places = places_of[name];
-    if (!closes) {
-      // SVG closes its tags with a slash, which means nothing on an element of HTML.
-      const size_t end = std::min(page.find_first_of("<>", at), page.size());
-      if (page[end - 1] == '/' && !is_block && !is_formatting && name != "span") continue;
+    const bool is_foreign = name == "svg" || name == "math";
+    if (is_foreign || is_block || is_formatting || name == "span") in_svg = is_foreign && !closes;
+    if (!closes && !in_svg && name == "script") {
+      while ((at = page.find("</", at)) != kNone && !is_one_of(page.substr(at + 2, 1), {"s", "S"}))
+        ++at;
+      continue;
+    }
+    if (element.flags & (kVoid | kOptionalEnd)) continue;
+    auto& places = places_of[name == "dt" ? "dd" : name == "rp" ? "rt" : name];
+    const auto blocks_end = [&] { return stack.empty() ? 0 : stack.back().blocks_end; };
+    if (closes) {
+      if (!places.empty() && (is_block || places.back() >= blocks_end())) {
+        unclosed -= is_formatting;
+        pop_to(places.back());
+      }
+    } else if (!(in_svg && page[at - 1] == '/')) {  // Elsewhere, the slash in <x/> means nothing.
+      const bool is_item = (element.flags & kItem) && !places.empty();
+      if (is_item && places.back() + 1 == (is_block ? blocks_end() : stack.size()))
+        pop_to(places.back());
       places.push_back(stack.size());
-      stack.push_back({&places, is_block ? stack.size() + 1 : blocks_end});
+      stack.push_back({&places, is_block ? stack.size() + 1 : blocks_end()});
       shape.depth = std::max<int64_t>(shape.depth, stack.size());
       shape.unclosed_formatting = std::max(shape.unclosed_formatting, unclosed += is_formatting);
-    } else if (!places.empty() && (is_block || places.back() >= blocks_end)) {
-      unclosed -= is_formatting;
-      for (const size_t size = places.back(); stack.size() > size; stack.pop_back())
-        stack.back().places->pop_back();
     }
   }
   return shape;

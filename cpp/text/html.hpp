@@ -21,9 +21,10 @@ struct Text {
 Text text_of(std::string_view tree);
 
 // Estimates for a page as it was written. A parser takes time in proportion to the depth for each
-// tag, and reopens every unclosed formatting element in each later paragraph.
+// tag, reopens every unclosed formatting element in each later paragraph, and compares each
+// attribute of a tag with all the others.
 struct Shape {
-  int64_t tags = 0, depth = 0, unclosed_formatting = 0;
+  int64_t tags = 0, depth = 0, unclosed_formatting = 0, attribute_pairs = 0;
 };
 
 Shape shape_of(std::string_view page);

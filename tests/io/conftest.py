@@ -37,8 +37,9 @@ def xlsx(rows):
         kind = ' t="inlineStr"' * isinstance(value, str)
         return f'<c r="{column}{row}"{kind}>{inner}</c>'
 
+    names = [*"ABCD", "XFD"]
     cells = (
-        f'<row r="{n}">{"".join(cell(n, *pair) for pair in zip([*"ABCD", "XFD"], row, strict=False))}</row>'
+        f'<row r="{n}">{"".join(cell(n, *pair) for pair in zip(names, row, strict=False))}</row>'
         for n, row in (rows if isinstance(rows, dict) else dict(enumerate(rows, 1))).items()
     )
     schema = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"

@@ -106,8 +106,16 @@ def test_prose(page, prose):
 def test_unclosed_formatting_takes_linear_memory():
     page = "".join(f"<p><font color={n}>x" for n in range(4000))
     assert html_text(page) == "\n".join("x" * 4000)  # Eight million elements otherwise.
-    with pytest.raises(InputError, match="nested deeper"):
-        html_text("<span><div></span>" * 200_000)
+
+
+def test_what_a_parser_would_be_slow_on_is_refused():
+    for unit in ("<span><div></span>", "<dd><li>", "<q/>", "<rt><i>"):
+        with pytest.raises(InputError, match="nested deeper"):
+            html_text(unit * 100_000)
+    with pytest.raises(InputError, match="attributes"):
+        html_text("<p " + " ".join(f'a{n}=">"' for n in range(100_000)))
+    for page in ("<ul>" + "<li>x" * 6000, "<svg>" + "<g/>" * 6000, "<script>" + "a<b " * 20_000):
+        assert set(html_text(page)) <= {"x", "\n"}
 
 
 @pytest.mark.parametrize(

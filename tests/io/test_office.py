@@ -3,6 +3,7 @@ import pytest
 from interlign import InputError
 from interlign.io.collections import open_collection, read_document
 from interlign.io.dictionaries import read_dictionary
+from interlign.io.files.isolated import IsolatedReader
 
 FULL = "The river runs through the middle of the old town, and every spring the water"
 
@@ -117,7 +118,15 @@ def test_bombs_are_refused(saved, make):
     for name, content, cause in [
         ("a.docx", make.docx(" " * 30_000_000), "expands past"),
         ("a.odt", make.package({"content.xml": entities}), "document type"),
-        ("a.xlsx", make.xlsx({1: ["text"], 999_999: [""] * 4 + ["b"]}), "past the limits"),
+        ("a.xlsx", make.xlsx({1: ["text"], 999_999: [""] * 4 + ["b"]}), "limit"),
     ]:
         with pytest.raises(InputError, match=cause):
             list(open_collection(saved(name, content), name=""))
+
+
+def test_a_reader_that_dies_is_started_again(saved):
+    script = "import os\ndef read(content):\n    return os._exit(1) if content == b'x' else 7"
+    reader = IsolatedReader(saved("reader.py", script), "os")
+    with pytest.raises(InputError, match="past the limits"):
+        reader(b"x")
+    assert reader(b"y") == 7

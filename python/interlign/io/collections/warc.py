@@ -15,6 +15,7 @@ from interlign.io.files.signatures import other_format
 
 MAX_RECORD_BYTES = 32 * MIB
 
+_MAX_BODY_EXPANSION = 64
 _MEDIA_TYPES = {
     "text/html": "html",
     "application/xhtml+xml": "html",
@@ -61,19 +62,20 @@ def _records(file: InputFile, request: Request) -> Iterator[tuple[Any, int]]:
         packed = compression(stored.read(10))
         raw = stored if packed in (None, "gz") else PipeCopy(file.chunks()).open()
         size, mark = raw.seek(0, io.SEEK_END), b"\x1f\x8b\x08" if packed == "gz" else b"WARC/1."
-        start, reported = 0, False
+        start = failures = 0
         while start < size:
             raw.seek(start)
             try:
                 for record in ArchiveIterator(raw, kinds, parse_http=False, quirks_mode=True):
-                    start, reported = max(start, record.stream_pos), False
+                    start, failures = max(start, record.stream_pos), 0
                     file.share_read = start / size
                     yield record, start
                 break
             except (OSError, ValueError):
-                if not reported:
+                if not failures:
                     request.leave_out(f"{file.path.name}@{start}", "a damaged part of the file")
-                start, reported = _find(raw, mark, start + 1), True
+                failures += 1  # Growing steps keep a long stretch of junk from being slow.
+                start = _find(raw, mark, start + 1 + failures**2 // 64)
     file.check_unchanged()
     file.share_read = 1
 
@@ -99,7 +101,7 @@ def _body(record: Any, limit: int) -> tuple[bytes, Any]:
         raise InputError("the record is damaged or cut short")
     if not payload.startswith(b"HTTP/"):
         return payload, None
-    limit = min(limit, max(MAX_EXPANSION * length, MIB))
+    limit = min(limit, max(_MAX_BODY_EXPANSION * length, MIB))
     # Some crawlers store the decoded body under the headers that it came with.
     for decode in ("all", "content", "transfer", "none"):
         response = WarcRecord()

@@ -8,6 +8,7 @@ from interlign.io.extract.page import Page
 from interlign.io.files.inputs import undecodable
 
 MAX_NESTING = 5000
+MAX_ATTRIBUTES = 15_000
 MAX_TAGS = 2_000_000
 
 _MOST_REOPENED = 50_000
@@ -69,9 +70,11 @@ def html_page(content: str, title: bool = True) -> Page:
 def _tamed(page: bytes) -> bytes:
     """The page in a form that parses in linear time and memory, or an error."""
     page = _EMPTY_ELEMENT.sub(b"", page)
-    tags, depth, unclosed_formatting = core.shape_of(page)
+    tags, depth, unclosed_formatting, attribute_pairs = core.shape_of(page)
     if tags > MAX_TAGS:
         raise InputError(f"the HTML has more tags than the limit of {MAX_TAGS:,}")
+    if attribute_pairs > MAX_ATTRIBUTES**2 // 2:
+        raise InputError("the HTML has tags with thousands of attributes")
     if depth > MAX_NESTING:
         raise InputError(f"the HTML is nested deeper than the limit of {MAX_NESTING}")
     if tags * unclosed_formatting > tags + _MOST_REOPENED:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Set
+from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -10,6 +11,7 @@ from interlign.errors import InputError
 from interlign.io.extract.html import decode_html, html_page
 from interlign.io.extract.packages import Package
 from interlign.io.extract.page import Page
+from interlign.io.files.isolated import IsolatedReader
 
 MAX_ELEMENTS = 10_000_000
 
@@ -18,6 +20,8 @@ _BREAKS = {"br": "\n", "cr": "\n", "line-break": "\n", "tab": " ", "s": " ", "no
 _WORD_SKIPPED = {"del", "moveFrom", "Fallback", "rt", "pPr"}
 _ODT_SKIPPED = {"tracked-changes", "annotation", "note-citation", "ruby-text", "title", "desc"}
 _CONTENTS_STYLE = re.compile(r"(?i)(?:toc|verzeichnis|tdc|tm|contents)[ _0-9]*\d")
+
+_rtf_text = IsolatedReader(Path(__file__).with_name("rtf_text.py"), "striprtf")
 
 
 class _Paragraphs:
@@ -113,12 +117,4 @@ def epub_page(content: bytes) -> Page:
 
 
 def rtf_page(content: bytes) -> Page:
-    from striprtf.striprtf import rtf_to_text
-
-    if not content.startswith(b"{\\rtf"):
-        raise ValueError("it lacks the header")
-    # The library puts bars between a table's cells, and takes bytes for Latin-1.
-    escaped = re.sub(rb"[\x80-\xff]", lambda byte: b"\\'%02x" % byte[0][0], content).decode()
-    paragraphs = re.sub(r"\\cell\b", r"\\par", escaped)
-    text = rtf_to_text(paragraphs, errors="replace")  # type: ignore[no-untyped-call]
-    return Page.of(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split("\n"))
+    return Page.of(_rtf_text(content).split("\n"))

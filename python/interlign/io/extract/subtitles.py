@@ -1,38 +1,31 @@
 """Subtitles (SubRip, WebVTT, SubStation) as running text."""
 
-import html
 import re
+from pathlib import Path
 
 from interlign.io.extract.page import Page
+from interlign.io.files.isolated import IsolatedReader
 
 _ENDED = re.compile(r"""[.!?。！？؟।♪:\])）][\s"'»«”“’」』]*+$""")
 _DASH = re.compile(r"[-–—]\s*+(?=\D)")
-# WebVTT's notes, the names of its cues, and times within them.
-_NOT_SPOKEN = re.compile(
-    r"(?<=\n\n)(?:(?:NOTE|STYLE|REGION)\b\n?(?:.++\n?)*+|(?!.*-->).++\n(?=.*-->))|<\d[\d:.]*+>"
-)
 _LONGEST_PAUSE = 2000  # milliseconds within a sentence
+
+_cues = IsolatedReader(Path(__file__).with_name("subtitle_cues.py"), "pysubs2")
 
 
 def subtitles_page(content: str) -> Page:
     """A sentence that runs on from cue to cue is one paragraph. A dash starts another speaker's."""
-    import pysubs2
-
-    if content.lstrip().startswith("WEBVTT"):
-        content = _NOT_SPOKEN.sub("", content)
-    events = pysubs2.SSAFile.from_string(content) if content.strip() else []
-    cues = sorted((cue for cue in events if cue.is_text), key=lambda cue: cue.start)
-    texts = [html.unescape(cue.plaintext).strip() for cue in cues]
+    cues = _cues(content.encode()) if content.strip() else []
     # Chinese and automatic subtitles have no full stops, so there a cue is the unit.
-    is_punctuated = 4 * sum(map(bool, map(_ENDED.search, texts))) >= len(texts)
+    is_punctuated = 4 * sum(bool(_ENDED.search(text[-9:])) for _, _, text in cues) >= len(cues)
     paragraphs: list[list[str]] = []
     last, end = "", 0
-    for cue, text in zip(cues, texts, strict=True):
-        pause = cue.start - end
+    for start, stop, text in cues:
+        pause, end = start - end, stop
         for number, line in enumerate(filter(None, map(str.strip, text.split("\n")))):
             if line == last and not number and pause <= 0:  # Rolling captions repeat a line.
                 continue
-            is_open = not _ENDED.search(last) or (
+            is_open = not _ENDED.search(last[-9:]) or (
                 last.endswith("...") and line.lstrip(".")[:1].islower()
             )
             runs_on = number or (
@@ -42,5 +35,4 @@ def subtitles_page(content: str) -> Page:
                 paragraphs.append([])
             paragraphs[-1].append(line[dash.end() :] if dash else line)
             last = line
-        end = cue.end
     return Page.of(map("\n".join, paragraphs))
