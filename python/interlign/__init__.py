@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from interlign.evaluation import evaluate as evaluate
     from interlign.io.collections import Document as Document
     from interlign.io.dictionaries import Dictionary as Dictionary
+    from interlign.lexicon.vectors import embed as embed
     from interlign.sentences.pipeline import align_sentences as align_sentences
     from interlign.words import AlignedPair as AlignedPair
     from interlign.words import WordAlignment as WordAlignment
@@ -35,6 +36,7 @@ _HOMES: dict[str, str] = {
     "DocumentModel": "interlign.documents.model",
     "Pairs": "interlign.documents.result",
     "Result": "interlign.documents.result",
+    "embed": "interlign.lexicon.vectors",
     "evaluate": "interlign.evaluation",
     "Scores": "interlign.evaluation",
     "Document": "interlign.io.collections",

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from interlign.documents import model as document_model
-from interlign.documents.model import DocumentModel
+from interlign.documents import model_file
+from interlign.documents.model import KIND, DocumentModel
 from interlign.documents.partitions import align_collections
 from interlign.documents.pipeline import choose_method
 from interlign.documents.result import Result
@@ -38,7 +38,7 @@ def align(options: AlignOptions) -> Result:
     pair_format(options.output, options.format)
     pair_format(options.unmatched)
     if model is not None and not isinstance(model, DocumentModel):
-        model = document_model.load_model(model)
+        model = model_file.load_model(model)
     codes = language_pair(options.languages)
     if model and codes and codes != model.languages:
         if codes[::-1] != model.languages:
@@ -73,7 +73,7 @@ def align(options: AlignOptions) -> Result:
         (options.output, partial(result.write, format=options.format, with_text=options.with_text)),
         (options.unmatched, result.write_unmatched),
         (options.save_model, lambda path: result.model.save(path)),
-        (options.save_dictionary, lambda path: result.model.dictionary.write(path)),
+        (options.save_dictionary, lambda path: result.dictionary.write(path)),
         (options.report, report),
     )
     return result
@@ -81,8 +81,8 @@ def align(options: AlignOptions) -> Result:
 
 def load(path: StrPath) -> Any:
     """Open a model that `align` or `words` saved."""
-    if archive_kind(path) == document_model.KIND:
-        return document_model.load_model(path)
+    if archive_kind(path) == KIND:
+        return model_file.load_model(path)
     from interlign.words.model import load_model
 
     return load_model(path)

@@ -60,7 +60,7 @@ def test_a_model_refuses_another_language(model, make_world):
 
 def test_newer_and_damaged_models_are_named(model, tmp_path):
     model.save(tmp_path / "model")
-    version, meta, arrays = read_archive(tmp_path / "model", "document", 1)
+    version, meta, arrays = read_archive(tmp_path / "model", "document", 2)
     outside = arrays | {"entries.source": arrays["entries.source"] + 10**6}
     for changed, cause in [
         ((version + 1, meta, arrays), "newer"),

@@ -52,8 +52,10 @@ def explain(
     return sorted(supports, key=lambda support: -support.weight)
 
 
-def learned_dictionary(prepared: Prepared, adapted: AdaptedLexicon) -> Dictionary:
-    """The translations that both tables saw in the pairs, the best attested first."""
+def learned_dictionary(
+    prepared: Prepared, adapted: AdaptedLexicon, words: list[NDArray[np.intp]]
+) -> Dictionary:
+    """The translations that both tables saw, best attested first, spelled by these words."""
     forward, backward = adapted.learned
     seen = forward.counts.multiply(backward.counts.T).sqrt().tocoo()
     weights = seen.data / np.sqrt((forward.totals[seen.row] + 1) * (backward.totals[seen.col] + 1))
@@ -61,12 +63,12 @@ def learned_dictionary(prepared: Prepared, adapted: AdaptedLexicon) -> Dictionar
     kept &= (prepared.bags[0].kinds[seen.row] == WORD) & (prepared.bags[1].kinds[seen.col] == WORD)
     order = np.flatnonzero(kept)[np.argsort(-(seen.data * weights)[kept], kind="stable")]
     source, target = (
-        _spell(
-            prepared, side, terms[order], np.flatnonzero(prepared.vocabularies[side].word_counts)
-        )
+        np.array(_spell(prepared, side, terms[order], words[side]), object)
         for side, terms in enumerate(seen.coords)
     )
-    return Dictionary(source, target, weights[order].astype(np.float32), "learned dictionary")
+    spelled = (source != "") & (target != "")
+    weights = weights[order[spelled]].astype(np.float32)
+    return Dictionary(list(source[spelled]), list(target[spelled]), weights, "learned dictionary")
 
 
 def _spell(
@@ -96,5 +98,5 @@ def _spell(
         widths = word_widths(to_lines(pieces))
         # Characters of a script without spaces join up; their overlapping pairs drop out.
         joined = "".join(("", p, f" {p} ")[w] for p, w in zip(pieces, widths.tolist(), strict=True))
-        spelling_of[phrase] = " ".join(joined.split())
+        spelling_of[phrase] = " ".join(joined.split()) if all(pieces) else ""
     return [spelling_of.get(term, "") for term in terms.tolist()]

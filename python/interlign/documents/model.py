@@ -2,37 +2,51 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from interlign._core import text as core
 from interlign.corpus.corpus import Corpus
-from interlign.documents.evidence.stats import CorpusStats
 from interlign.documents.learn import AdaptedLexicon
-from interlign.documents.subspace import Projection, Weighting
+from interlign.documents.subspace import Projection
 from interlign.errors import InputError
-from interlign.execution.threads import thread_count
-from interlign.io.archive import Archive, read_archive, write_archive
-from interlign.io.collections import open_collection
 from interlign.io.dictionaries import Dictionary
 from interlign.io.files import StrPath
 from interlign.lexicon.bags import Frequencies
-from interlign.lexicon.priors import TermLinks
-from interlign.lexicon.table import ExpectedCounts
-from interlign.text.languages import detect_languages
-from interlign.text.sounds import SOUND_TERMS
+from interlign.lexicon.builtin import UNLISTED_RANK, Ranks
+from interlign.lexicon.priors import TermLinks, join_links, link_matrix, overrule
+from interlign.lexicon.table import scale_rows
+from interlign.lexicon.vectors import (
+    Dense,
+    Glossary,
+    by_kind,
+    by_length,
+    encode_collection,
+    unit,
+    zipf_idf,
+)
+from interlign.text.languages import confusable, guess_languages
 from interlign.text.terms import Bagger, Terms
 from interlign.text.words import TOKENISER_VERSION, normalise, split, to_lines
 
-KIND, FORMAT_VERSION = "document", 1
+KIND = "document"
 SIDES = ("source", "target")
 
-# Shares of a collection's commonest words that a model knows, and how many it takes to judge.
-_LEAST_KNOWN, _TURNING_LEAD, _ENOUGH_WORDS = 0.1, 1.1, 200
-_USUAL = 0.01  # A word in fewer of its documents may stem from a stray foreign one.
+# The share of a collection's commonest words that a model must know, and how many are enough.
+_LEAST_KNOWN, _ENOUGH_WORDS = 0.1, 200
+# A word in fewer of its documents, or of a higher rank, may stem from a stray foreign text.
+_USUAL_SHARE, _USUAL_RANK = 0.01, 2000
+_TURNING_NATS = 0.2  # For each word.
+_CHARACTERS_TO_DETECT = 2000
+
+# Saved models depend on these.
+_LINK_POWER, _LINK_SUPPORT, _COUNT_WEIGHT = 2, 10.0, 2.0
+_SUBSPACE = 0.45, -0.4
 
 _log = logging.getLogger("interlign")
 
@@ -44,198 +58,168 @@ class DocumentModel:
     method: str
     terms: tuple[Terms, Terms]
     entries: TermLinks
+    """Those of the user's dictionaries."""
+    built_in: TermLinks
+    ranks: tuple[Ranks, Ranks]
+    topic_rows: tuple[NDArray[np.int32], NDArray[np.int32]]
+    topics: NDArray[np.int8]
+    """These four copy the built-in lexicon, so that a later one changes no result."""
     frequencies: tuple[Frequencies, Frequencies]
     projections: tuple[Projection, Projection]
     adapted: AdaptedLexicon | None
     dictionary: Dictionary
     """The translations that the run's pairs bear out; empty for the paper's methods."""
+    gloss_size: int = 0
+    """The dimensions that come before the subspace's; see lexicon/vectors.py."""
+    tokeniser: int = TOKENISER_VERSION
 
     @property
     def languages(self) -> tuple[str, str]:
         return self.terms[0].language, self.terms[1].language
+
+    @property
+    def dimensions(self) -> int:
+        return self.gloss_size + int(self.projections[0].matrix.shape[1])
 
     def __repr__(self) -> str:
         return f"<DocumentModel {self.method}, {self.languages[0]} to {self.languages[1]}>"
 
     def turned(self) -> "DocumentModel":
         """The same model, from its target language to its source language."""
-        known, entries, words = self.adapted, self.entries, self.dictionary
-        return DocumentModel(
-            self.method,
-            self.terms[::-1],
-            TermLinks(entries.target, entries.source, entries.weight),
-            self.frequencies[::-1],
-            self.projections[::-1],
-            known and AdaptedLexicon(known.learned[::-1], known.stats.turned(), known.pairs),
-            Dictionary(words.target, words.source, words.weight),
+        known = self.adapted
+        return replace(
+            self,
+            terms=self.terms[::-1],
+            entries=self.entries.turned(),
+            built_in=self.built_in.turned(),
+            ranks=self.ranks[::-1],
+            topic_rows=self.topic_rows[::-1],
+            frequencies=self.frequencies[::-1],
+            projections=self.projections[::-1],
+            adapted=known
+            and replace(known, learned=known.learned[::-1], stats=known.stats.turned()),
+            dictionary=self.dictionary.turned(),
         )
 
     def facing(self, corpora: tuple[Corpus, Corpus]) -> "DocumentModel":
         """The model, turned if the collections' words show it the wrong way."""
-        words = [corpus.commonest(corpus.texts.counts(len(corpus.words))) for corpus in corpora]
-        straight, turned = (
-            list(map(_known_share, terms, words)) for terms in (self.terms, self.terms[::-1])
-        )
-        model = self
-        if min(turned) > max(_TURNING_LEAD * min(straight), _LEAST_KNOWN):
-            _log.info("the model runs from target to source, so it was turned round")
-            model, straight = self.turned(), turned
-        for side, detected in enumerate(detect_languages(*words)):
-            language = model.languages[side]
-            # Neighbouring languages are detected for each other, but share most of their words.
-            foreign = (
-                detected not in (language, "und") and model._usual_share(side, words[side]) < 0.5
-            )
-            if len(words[side]) >= _ENOUGH_WORDS and (foreign or straight[side] < _LEAST_KNOWN):
+        words = [
+            {w: n for w, n in c.commonest(c.texts.counts(len(c.words))).items() if w[:1].isalpha()}
+            for c in corpora
+        ]
+
+        def mean(values: NDArray[Any], side: int, counts: dict[str, int]) -> float:
+            found = values[self.terms[side].find_words(to_lines(counts))]
+            return float(found @ np.fromiter(counts.values(), float) / max(sum(counts.values()), 1))
+
+        costs = [[mean(self._idf[side], side, counts) for side in (0, 1)] for counts in words]
+        turn = costs[0][1] + costs[1][0] + 2 * _TURNING_NATS < costs[0][0] + costs[1][1]
+        guesses = guess_languages(corpora[0].sample(), corpora[1].sample())
+        for corpus, counts, guess, side in zip(
+            corpora, words, guesses, (1, 0) if turn else (0, 1), strict=True
+        ):
+            seen, language = self.frequencies[side], self.languages[side]
+            known = np.arange(len(self.terms[side]) + 1) < len(self.terms[side])
+            usual = known & (seen.counts[: len(known)] > _USUAL_SHARE * seen.documents)
+            usual[:-1] |= self.ranks[side] < _USUAL_RANK
+            usual[(self.entries.source, self.entries.target)[side]] = True
+            other = guess.code != "und" and not confusable(guess.code, language)
+            # A model of few documents and no lexicon holds hardly any words.
+            strange = mean(known, side, counts) < _LEAST_KNOWN and len(known) > _ENOUGH_WORDS
+            if len(counts) >= _ENOUGH_WORDS and (
+                strange or (other and mean(usual, side, counts) < 0.5)
+            ):
                 raise InputError(
-                    f"{corpora[side].collection.name}: the model is for another language "
+                    f"{corpus.collection.name}: the model is for another language "
                     f"({language}), and knows too few of the words here"
                 )
-        return model
-
-    def _usual_share(self, side: int, words: dict[str, int]) -> float:
-        seen = self.frequencies[side]
-        usual = seen.counts > _USUAL * seen.documents
-        usual[(self.entries.source, self.entries.target)[side]] = True
-        return _known_share(self.terms[side], words, usual)
+        if turn:
+            _log.info("the model runs from target to source, so it was turned round")
+        return self.turned() if turn else self
 
     def transform(
-        self, texts: Any, side: str = "source", *, threads: int | None = None
+        self,
+        texts: Any,
+        side: Literal["source", "target"] | None = None,
+        *,
+        threads: int | None = None,
     ) -> NDArray[np.float32]:
         """A row of unit length for each document; zeros for one with no known word.
 
         `texts` is anything that align() takes as a collection, except that a string is a path.
+        Without `side`, each text's words decide which of the two languages it is in.
         """
-        if side not in SIDES:
+        if side not in (None, *SIDES):
             raise InputError(f"side must be source or target, not {side!r}")
-        terms, project = self.terms[SIDES.index(side)], self.projections[SIDES.index(side)]
-        threads = thread_count(threads)
-        parts = [np.empty((0, project.matrix.shape[1]), np.float32)]
-        if isinstance(texts, Sequence) and not isinstance(texts, str) and not texts:
-            return parts[0]
-        collection = open_collection(texts, name="texts", language=terms.language)
-        for batch in collection.batches(need_ids=False):
-            cut = split(batch.texts)
-            words = normalise(cut.strings)
-            bags = Bagger(terms, words, terms.table.find(terms.stems(words)))(cut.texts, threads)
-            vectors = project(bags.counts(), threads)
-            parts.append(vectors if isinstance(vectors, np.ndarray) else vectors.toarray())
-        return np.concatenate(parts)
+
+        def encode(batch: Sequence[str]) -> Dense:
+            if side is None:
+                return by_kind(self._sides(batch), batch, self._encode)
+            return self._encode(SIDES.index(side), batch)
+
+        language = self.languages[side == "target"]
+        return encode_collection(texts, encode, self.dimensions, language, threads)
 
     def save(self, path: StrPath) -> None:
         """docs/formats.md describes the file; load() opens it."""
-        meta: dict[str, Any] = {
-            "method": self.method,
-            "tokeniser": TOKENISER_VERSION,
-            "languages": self.languages,
-            "documents": [side.documents for side in self.frequencies],
-            "learned_pairs": self.adapted and self.adapted.pairs,
-        }
-        arrays: dict[str, Any] = {}
-        for column in ("source", "target", "weight"):
-            arrays[f"entries.{column}"] = getattr(self.entries, column)
-            arrays[f"dictionary.{column}"] = getattr(self.dictionary, column)
-        for number, side in enumerate(SIDES):
-            projection = self.projections[number]
-            arrays[f"{side}.terms"] = np.frombuffer(self.terms[number].lines(), np.uint8)
-            arrays |= _stored(f"{side}.frequencies", self.frequencies[number].counts)
-            arrays[f"{side}.vocabulary"] = projection.weighting.terms
-            arrays[f"{side}.idf"] = projection.weighting.idf
-            arrays |= _stored(f"{side}.projection", projection.matrix)
-            if projection.centre is not None:
-                arrays[f"{side}.centre"] = projection.centre
-            if self.adapted:
-                arrays |= _stored(f"{side}.seen", self.adapted.learned[number].counts)
-                arrays |= _stored(f"{side}.chances", self.adapted.learned[number].totals)
-                arrays["style"] = self.adapted.stats.sums
-        write_archive(path, KIND, FORMAT_VERSION, meta, arrays)
+        from interlign.documents.model_file import save_model
 
+        save_model(self, path)
 
-def _known_share(
-    terms: Terms, words: dict[str, int], among: NDArray[np.bool_] | None = None
-) -> float:
-    counts = {word: count for word, count in words.items() if not word.isdigit()}
-    found = terms.table.find(terms.stems(to_lines(counts)))
-    known = found >= 0 if among is None else (found >= 0) & among[found]
-    return float(np.fromiter(counts.values(), int)[known].sum() / max(sum(counts.values()), 1))
-
-
-def load_model(path: StrPath) -> DocumentModel:
-    archive = read_archive(path, KIND, FORMAT_VERSION)
-    try:
-        if archive.meta["tokeniser"] != TOKENISER_VERSION:
-            raise InputError(f"{path}: the model splits words as a newer interlign does; upgrade")
-        model = _restore(archive)
-        _check_numbers(model)
-        return model
-    except (KeyError, IndexError, TypeError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
-        raise InputError(f"{path}: the model is damaged ({error})") from None
-
-
-def _restore(archive: Archive) -> DocumentModel:
-    meta, arrays = archive.meta, archive.arrays
-    auto = meta["method"] == "auto"
-    terms, frequencies, projections, learned = [], [], [], []
-    for side, language, documents in zip(SIDES, meta["languages"], meta["documents"], strict=True):
-        terms.append(Terms(language, stemmed=auto))
-        terms[-1].table.add(arrays[f"{side}.terms"].tobytes())
-        frequencies.append(Frequencies(_loaded(f"{side}.frequencies", arrays), documents))
-        weighting = Weighting(arrays[f"{side}.vocabulary"], arrays[f"{side}.idf"], auto)
-        matrix = _loaded(f"{side}.projection", arrays)
-        projections.append(Projection(weighting, matrix, arrays.get(f"{side}.centre")))
-        if auto:
-            learned.append(
-                ExpectedCounts(_loaded(f"{side}.seen", arrays), _loaded(f"{side}.chances", arrays))
-            )
-    entries, dictionary = (
-        [arrays[f"{name}.{column}"] for column in ("source", "target", "weight")]
-        for name in ("entries", "dictionary")
-    )
-    adapted = None
-    if auto:
-        adapted = AdaptedLexicon(
-            (learned[0], learned[1]), CorpusStats(arrays["style"]), meta["learned_pairs"]
+    def _sides(self, texts: Sequence[str]) -> list[int]:
+        """Naive Bayes: the side on which a text's words are commoner."""
+        cut = split([text[:_CHARACTERS_TO_DETECT] for text in texts])
+        words = normalise(cut.strings)
+        source, target = (
+            cut.texts.sums(idf[terms.find_words(words)])
+            for idf, terms in zip(self._idf, self.terms, strict=True)
         )
-    return DocumentModel(
-        meta["method"],
-        (terms[0], terms[1]),
-        TermLinks(*entries),
-        (frequencies[0], frequencies[1]),
-        (projections[0], projections[1]),
-        adapted,
-        Dictionary(*dictionary),
-    )
+        return list((target < source).astype(int).tolist())
 
+    def _encode(self, side: int, texts: Sequence[str]) -> Dense:
+        project = self.projections[side]
+        if not self.gloss_size:
+            cut, terms = split(texts), self.terms[side]
+            words = normalise(cut.strings)
+            bags = Bagger(terms, words, terms.find_words(words))(cut.texts)
+            vectors = project(bags.counts(), 1)
+            return vectors if isinstance(vectors, np.ndarray) else vectors.toarray()
+        vectors, bags, lengths = self._glossaries[side](texts, self.gloss_size)
+        subspace = project(bags.counts(), 1) * by_length(_SUBSPACE, lengths)[:, None]
+        return unit(np.hstack([vectors, subspace]) * (bags.terms.lengths > 0)[:, None])
 
-def _check_numbers(model: DocumentModel) -> None:
-    """The core trusts term numbers and the sizes of arrays."""
-    if model.adapted and model.adapted.stats.sums.shape != CorpusStats.none().sums.shape:
-        raise ValueError("its stats has the wrong size")
-    for side, ends in enumerate((model.entries.source, model.entries.target)):
-        count, weighting = len(model.terms[side]), model.projections[side].weighting
-        sizes = [len(model.frequencies[side].counts)]
-        if model.adapted:
-            own, other = model.adapted.learned[side], model.adapted.learned[1 - side]
-            sizes += [len(own.totals), own.counts.shape[0], other.counts.shape[1]]
-        numbers = np.concatenate([ends, weighting.terms])
-        if set(sizes) != {count + SOUND_TERMS} or ((numbers < 0) | (numbers >= count)).any():
-            raise ValueError("its terms do not add up")
+    @cached_property
+    def _idf(self) -> list[Dense]:
+        """For each side, of each term and then of an unknown word."""
+        idfs = []
+        for ranks, seen in zip(self.ranks, self.frequencies, strict=True):
+            counts = seen.counts[: len(ranks)]
+            here = len(counts) - np.searchsorted(np.sort(counts), counts)
+            # The geometric mean of a term's ranks in the run and, if it is listed, in the lexicon.
+            listed = np.where((ranks < UNLISTED_RANK) | (counts == 0), ranks, here)
+            mean = np.sqrt(np.where(counts > 0, np.minimum(here, listed), listed) * listed)
+            idfs.append(zipf_idf(np.append(mean, UNLISTED_RANK)))
+        return idfs
 
-
-def _stored(name: str, values: Any) -> dict[str, Any]:
-    """A dense matrix as it is; a sparse one, or a vector by term, without its zeros."""
-    if isinstance(values, np.ndarray) and values.ndim == 2:
-        return {name: np.ascontiguousarray(values)}
-    entries = sparse.coo_array(values)
-    parts = {"values": entries.data, "places": entries.coords, "shape": entries.shape}
-    return {f"{name}.{part}": np.asarray(array) for part, array in parts.items()}
-
-
-def _loaded(name: str, arrays: dict[str, Any]) -> Any:
-    if name in arrays:
-        return arrays[name]
-    values, places, shape = (arrays[f"{name}.{part}"] for part in ("values", "places", "shape"))
-    entries = sparse.coo_array((values, tuple(places)), shape=tuple(shape))
-    return entries.toarray() if len(shape) == 1 else entries.tocsr()
+    @cached_property
+    def _glossaries(self) -> list[Glossary]:
+        """The concepts are both sides' terms. A term stands for itself and its translations."""
+        shape = len(self.terms[0]), len(self.terms[1])
+        prior = join_links([self.entries, overrule(self.built_in, self.entries)])
+        priors = link_matrix([prior], shape).power(_LINK_POWER)
+        glossaries, topics = [], self.topics.astype(np.float32)
+        for near, far, links in ((0, 1, priors), (1, 0, priors.T.tocsr())):
+            if self.adapted:
+                learned = self.adapted.learned[near]
+                counts = learned.counts[: shape[near], : shape[far]]
+                support = _LINK_SUPPORT + learned.totals[: shape[near]]
+                links = scale_rows(_LINK_SUPPORT * links + _COUNT_WEIGHT * counts, 1 / support)
+            own, other = np.sqrt(self._idf[near][:-1]), np.sqrt(self._idf[far][:-1])
+            links.data *= other[links.indices]
+            glosses = scale_rows(sparse.hstack([sparse.diags_array(own), links], "csr"), own)
+            hashes = core.hash_lines(self.terms[near].lines() + self.terms[far].lines())
+            rows = np.concatenate([self.topic_rows[near], self.topic_rows[far]])
+            glossaries.append(
+                Glossary(self.terms[near], self._idf[near], glosses, hashes, rows, topics)
+            )
+        return glossaries

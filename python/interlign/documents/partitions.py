@@ -92,6 +92,9 @@ class PartitionedRun:
         ]
         return _fit((subsets, self.sample[1], self.threads), self.job)[1]
 
+    def dictionary(self) -> Dictionary:
+        return self.frozen.dictionary
+
     def explain(self, rows: DocIds, cols: DocIds) -> list[list[Support]]:
         """These documents are prepared again, with enough others to show which words are rare."""
         source, target = (
@@ -237,7 +240,7 @@ def _align_partitions(
         ((first, frozen),) = runner.with_threads(1).map(_fit, items([sample], threads), (fit,))
         found = [(sample, first)]
         advance(sample.size)
-        job = replace(job, model=frozen, dictionaries=job.dictionaries if job.model else [])
+        job = replace(job, model=frozen, dictionaries=[])
         runner.identify(_inputs(sides, job))
         # To bound memory, partitions that one group makes large run one after the other.
         large = [p for p in partitions if p is not sample and p.size > 1.5 * PARTITION_SIZE]

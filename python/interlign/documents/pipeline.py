@@ -66,6 +66,9 @@ class WholeRun:
     def model(self) -> DocumentModel:
         return self.outcome.model()
 
+    def dictionary(self) -> Dictionary:
+        return self.outcome.dictionary() if self.outcome.dictionary else self.model().dictionary
+
     def explain(self, rows: DocIds, cols: DocIds) -> list[list[Support]]:
         tables, (source, target) = self.outcome.tables or self.prepared.priors, self._documents
         pairs = zip(source[rows].tolist(), target[cols].tolist(), strict=True)

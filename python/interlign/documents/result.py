@@ -18,6 +18,7 @@ from interlign.documents.model import DocumentModel
 from interlign.documents.summary import Summary
 from interlign.errors import InputError
 from interlign.io.collections import Collection
+from interlign.io.dictionaries import Dictionary
 from interlign.io.files import StrPath
 from interlign.io.writers import display
 from interlign.io.writers.pairs import pair_format, write_pairs, write_unmatched
@@ -91,6 +92,7 @@ class Run(Protocol):
     @property
     def corpora(self) -> Sequence[Corpus | Shuffled]: ...
     def model(self) -> DocumentModel: ...
+    def dictionary(self) -> Dictionary: ...
     def explain(self, rows: DocIds, cols: DocIds) -> list[list[Support]]: ...
 
 
@@ -132,6 +134,11 @@ class Result:
     @cached_property
     def model(self) -> DocumentModel:
         return self._run.model()
+
+    @cached_property
+    def dictionary(self) -> Dictionary:
+        """The translations that the pairs bear out. A model keeps only those of common words."""
+        return self._run.dictionary()
 
     def explain(self, source_id: Any, target_id: Any) -> list[Support]:
         """The words that speak for any two documents being a pair, strongest first."""

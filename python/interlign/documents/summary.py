@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from interlign.documents.prepare import Prepared
+from interlign.lexicon import builtin
 from interlign.lexicon.bags import NUMBER
 from interlign.text.words import word_widths
 
@@ -31,6 +32,7 @@ class SideSummary:
     """The share of the running words, numbers aside, that the dictionaries know."""
     unknown_words: dict[str, int]
     """The commonest of the others, with their counts."""
+    lexicon_lacks: bool = False
 
 
 @dataclass
@@ -53,6 +55,8 @@ class Summary:
             extra = "".join(f", {_counted(*note)}" for note in notes if note[0])
             if side.coverage:
                 extra += f"; dictionary coverage {side.coverage:.0%}"
+            if side.lexicon_lacks:
+                extra += "; the built-in lexicon lacks this language"
             documents = _counted(side.documents, "document", "documents")
             lines.append(
                 f"{name} ({side.language}): {documents}, {side.unmatched:,} unmatched{extra}"
@@ -95,6 +99,7 @@ def summarise_side(prepared: Prepared, side: int, unmatched: int) -> SideSummary
         corpus.collection.skipped,
         float(weights[is_known].sum() / max(weights.sum(), 1)),
         corpus.commonest(vocabulary.word_counts * ((weights > 0) & ~is_known), _UNKNOWN_WORDS),
+        prepared.uses_lexicon and not builtin.covers(vocabulary.terms.language),
     )
 
 

@@ -4,18 +4,21 @@ training/lexicon builds the files from LaBSE; docs/languages.md has the method.
 """
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from interlign._core import text as core
 from interlign.io.languages import UNKNOWN
 from interlign.ragged import Ragged
 from interlign.text.terms import Terms
 from interlign.text.words import Split, split
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 Ranks = NDArray[np.float32]
 
@@ -37,10 +40,20 @@ class WordList:
     """The words, normalised, a line each."""
     ranks: Ranks
     """Each word's rough rank by frequency, from 1."""
-    english: "sparse.csr_array[np.float32]"
-    """Words by English lemmas, with weights up to 1. English words have their own lemma."""
+    weights: NDArray[np.float32]
+    lemmas: NDArray[np.int32]
+    offsets: NDArray[np.int32]
+    lemma_count: int
     cuts: NDArray[np.uint8]
     """For each string of the split lines, the bytes that its stem lacks, or IRREGULAR."""
+
+    @cached_property
+    def english(self) -> "sparse.csr_array[np.float32]":
+        """Words by English lemmas, with weights up to 1. English words have their own lemma."""
+        from scipy import sparse
+
+        shape = len(self.ranks), self.lemma_count
+        return sparse.csr_array((self.weights, self.lemmas, self.offsets), shape=shape)
 
 
 @cache
@@ -64,14 +77,13 @@ def links_languages(pair: tuple[str, str]) -> bool:
 @lru_cache(maxsize=4)
 def word_list(language: str) -> WordList:
     with np.load(FOLDER / f"{_STAND_INS.get(language, language)}.npz") as file:
-        offsets = np.concatenate([[0], np.cumsum(file["counts"])]).astype(np.int32)
-        lemmas = file["high"].astype(np.int32) << 8 | file["low"]
-        weights = file["weights"] / np.float32(WEIGHT_LEVELS)
-        shape = len(offsets) - 1, int(file["lemma_count"])
         return WordList(
             file["words"].tobytes(),
             np.exp2(file["ranks"] / np.float32(RANK_STEPS)),
-            sparse.csr_array((weights, lemmas, offsets), shape=shape),
+            file["weights"] / np.float32(WEIGHT_LEVELS),
+            file["high"].astype(np.int32) << 8 | file["low"],
+            np.concatenate([[0], np.cumsum(file["counts"])]).astype(np.int32),
+            int(file["lemma_count"]),
             file["cuts"],
         )
 
@@ -136,9 +148,9 @@ def lowest_ranks(owners: NDArray[np.integer], ranks: Ranks, count: int) -> Ranks
     return lowest
 
 
-def term_ranks(terms: Terms) -> Ranks:
+def term_ranks(terms: Terms, used: bool = True) -> Ranks:
     """The rank by frequency of each term's commonest word, or UNLISTED_RANK."""
-    if not covers(terms.language):
+    if not (used and covers(terms.language)):
         return np.full(len(terms), UNLISTED_RANK, np.float32)
     listed, scratch = entries(terms.language, terms.stemmed), terms.copy()
     rows = np.flatnonzero(listed.within(terms, len(terms)))

@@ -39,6 +39,9 @@ class TermLinks:
     target: NDArray[np.int32]
     weight: NDArray[np.float32]
 
+    def turned(self) -> "TermLinks":
+        return TermLinks(self.target, self.source, self.weight)
+
 
 def join_links(parts: Sequence[TermLinks]) -> TermLinks:
     return TermLinks(

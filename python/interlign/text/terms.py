@@ -10,6 +10,7 @@ from scipy import sparse
 from interlign._core import text as core
 from interlign.ragged import Ragged
 from interlign.text.sounds import SOUND_TERMS
+from interlign.text.stem_rules import StemRules
 from interlign.text.words import from_lines, to_lines, word_widths
 
 _STEMMER_OF = {"hr": "serbian", "bs": "serbian", "nb": "no", "nn": "no"}
@@ -57,6 +58,8 @@ class Terms:
         self.language = language
         self.stemmed = stemmed
         self.table = core.StringTable()
+        self.rules: StemRules | None = None
+        """A model's stand-in for Snowball."""
 
     def __len__(self) -> int:
         return len(self.table)
@@ -64,23 +67,36 @@ class Terms:
     def lines(self) -> bytes:
         return self.table.select(np.arange(len(self)))
 
-    def copy(self) -> "Terms":
+    def copy(self, ids: NDArray[np.integer] | None = None) -> "Terms":
         terms = Terms(self.language, stemmed=self.stemmed)
-        terms.table.add(self.lines())
+        terms.table.add(self.lines() if ids is None else self.table.select(ids))
+        terms.rules = self.rules
         return terms
+
+    @property
+    def algorithm(self) -> str | None:
+        """The Snowball stemmer, if there is one."""
+        algorithm = _STEMMER_OF.get(self.language, self.language)
+        known = self.language in _STEMMER_OF or self.language in _STEMMED.split()
+        return algorithm if self.stemmed and known else None
 
     def stems(self, words: bytes) -> bytes:
         """The stem of each line's word; its first letters where the language has no stemmer."""
         if not self.stemmed:
             return words
-        algorithm = _STEMMER_OF.get(self.language, self.language)
-        if self.language in _STEMMER_OF or self.language in _STEMMED.split():
-            return to_lines(Stemmer.Stemmer(algorithm, 0).stemWords(from_lines(words)))
+        if self.rules:
+            return self.rules(words)
+        if self.algorithm:
+            return to_lines(Stemmer.Stemmer(self.algorithm, 0).stemWords(from_lines(words)))
         return to_lines(w if w.isdigit() else w[:_PREFIX] for w in from_lines(words))
 
     def add_words(self, words: bytes) -> NDArray[np.int32]:
         """The term of each line's word."""
         return self.table.add(self.stems(words))
+
+    def find_words(self, words: bytes) -> NDArray[np.int32]:
+        """The term of each line's word, or -1."""
+        return self.table.find(self.stems(words))
 
     def add_phrases(self, phrases: Ragged) -> NDArray[np.int32]:
         """One term for each list of terms, or -1 where it is empty or too long to recur."""

@@ -16,7 +16,7 @@ from interlign.documents.evidence.stats import CorpusStats
 from interlign.documents.learn import AdaptedLexicon, learn, with_pseudo_labels
 from interlign.documents.methods.base import Method, Outcome
 from interlign.documents.model import DocumentModel
-from interlign.documents.model_fitting import fit_auto_model
+from interlign.documents.model_fitting import fit_auto_model, fit_dictionary
 from interlign.documents.prepare import Prepared
 from interlign.documents.retrieve import retrieve
 from interlign.documents.retrieve.lexical import lexical_candidates
@@ -47,7 +47,8 @@ class AutoMethod(Method):
         pairs = rounds.match()
         edges = pairs if options.top is None or not len(pairs) else rounds.rank(options.top)
         fit = partial(fit_auto_model, prepared, pairs, rounds.stats, model, options)
-        return Outcome(edges, rounds.tables, fit)
+        dictionary = partial(fit_dictionary, prepared, pairs, rounds.stats, model)
+        return Outcome(edges, rounds.tables, fit, dictionary)
 
 
 class _Rounds:

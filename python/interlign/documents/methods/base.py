@@ -10,6 +10,7 @@ from interlign.documents.edges import Edges
 from interlign.documents.model import DocumentModel
 from interlign.documents.prepare import Prepared
 from interlign.execution.runner import Runner
+from interlign.io.dictionaries import Dictionary
 from interlign.lexicon.table import TranslationTable
 from interlign.options.align import MatchOptions
 
@@ -24,6 +25,8 @@ class Outcome:
     """For explanations; None for the dictionaries as they are."""
     model: Callable[[], DocumentModel]
     """Called on first use. It must pickle."""
+    dictionary: Callable[[], Dictionary] | None = None
+    """All that was learned, if that is more than the model keeps."""
 
 
 class Method(ABC):

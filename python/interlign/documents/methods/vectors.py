@@ -10,7 +10,7 @@ from interlign.documents.config import AutoConfig
 from interlign.documents.edges import DocIds, Edges
 from interlign.documents.methods.base import Method, Outcome
 from interlign.documents.model import DocumentModel
-from interlign.documents.model_fitting import make_model
+from interlign.documents.model_fitting import extended, make_model
 from interlign.documents.prepare import Prepared
 from interlign.documents.retrieve import retrieve
 from interlign.documents.retrieve.lexical import lexical_candidates
@@ -138,8 +138,10 @@ class VectorMethod(Method):
         return Outcome(edges, None, partial(_model, model, self.name, prepared, projections))
 
 
-def _model(given: DocumentModel | None, *parts: Any) -> DocumentModel:
-    return given or make_model(*parts)
+def _model(
+    given: DocumentModel | None, method: str, prepared: Prepared, projections: Projections
+) -> DocumentModel:
+    return extended(given, prepared) if given else make_model(method, prepared, projections)
 
 
 def _neighbour_words(projections: Projections, threads: int) -> TermLinks:

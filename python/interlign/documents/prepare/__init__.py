@@ -23,7 +23,15 @@ from interlign.lexicon.bags import (
     prune,
     with_statistics,
 )
-from interlign.lexicon.priors import TermLinks, join_links, prior_links, same_word_links
+from interlign.lexicon.builtin import Ranks, term_ranks
+from interlign.lexicon.priors import (
+    TermLinks,
+    builtin_links,
+    join_links,
+    overrule,
+    prior_links,
+    same_word_links,
+)
 from interlign.lexicon.table import TranslationTable, expand_entries, prior_tables
 from interlign.options.align import MatchOptions
 from interlign.text.languages import detect_languages
@@ -39,7 +47,13 @@ class Prepared:
     vocabularies: tuple[WordTerms, WordTerms]
     bags: tuple[TermBags, TermBags]
     entries: TermLinks
-    """Those of the dictionaries."""
+    """Those of the dictionaries and of the built-in lexicon."""
+    given_entries: TermLinks
+    """Those of `dictionaries`, and of the dictionaries that a model was made with."""
+    dictionaries: list[Dictionary]
+    uses_lexicon: bool
+    ranks: tuple[Ranks, Ranks]
+    """Each term's rank by frequency, according to the lexicon."""
     config: AutoConfig | None
     threads: int
 
@@ -90,7 +104,7 @@ def prepare(
         if model is not None:
             terms = model.terms[0].copy(), model.terms[1].copy()
         else:
-            languages = languages or detect_languages(*map(Corpus.commonest, corpora, counts))
+            languages = languages or detect_languages(*map(Corpus.sample, corpora))
             stemmed = bool(config and config.stems)
             terms = Terms(languages[0], stemmed=stemmed), Terms(languages[1], stemmed=stemmed)
         source, target = (
@@ -99,11 +113,9 @@ def prepare(
                 terms, map(Corpus.word_lines, corpora), counts, strict=True
             )
         )
-        vocabularies = corpora[0].words, corpora[1].words
-        # A model holds its own entries, and the paper's methods keep to the user's.
-        lexicon = not (options.no_lexicon or model or (dictionaries and not config))
-        entries = prior_links(dictionaries, terms, vocabularies, lexicon=lexicon)
-        entries = join_links([model.entries, entries]) if model else entries
+        # The paper's methods keep to the user's entries.
+        lexicon = not (options.no_lexicon or (dictionaries and not config and not model))
+        given, entries, ranks = _entries(corpora, terms, dictionaries, model, lexicon)
 
         each, limits = max(threads // 2, 1), config.bags if config else None
         earlier = model.frequencies if model else (None, None)
@@ -121,5 +133,29 @@ def prepare(
 
         first, second = parallel_map(finish, (0, 1), threads)
     return Prepared(
-        corpora, keys, copies, indexes, (source, target), (first, second), entries, config, threads
-    )
+        corpora, keys, copies, indexes, (source, target), (first, second), entries, given,
+        dictionaries, lexicon, ranks, config, threads,
+    )  # fmt: skip
+
+
+def _entries(
+    corpora: tuple[Corpus, Corpus],
+    terms: tuple[Terms, Terms],
+    dictionaries: list[Dictionary],
+    model: DocumentModel | None,
+    lexicon: bool,
+) -> tuple[TermLinks, TermLinks, tuple[Ranks, Ranks]]:
+    """The user's links, all links, and the terms' ranks. A model brings its own lexicon."""
+    known, vocabularies = list(map(len, terms)), (corpora[0].words, corpora[1].words)
+    given = prior_links(dictionaries, terms, vocabularies, lexicon=False)
+    if model:
+        given = join_links([model.entries, given])
+    entries = given
+    if lexicon:
+        built_in = model.built_in if model else builtin_links(terms, known)
+        entries = join_links([given, overrule(built_in, given)])
+    ranks = term_ranks(terms[0], lexicon and not model), term_ranks(terms[1], lexicon and not model)
+    if model and lexicon:
+        for own, stored in zip(ranks, model.ranks, strict=True):
+            own[: len(stored)] = stored
+    return given, entries, ranks
