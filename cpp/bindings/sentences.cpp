@@ -1,7 +1,11 @@
+#include <pybind11/stl.h>
+
 #include "bindings/common.hpp"
+#include "bindings/nn.hpp"
 #include "sentences/align.hpp"
-#include "sentences/description.hpp"
+#include "sentences/features.hpp"
 #include "sentences/learn.hpp"
+#include "sentences/segment.hpp"
 
 namespace interlign::bindings {
 namespace {
@@ -25,28 +29,51 @@ class Borrowed {
     return {span<int32_t>(lists, "ids"), span<int64_t>(lists, "offsets")};
   }
 
-  Texts texts(const py::handle& texts) {
-    return {lists(texts.attr("terms")), span<float>(texts, "lengths"),
-            span<uint8_t>(texts, "shapes"), span<int64_t>(texts, "documents")};
+  std::array<SentenceBatch, 2> batches(const py::sequence& sides) {
+    const auto batch = [&](const py::object& side) {
+      return SentenceBatch{lists(side.attr("terms")), span<float>(side, "lengths"),
+                           span<uint8_t>(side, "shapes"), span<int64_t>(side, "digits"),
+                           span<int64_t>(side, "documents")};
+    };
+    return {batch(sides[0]), batch(sides[1])};
   }
-  Language language(const py::handle& side) {
-    return {matrices_.emplace_back(side.attr("links")).view(), span<float>(side, "miss"),
-            span<float>(side, "frequency"), span<float>(side, "join"),
-            span<uint8_t>(side, "is_number")};
-  }
-  Model model(const py::handle& model) {
-    const auto number = [&](const char* name) { return model.attr(name).cast<float>(); };
-    const py::sequence sides(model.attr("sides"));
-    return {{language(sides[0]), language(sides[1])},
+
+  SentenceModel model(const py::handle& model) {
+    const auto side = [&](int k) {
+      const py::object own = py::sequence(model.attr("sides"))[k];
+      return SideModel{matrices_.emplace_back(own.attr("links")).view(),
+                       span<float>(own, "miss"),
+                       span<float>(own, "frequency"),
+                       span<uint8_t>(own, "is_number"),
+                       span<float>(own, "join"),
+                       span<float>(own, "skip")};
+    };
+    const auto gaps = [&](int k) {
+      const py::object own = py::sequence(model.attr("gaps"))[k];
+      const auto both = [&](const char* name) {
+        return own.attr(name).cast<std::array<float, 2>>();
+      };
+      return GapModel{both("skip"), both("open"), both("extend"), own.attr("bead").cast<float>(),
+                      own.attr("paired").cast<float>()};
+    };
+    const py::object config = model.attr("config");
+#define FIELD(name) .name = config.attr(#name).cast<float>()
+    return {{side(0), side(1)},
             matrix_of(array<float>(model, "sizes")),
             matrix_of(array<float>(model, "endings")),
-            number("log_length_ratio"),
-            number("length_spread"),
-            network(model.attr("network"))};
-  }
-  Network network(const py::handle& network) {
-    return {matrix_of(array<float>(network, "weights")), span<float>(network, "bias"),
-            span<float>(network, "output")};
+            matrix_of(array<float>(model, "boundaries")),
+            {gaps(0), gaps(1)},
+            model.attr("log_length_ratio").cast<float>(),
+            model.attr("length_spread").cast<float>(),
+            network_of(model.attr("network")),
+            {FIELD(lexical_weight),       FIELD(positional_weight), FIELD(diagonal_share),
+             FIELD(diagonal_width),       FIELD(diagonal_slack),    FIELD(length_weight),
+             FIELD(length_noise),         FIELD(number_conflict),   FIELD(number_subset),
+             FIELD(number_missing),       FIELD(background_terms),  FIELD(document_prior_beads),
+             FIELD(least_bead_posterior), FIELD(least_anchored),    FIELD(least_known),
+             FIELD(whole_coverage),       FIELD(partial_coverage),  FIELD(related_rate),
+             FIELD(least_translated),     FIELD(monotone_log_prior)}};
+#undef FIELD
   }
 
  private:
@@ -54,48 +81,57 @@ class Borrowed {
   std::vector<CsrArgument<float>> matrices_;
 };
 
-// Gives five numbers for each bead (document, source, size, target, size), the beads' scores, and
-// whether each document pair is monotone.
-py::tuple align_documents(const py::object& source, const py::object& target,
-                          const py::object& weights, int threads) {
+// Gives five numbers for each bead (document, starts, sizes), the beads' scores, each document
+// pair's kind, and the log likelihood ratio of them all.
+py::tuple align_documents(const py::sequence& sides, const py::object& weights, int mode,
+                          int threads) {
   Borrowed borrowed;
-  const std::array texts{borrowed.texts(source), borrowed.texts(target)};
-  const Model model = borrowed.model(weights);
+  const auto batches = borrowed.batches(sides);
+  const SentenceModel model = borrowed.model(weights);
   std::vector<int32_t> beads;
   std::vector<float> scores;
-  std::vector<uint8_t> monotone;
+  std::vector<uint8_t> kinds;
+  double log_ratio = 0;
   run(threads, [&](Context& context) {
-    for (const Alignment& alignment : align(context, texts, model)) {
-      const auto document = static_cast<int32_t>(monotone.size());
+    for (const Alignment& alignment : align(context, batches, model, static_cast<Mode>(mode))) {
+      const auto document = static_cast<int32_t>(kinds.size());
       for (const Bead& b : alignment.beads) {
-        beads.insert(beads.end(), {document, b.source, b.source_size, b.target, b.target_size});
+        beads.insert(beads.end(), {document, b.start[0], b.start[1], b.size[0], b.size[1]});
         scores.push_back(b.score);
       }
-      monotone.push_back(alignment.monotone);
+      kinds.push_back(alignment.kind);
+      log_ratio += alignment.log_ratio;
     }
   });
   return py::make_tuple(to_array(std::move(beads)), to_array(std::move(scores)),
-                        to_array(std::move(monotone)));
+                        to_array(std::move(kinds)), log_ratio);
 }
 
-// For fitting the network: three numbers for each candidate (document, source, target), and its
-// features.
-py::tuple describe_candidates(const py::object& source, const py::object& target,
-                              const py::object& weights) {
+// Gives three numbers for each candidate that has a chance (document, source, target), and its
+// features. `given` has the candidates of the only document, as rows of source and target.
+py::tuple candidate_features(const py::sequence& sides, const py::object& weights,
+                             const std::optional<Array<int32_t>>& given, int threads) {
   Borrowed borrowed;
-  const std::array texts{borrowed.texts(source), borrowed.texts(target)};
-  const Model model = borrowed.model(weights);
+  const auto batches = borrowed.batches(sides);
+  const SentenceModel model = borrowed.model(weights);
+  const auto rows = given ? matrix_of(*given) : MatrixView<const int32_t>();
   std::vector<int32_t> places;
   std::vector<float> features;
-  run(1, [&](Context& context) {
-    PairReader reader(texts, model);
-    for (int32_t document = 0; document + 1 < std::ssize(texts[0].documents); ++document) {
-      const Pair& pair = reader.read(document);
-      for (const auto& one :
-           describe(context, find_candidates(context, pair, model), pair, model)) {
-        places.insert(places.end(), {document, one.source, one.target});
-        features.insert(features.end(), one.features.begin(), one.features.end());
+  run(threads, [&](Context& context) {
+    PairReader reader(batches, model);
+    for (int32_t document = 0; document + 1 < std::ssize(batches[0].documents); ++document) {
+      const DocumentPair& pair = reader.read(document);
+      std::vector<Candidate> candidates;
+      for (int64_t k = 0; k < rows.rows; ++k) candidates.push_back({rows(k, 0), rows(k, 1), 0});
+      if (given) {
+        score_candidates(context, candidates, pair, model);
+      } else {
+        candidates = find_candidates(context, pair, model);
       }
+      const auto found = compute_features(context, candidates, pair, model);
+      for (const Candidate& one : found.candidates)
+        places.insert(places.end(), {document, one.source, one.target});
+      features.insert(features.end(), found.features.begin(), found.features.end());
     }
   });
   return py::make_tuple(to_array(std::move(places)), to_array(std::move(features)));
@@ -111,12 +147,30 @@ py::tuple learn(const py::object& holders, const py::object& other, const py::ob
   }));
 }
 
+py::tuple segment_texts(const std::vector<py::bytes>& texts, const py::object& rules,
+                        bool presplit) {
+  Borrowed borrowed;
+  const std::vector<std::string_view> views(texts.begin(), texts.end());
+  const SegmentationRules own{
+      borrowed.span<uint8_t>(rules, "glyphs"),        borrowed.span<uint8_t>(rules, "typed_stops"),
+      rules.attr("words").cast<const StringTable&>(), borrowed.span<uint8_t>(rules, "roles"),
+      rules.attr("ordinal_periods").cast<bool>(),     presplit};
+  Segments out = run(1, [&](Context& context) { return segment(context, views, own); });
+  return py::make_tuple(py::bytes(out.text), to_array(std::move(out.shapes)),
+                        to_array(std::move(out.text_offsets)),
+                        to_array(std::move(out.sentence_offsets)));
+}
+
 }  // namespace
 
 void register_sentences(py::module_ module) {
-  module.def("align", &align_documents);
-  module.def("describe", &describe_candidates);
-  module.def("learn_translations", &learn);
+  using namespace py::literals;
+  module.attr("FEATURES") = py::tuple(py::cast(feature_names()));
+  module.def("align", &align_documents, "sides"_a, "model"_a, "mode"_a, "threads"_a);
+  module.def("features", &candidate_features, "sides"_a, "model"_a, "candidates"_a, "threads"_a);
+  module.def("learn_translations", &learn, "holders"_a, "other"_a, "prior"_a, "frequency"_a,
+             "prior_weight"_a, "threads"_a);
+  module.def("segment", &segment_texts, "texts"_a, "rules"_a, "presplit"_a);
 }
 
 }  // namespace interlign::bindings

@@ -8,13 +8,19 @@
 
 namespace interlign::sentences {
 
+enum class Mode { automatic, monotone, comparable };
+
+// The first two are monotone, and name the GapModel that fits better.
+enum PairKind : uint8_t { kWhole, kPartial, kComparable };
+
 struct Alignment {
   std::vector<Bead> beads;  // Sentences count from the start of their document.
-  bool monotone = false;
+  PairKind kind = kWhole;
+  double log_ratio = 0;  // The likelihood against that of unrelated documents.
 };
 
 // Document k of one side is paired with document k of the other.
-std::vector<Alignment> align(Context& context, const std::array<Texts, 2>& texts,
-                             const Model& model);
+std::vector<Alignment> align(Context& context, const std::array<SentenceBatch, 2>& batches,
+                             const SentenceModel& model, Mode mode);
 
 }  // namespace interlign::sentences

@@ -7,11 +7,8 @@
 
 namespace interlign::sentences {
 
-// The best candidate, then the best of those that share no sentence with it, and so on.
-std::vector<Candidate> one_to_one(std::vector<Candidate> candidates, const Pair& pair);
-
 // Pairs of single sentences, in source order, scored by probability.
 std::vector<Bead> align_comparable(Context& context, const std::vector<Candidate>& candidates,
-                                   const Pair& pair, const Model& model);
+                                   const DocumentPair& pair, const SentenceModel& model);
 
 }  // namespace interlign::sentences

@@ -1,4 +1,5 @@
-// Monotone alignment with merges and gaps, within a band of the full table.
+// Monotone alignment with merges and gaps (Gale and Church 1993), by forward-backward within a
+// band of the full table.
 #pragma once
 
 #include <vector>
@@ -8,13 +9,8 @@
 
 namespace interlign::sentences {
 
-// A long gap costs little more than a short one, so a missing chapter does not bend the path.
-constexpr float kGapOpening = -4, kGapExtension = -0.05f;
-
-// Node (i, j) stands between sentences: i source and j target sentences lie before it.
-struct Node {
-  int32_t source, target;
-};
+// Node {i, j} stands between sentences: i source and j target sentences lie before it.
+using Node = std::array<int32_t, 2>;
 
 // Row first + r has the nodes from low[r] to high[r]. Both rise, and neighbouring rows overlap.
 struct Band {
@@ -28,49 +24,82 @@ struct Band {
 
 struct Path {
   std::vector<Bead> beads;    // Scored by posterior probability; gaps are left out.
-  double evidence = 0;        // Summed over all paths.
+  double log_ratio = 0;       // The likelihood, over all paths, against that of unrelated text.
+  int gap_model = 0;          // The likelier of the model's two.
   bool touches_edge = false;  // If so, a wider band may hold a better path.
 };
+
+// Merges are tabulated in blocks of this many sizes, which the compiler vectorises.
+constexpr int kMergeBlock = 8, kLongestMerge = 128;
 
 // Holds a worker's scratch space for one document pair.
 class Lattice {
  public:
-  Lattice(const Pair& pair, const Model& model);
+  Lattice(const DocumentPair& pair, const SentenceModel& model);
 
-  // The path from the band's first node to its last with the most beads expected right.
-  Path solve(Context& context, const Band& band);
+  // The path from the band's first node to its last with the most beads expected right. A bead has
+  // at most longest[side] sentences, a power of two from kMergeBlock up.
+  // `length_shift` is added to the run's log ratio of lengths.
+  Path solve(Context& context, const Band& band, Node longest, float length_shift);
+
+  // The shift that a path shows, shrunk towards none.
+  float length_shift(const Path& path) const;
+
+  // Solves again among the beads that had a chance, now with the places of their terms, and with
+  // the ratio of lengths and the rates of merges that `path` shows.
+  Path refine(Context& context, const Band& band, const Path& path);
 
  private:
-  using Merges = std::array<float, kLongestMerge>;
   enum State { kAfterBead, kInSourceGap, kInTargetGap };
-  struct Size {
-    int source, target;
+
+  struct Edge {
+    int32_t start;  // A cell.
+    std::array<uint8_t, 2> size;
+    float weight, posterior;
+
+    float total(const GapModel& gaps) const {
+      return weight + gaps.bead + gaps.paired * static_cast<float>(size[0] + size[1]);
+    }
+  };
+
+  struct Cell {
+    std::array<double, 3> forward;  // By state.
+    double total;
+    uint32_t edges_end;  // Of the beads that end here.
+    bool live;
   };
 
   // at(i, j)[a]: the evidence of sentence j's terms, given the a + 1 sentences before node row i.
-  struct Table {
-    int32_t first = 0;
+  struct EvidenceTable {
+    int32_t first = 0, width = 0;
     std::vector<int64_t> origins;
-    std::vector<Merges> cells;
-    const Merges& at(int32_t i, int32_t j) const { return cells[origins[i - first] + j]; }
+    std::vector<float> values;
+    const float* at(int32_t i, int32_t j) const {
+      return values.data() + (origins[i - first] + j) * width;
+    }
   };
 
-  void tabulate(Context& context, int side, const Band& band);
-  void sum_forward(Context& context, const Band& band);
-  Path decode(Context& context, const Band& band);
-  template <class Visit>
-  void each_bead(const Band& band, Node end, Visit&& visit) const;
-  static float gap_weight(int side, int state_before);
+  void tabulate(Context& context, int side, const Band& band, int width);
+  void add_edges(const Band& band, Node end);
+  void sum_forward(Context& context, const Band& band, const GapModel& gaps, bool build);
+  Path decode(Context& context, const Band& band, const GapModel& gaps);
+  float surface_weight(Node start, Node end) const;
+  float skip_weight(int side, Node end) const;
+  float positional_weight(Node start, Node end);
+  const LogLength& merged_length(int side, int32_t end, int size) const;
   int64_t cell(const Band& band, Node node) const;
 
-  const Pair& pair_;
-  const Model& model_;
-  std::vector<Size> sizes_;
-  std::array<std::vector<Merges>, 2> predictions_;  // A slot for each of the last few sentences.
-  std::array<Table, 2> tables_;
+  const DocumentPair& pair_;
+  const SentenceModel& model_;
+  float length_shift_ = 0;
+  std::array<EvidenceTable, 2> tables_;
+  std::array<std::vector<LogLength>, 2> lengths_;
+  std::array<PositionalPrediction, 2> positional_;
+  std::vector<float> predicted_, ratios_;
+  std::vector<int32_t> stamps_;
   std::vector<int64_t> origins_;
-  std::vector<std::array<double, 3>> forward_;  // By state.
-  std::vector<double> totals_;
+  std::vector<Cell> cells_;
+  std::vector<Edge> edges_;
 };
 
 }  // namespace interlign::sentences

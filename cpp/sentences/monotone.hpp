@@ -8,7 +8,7 @@
 
 namespace interlign::sentences {
 
-Path align_monotone(Context& context, const Pair& pair, const Model& model,
+Path align_monotone(Context& context, const DocumentPair& pair, const SentenceModel& model,
                     const std::vector<Candidate>& anchors);
 
 }  // namespace interlign::sentences

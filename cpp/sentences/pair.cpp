@@ -1,20 +1,13 @@
 #include "sentences/pair.hpp"
 
-#include <algorithm>
-
 namespace interlign::sentences {
-namespace {
-// The whole sample counts as this many terms of a document.
-constexpr float kBackgroundSize = 1000;
-constexpr float kLengthNoise = 1;  // Short sentences stray further from the usual ratio of lengths.
-}  // namespace
 
-PairReader::PairReader(const std::array<Texts, 2>& texts, const Model& model)
-    : texts_(texts), model_(model) {
+PairReader::PairReader(const std::array<SentenceBatch, 2>& batches, const SentenceModel& model)
+    : batches_(batches), model_(model) {
   for (const int side : {0, 1}) local_[side].assign(model.sides[side].miss.size(), -1);
 }
 
-const Pair& PairReader::read(int64_t document) {
+const DocumentPair& PairReader::read(int64_t document) {
   for (const int side : {0, 1}) number_terms(side, document);
   for (const int side : {0, 1}) {
     link_terms(side);
@@ -24,71 +17,79 @@ const Pair& PairReader::read(int64_t document) {
 }
 
 void PairReader::number_terms(int side, int64_t document) {
-  const Texts& texts = texts_[side];
+  const SentenceBatch& batch = batches_[side];
   Document& out = pair_[side];
-  auto &local = local_[side], &global = global_[side], &counts = out.counts;
+  auto &local = local_[side], &global = global_[side];
   for (const int32_t term : global) local[term] = -1;
-  global.clear();
-  counts.clear();
-  out.terms.clear();
-  out.miss.clear();
-  out.is_number.clear();
-  out.offsets.assign(1, 0);
 
-  const int64_t first = texts.documents[document], end = texts.documents[document + 1];
-  for (int64_t sentence = first; sentence < end; ++sentence) {
-    for (const int32_t term : texts.terms[sentence]) {
-      if (local[term] < 0) {
-        local[term] = static_cast<int32_t>(global.size());
-        global.push_back(term);
-        counts.push_back(0);
-        out.miss.push_back(model_.sides[side].miss[term]);
-        out.is_number.push_back(model_.sides[side].is_number[term]);
-      }
-      ++counts[local[term]];
-      out.terms.push_back(local[term]);
-    }
-    out.offsets.push_back(std::ssize(out.terms));
+  const int64_t first = batch.documents[document], end = batch.documents[document + 1];
+  const int64_t base = batch.terms.offsets[first], count = batch.terms.offsets[end] - base;
+  out.shapes = batch.shapes.subspan(first, end - first);
+  out.offsets.clear();
+  for (int64_t i = first; i <= end; ++i) out.offsets.push_back(batch.terms.offsets[i] - base);
+  out.terms.resize(count);
+  global.resize(count + 1);
+  int32_t distinct = 0;
+  for (int64_t k = 0; k < count; ++k) {
+    const int32_t term = global[distinct] = batch.terms.ids[base + k], known = local[term];
+    out.terms[k] = local[term] = known < 0 ? distinct : known;
+    distinct += known < 0;
   }
-  out.shapes = texts.shapes.subspan(first, end - first);
+  global.resize(distinct);
+  out.counts.assign(distinct, 0);
+  for (const int32_t term : out.terms) ++out.counts[term];
+  out.miss.resize(distinct);
+  out.is_number.resize(distinct);
+  for (int32_t k = 0; k < distinct; ++k) {
+    out.miss[k] = model_.sides[side].miss[global[k]];
+    out.is_number[k] = model_.sides[side].is_number[global[k]];
+  }
 }
 
 // A term's frequency is mostly that in its own document, so a shared topic is no evidence.
 void PairReader::link_terms(int side) {
-  const Language& language = model_.sides[side];
-  const CsrView<float>& links = language.links;
+  const SideModel& own = model_.sides[side];
+  const CsrView<float>& links = own.links;
+  const auto& terms = global_[side];
   Csr<float>& gains = pair_[side].gains;
-  gains.offsets.assign(1, 0);
-  gains.indices.clear();
-  gains.values.clear();
-  const float total = static_cast<float>(pair_[side].terms.size()) + kBackgroundSize;
-  for (size_t s = 0; s < global_[side].size(); ++s) {
-    const int32_t term = global_[side][s];
-    const float rarity = total / (static_cast<float>(pair_[side].counts[s]) +
-                                  kBackgroundSize * language.frequency[term]);
-    for (int64_t k = links.offsets[term]; k < links.offsets[term + 1]; ++k) {
-      const int32_t other = local_[1 - side][links.indices[k]];
-      if (other < 0) continue;
-      gains.indices.push_back(other);
-      gains.values.push_back(links.values[k] * rarity);
+  gains.offsets.resize(terms.size() + 1);
+  const float background = model_.config.background_terms;
+  const float total = static_cast<float>(pair_[side].terms.size()) + background;
+  size_t count = 0;
+  for (size_t s = 0; s < terms.size(); ++s) {
+    if (s + 8 < terms.size()) prefetch(links.indices.data() + links.offsets[terms[s + 8]]);
+    const int64_t begin = links.offsets[terms[s]], end = links.offsets[terms[s] + 1];
+    if (gains.indices.size() < count + (end - begin)) {
+      gains.indices.resize(2 * (count + end - begin));
+      gains.values.resize(gains.indices.size());
     }
-    gains.offsets.push_back(std::ssize(gains.indices));
+    const float rarity =
+        total / (static_cast<float>(pair_[side].counts[s]) + background * own.frequency[terms[s]]);
+    for (int64_t k = begin; k < end; ++k) {
+      const int32_t other = gains.indices[count] = local_[1 - side][links.indices[k]];
+      gains.values[count] = links.values[k] * rarity;
+      count += other >= 0;
+    }
+    gains.offsets[s + 1] = static_cast<int64_t>(count);
   }
 }
 
 void PairReader::measure(int side, int64_t document) {
   Document& out = pair_[side];
-  const auto lengths = texts_[side].lengths.subspan(texts_[side].documents[document]);
+  const SentenceBatch& batch = batches_[side];
+  const int64_t first = batch.documents[document];
   const float scale = side == 0 ? std::exp(model_.log_length_ratio) : 1;
-  const float spread = model_.length_spread * model_.length_spread;
   out.lengths.resize(out.size());
+  out.before.resize(out.size() + 1);
   for (int32_t i = 0; i < out.size(); ++i) {
-    float length = 1;
-    for (int a = 0; a < std::min(kLongestMerge, i + 1); ++a) {
-      length += scale * lengths[i - a];
-      const float sharpness = 1 / std::sqrt(spread + kLengthNoise / length);
-      out.lengths[i][a] = {std::log(length), sharpness, std::log(sharpness)};
-    }
+    const float length = scale * batch.lengths[first + i];
+    uint64_t digits = 0;
+    for (uint64_t packed = batch.digits[first + i], k = 0; packed && k < 9; packed >>= 5, ++k)
+      digits |= (packed & 31) << 7 * k;
+    out.lengths[i] = log_length(length, model_);
+    const Document::Prefix& sums = out.before[i];
+    out.before[i + 1] = {sums.length + length, sums.join + model_.sides[side].join[out.shapes[i]],
+                         sums.digits + digits};
   }
 }
 

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from interlign import report as report
     from interlign import solvers as solvers
     from interlign.api import align as align
+    from interlign.api import align_sentences as align_sentences
     from interlign.api import load as load
     from interlign.documents.config import AutoConfig as AutoConfig
     from interlign.documents.model import DocumentModel as DocumentModel
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
     from interlign.io.collections import Document as Document
     from interlign.io.dictionaries import Dictionary as Dictionary
     from interlign.lexicon.vectors import embed as embed
-    from interlign.sentences.pipeline import align_sentences as align_sentences
+    from interlign.sentences.result import DocumentPair as DocumentPair
+    from interlign.sentences.result import SentenceAlignment as SentenceAlignment
+    from interlign.sentences.result import SentencePair as SentencePair
     from interlign.words import AlignedPair as AlignedPair
     from interlign.words import WordAlignment as WordAlignment
     from interlign.words import WordModel as WordModel
@@ -41,7 +44,10 @@ _HOMES: dict[str, str] = {
     "Scores": "interlign.evaluation",
     "Document": "interlign.io.collections",
     "Dictionary": "interlign.io.dictionaries",
-    "align_sentences": "interlign.sentences.pipeline",
+    "align_sentences": "interlign.api",
+    "DocumentPair": "interlign.sentences.result",
+    "SentenceAlignment": "interlign.sentences.result",
+    "SentencePair": "interlign.sentences.result",
     "align_words": "interlign.words",
     "AlignedPair": "interlign.words",
     "WordAlignment": "interlign.words",

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from interlign.documents import model_file
 from interlign.documents.model import KIND, DocumentModel
@@ -19,6 +19,10 @@ from interlign.io.languages import language_pair
 from interlign.io.writers.pairs import pair_format
 from interlign.options.align import AlignOptions
 from interlign.options.base import takes
+from interlign.options.sentences import SentenceOptions
+
+if TYPE_CHECKING:
+    from interlign.sentences.result import SentenceAlignment
 
 
 @takes(AlignOptions)
@@ -76,6 +80,39 @@ def align(options: AlignOptions) -> Result:
         (options.save_dictionary, lambda path: result.dictionary.write(path)),
         (options.report, report),
     )
+    return result
+
+
+@takes(SentenceOptions)
+def align_sentences(options: SentenceOptions) -> "SentenceAlignment":
+    """Find the sentences that translate each other in paired documents.
+
+    Without `pairs`, `source` and `target` are one document each: a path or a list of lines. With
+    `pairs` (a path, a result of `align`, or rows of two ids) they are collections, as for `align`.
+    The options are those of `interlign sentences`. Raises InputError.
+    """
+    from interlign.sentences import pipeline, reading, writers
+
+    sources, codes = dictionary_sources(options.dictionary), language_pair(options.languages)
+    inputs = [options.source, options.target, options.pairs, *sources]
+    format = writers.sentence_format(options.output, options.format)
+    check_outputs([options.report, None if format == "moses" else options.output], inputs)
+    dictionaries = read_dictionaries(sources, languages=codes, encoding=options.encoding)
+    with open_runner(options.threads, options.work_dir, options.scheduler) as runner:
+        corpora, documents = reading.read_corpora(options, runner)
+        if format == "moses" and options.output is not None:
+            paths = writers.moses_paths(options.output, [corpus.tag for corpus in corpora])
+            check_outputs([options.report, *paths], inputs)
+        job = pipeline.SentenceJob.of(options)
+        result = pipeline.align_corpora(corpora, documents, dictionaries, job, runner)
+    pipeline.log_summary(result, job)
+
+    def report(path: StrPath) -> None:
+        from interlign.report.sentences import write_sentence_report
+
+        write_sentence_report(result, path)
+
+    write_outputs((options.output, partial(result.write, format=format)), (options.report, report))
     return result
 
 

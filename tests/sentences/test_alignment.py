@@ -1,13 +1,11 @@
 import lzma
 import random
-import threading
 from pathlib import Path
 
 import pytest
 
 import interlign
 from interlign.io.collections import open_collection
-from interlign.sentences import model, pipeline
 
 
 def align(source, target, dictionary=None, **options):
@@ -155,27 +153,57 @@ def test_min_score(made_up):
     assert align(*sides).pairs == [row for row in everything if row.score >= 0.5] != everything
 
 
-def test_the_same_rows_at_any_thread_count_and_batch_size(made_up, monkeypatch):
-    documents = [made_up.sentences(size) for size in [2500] + [12] * 40]
-    texts = [["\n".join(document[side]) for document in documents] for side in (0, 1)]
-    pairs = [(number, number) for number in range(len(documents))]
-    expected = align(*texts, made_up.dictionary, pairs=pairs, threads=1).pairs
-    assert align(*texts, made_up.dictionary, pairs=pairs, threads=3).pairs == expected
-    monkeypatch.setattr(pipeline, "_BATCH_SIZE", 5000)
-    assert align(*texts, made_up.dictionary, pairs=pairs, threads=3).pairs == expected
+def test_the_mode_can_be_forced(made_up):
+    source, target = made_up.sentences(60)
+    assert align(source, target, made_up.dictionary, mode="comparable").modes == ["comparable"]
+    assert align(source[:30], target[30:], made_up.dictionary, mode="monotone").modes == [
+        "monotone"
+    ]
 
 
-def test_batches_are_aligned_where_ctrl_c_reaches_them(made_up, monkeypatch):
-    callers, real = set(), model.Model.align
+@pytest.mark.parametrize("size", [8, 20, 50])
+def test_a_merge_is_as_large_as_the_text_needs(made_up, size):
+    source, target = made_up.sentences(size + 20)
+    target[10 : 10 + size] = [" ".join(target[10 : 10 + size])]
+    bead = tuple(range(10, 10 + size)), (10,)
+    assert bead in align(source, target, made_up.dictionary).beads
+    assert bead[::-1] in align(target, source, made_up.dictionary).beads
 
-    def watched(*arguments):
-        callers.add(threading.current_thread())
-        return real(*arguments)
 
-    monkeypatch.setattr(model.Model, "align", watched)
-    monkeypatch.setattr(pipeline, "_BATCH_SIZE", 100)
-    align(*made_up.sentences(8), pairs=[(number, number) for number in range(8)], threads=2)
-    assert callers == {threading.main_thread()}
+def test_paragraph_breaks_place_a_sentence_that_could_go_either_way(made_up):
+    source, target = made_up.sentences(120)
+    doubtful, rng = [], random.Random(0)
+    for k in range(0, 120, 4):  # Paragraphs of four; an aside stands before or after the break.
+        doubtful.append(k + 3 if rng.random() < 0.5 and k < 116 else k)
+    sides = [], []
+    for k in range(120):
+        aside = ["Oh."] * (k in doubtful)
+        sides[0].extend([*aside, source[k]] if k % 4 == 0 else [source[k], *aside])
+        sides[1].append(target[k])
+        for side in sides:
+            side.extend([""] * (k % 4 == 3))
+    for row in align(*sides, made_up.dictionary, min_score=0):
+        assert row.source_sentences[-1] - row.source_sentences[0] < len(row.source_sentences)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_of_a_template_are_told_apart_by_their_numbers(seed):
+    rng = random.Random(seed)
+    rows = [(k, rng.randint(1000, 99999)) for k in range(1, 300)]
+    source = [f"Order {k} weighs {n:,} grams and is ready." for k, n in rows]
+    target = [f"El pedido {k} pesa {n} gramos y está listo." for k, n in rows]
+    result = align(*([row for row in side if rng.random() < 0.8] for side in (source, target)))
+    precision, recall = share_right(result, source, target)
+    assert precision > 0.99
+    assert recall > 0.55
+
+
+def test_the_built_in_lexicon_can_be_left_out():
+    source = ["The dog drinks water.", "My mother reads a book.", "The night is cold."]
+    target = ["Ночь холодная.", "Собака пьёт воду.", "Моя мать читает книгу."]
+    options = {"mode": "comparable", "min_score": 0, "languages": ("en", "ru")}
+    assert [row.target_sentences for row in align(source, target, **options)] == [(1,), (2,), (0,)]
+    assert len(align(source, target, no_lexicon=True, **options)) < 3
 
 
 def test_text_berg(data):

@@ -1,11 +1,14 @@
 import csv
+import html
 import json
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 import interlign
+from interlign.sentences.writers import bitext_lines
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "sentences"
 DICTIONARY = EXAMPLES / "en-es.tsv"
@@ -59,15 +62,75 @@ def test_csv(awkward, tmp_path):
     assert rows == [(row.source, row.source_text) for row in awkward]
 
 
-def test_tmx_has_each_unit_once(made_up, tmp_path, monkeypatch):
-    monkeypatch.setattr("interlign.sentences.pipeline._BATCH_SIZE", 1)
-    source, target = made_up.sentences(8)
-    reworded = [target[0].split(" ", 1)[1], *target[1:]]
-    sides = ["\n".join(source)] * 3, list(map("\n".join, (target, target, reworded)))
-    options = {"pairs": [(0, 0), (1, 1), (2, 2)], "presplit": True, "output": tmp_path / "o.tmx"}
-    assert len(interlign.align_sentences(*sides, made_up.dictionary, **options)) == 24
-    units = ElementTree.parse(tmp_path / "o.tmx").findall("body/tu")
-    assert [unit[4][0].text for unit in units] == [*target, reworded[0]]
+def test_jsonl_and_parquet(awkward, tmp_path):
+    awkward.write(tmp_path / "out.jsonl")
+    rows = list(map(json.loads, (tmp_path / "out.jsonl").read_bytes().splitlines()))
+    expected = [(*row[:2], *row[3:5]) for row in awkward]
+    names = "source", "target", "source_text", "target_text"
+    assert [tuple(map(row.get, names)) for row in rows] == expected
+    parquet = pytest.importorskip("pyarrow.parquet")
+    awkward.write(tmp_path / "out.parquet")
+    rows = parquet.read_table(tmp_path / "out.parquet").to_pylist()
+    assert [tuple(map(row.get, names)) for row in rows] == expected
+
+
+def test_moses_has_a_line_for_each_pair(awkward, tmp_path):
+    awkward.write(tmp_path / "corpus", format="moses")
+    source, target = ((tmp_path / f"corpus.{code}").read_text("utf-8") for code in ("en", "el"))
+    assert [line.split() for line in source.splitlines()] == [
+        r.source_text.split() for r in awkward
+    ]
+    assert target.splitlines() == [row.target_text for row in awkward]
+    with pytest.raises(interlign.InputError, match="two files"):
+        awkward.write(format="moses")
+
+
+def test_moses_does_not_overwrite_its_inputs(tmp_path):
+    inputs = [tmp_path / "a.en", tmp_path / "a.es"]
+    for path, example in zip(inputs, FILES, strict=True):
+        path.write_bytes(example.read_bytes())
+    with pytest.raises(interlign.InputError, match="also an input"):
+        interlign.align_sentences(*inputs, output=tmp_path / "a", format="moses")
+
+
+def test_a_weak_guess_of_the_language_stays_out_of_tmx(made_up, tmp_path):
+    sides = made_up.sentences(8)
+    interlign.align_sentences(*sides, made_up.dictionary, presplit=True, output=tmp_path / "o.tmx")
+    assert ElementTree.parse(tmp_path / "o.tmx").find("body/tu/tuv").get(XML_LANG) == "und"
+    interlign.align_sentences(*FILES, output=tmp_path / "o.tmx")
+    variants = ElementTree.parse(tmp_path / "o.tmx").find("body/tu")[3:]
+    assert [variant.get(XML_LANG) for variant in variants] == ["en", "es"]
+
+
+def test_the_report_starts_with_the_least_certain_pair_in_context(made_up, tmp_path):
+    source, target = made_up.sentences(12)
+    source[4] = f"<script>{source[4]}"
+    source[8] = target[8] = "Nobody has translated this."
+    path = tmp_path / "report.html"
+    result = interlign.align_sentences(
+        source, target, made_up.dictionary, presplit=True, report=path
+    )
+    pairs, left_out = html.unescape(page := path.read_text("utf-8")).split('<h2 id="copy">')
+    assert page.count("<script>") == 1
+    marked = re.findall("<mark>(.*?)</mark>", pairs)[::2]
+    scores = {row.source_text: row.score for row in result}
+    assert [scores[text] for text in marked] == sorted(scores.values())
+    assert f'{source[7]}</span> <mark>{source[8]}</mark> <span class="note">{source[9]}' in left_out
+
+
+@pytest.mark.parametrize("format", ["tsv", "csv", "jsonl", "bitextor", "wmt16"])
+def test_pairs_in_every_format_of_align(made_up, tmp_path, format):
+    documents = [made_up.sentences(6) for _ in range(4)]
+    paths = tmp_path / "a.jsonl", tmp_path / "b.jsonl"
+    for side, order in enumerate(([0, 1, 2, 3], [2, 0, 3, 1])):
+        records = (
+            {"id": 100 - n, "text": "\n".join(documents[k][side])} for n, k in enumerate(order)
+        )
+        paths[side].write_text("".join(json.dumps(record) + "\n" for record in records))
+    pairs = tmp_path / "pairs"
+    interlign.align(*paths, made_up.entries, min_score=0, output=pairs, format=format)
+    result = interlign.align_sentences(*paths, made_up.entries, pairs=pairs, presplit=True)
+    assert {row[3:5] for row in result} == {row for d in documents for row in zip(*d, strict=True)}
 
 
 @pytest.mark.parametrize(
@@ -93,6 +156,11 @@ def test_tmx(awkward, tmp_path):
         assert [variant.get(XML_LANG) for variant in unit[3:]] == ["en", "el"]
         texts = [segment.text for segment in unit.findall("tuv/seg")]
         assert texts == [row.source_text.replace("\x01", " "), row.target_text]
+
+
+def test_the_bitext_leaves_out_what_the_word_aligner_would_refuse(caplog):
+    assert "".join(bitext_lines([("a " * 2501, "x"), ("b.", "y")])) == "b . ||| y\n"
+    assert "leaves out 1 pair" in caplog.text
 
 
 def test_bitext_and_beads(awkward, tmp_path):
@@ -162,9 +230,10 @@ def test_no_document_pairs(caplog):
         (("nowhere.txt", FILES[1]), {}, "nowhere.txt"),
         (FILES, {"output": FILES[0]}, "also an input"),
         (FILES, {"format": "xliff"}, "format must be one of"),
-        (FILES, {"output": "out.jsonl"}, "cannot write .jsonl"),
+        (FILES, {"output": "out.xlsx"}, "cannot write .xlsx"),
         (FILES, {"min_score": float("nan")}, "from 0 to 1"),
-        (FILES, {"languages": "en"}, "two codes"),
+        (FILES, {"languages": "en"}, "2 values"),
+        (FILES, {"mode": "ordered"}, "one of auto"),
     ],
 )
 def test_bad_input(sides, options, message):

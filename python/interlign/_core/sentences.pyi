@@ -1,18 +1,24 @@
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
+FEATURES: tuple[str, ...]
+
 def align(
-    source: object, target: object, model: object, threads: int, /
-) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.uint8]]: ...
-def describe(
-    source: object, target: object, model: object, /
+    sides: Sequence[object], model: object, mode: int, threads: int
+) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.uint8], float]: ...
+def features(
+    sides: Sequence[object], model: object, candidates: NDArray[np.int32] | None, threads: int
 ) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...
 def learn_translations(
     holders: object,
     other: object,
     prior: object,
-    other_frequency: NDArray[np.float32],
+    frequency: NDArray[np.float32],
     prior_weight: float,
     threads: int,
-    /,
 ) -> tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.int64]]: ...
+def segment(
+    texts: list[bytes], rules: object, presplit: bool
+) -> tuple[bytes, NDArray[np.uint8], NDArray[np.int64], NDArray[np.int64]]: ...

@@ -1,200 +1,251 @@
-"""Sentence alignment from end to end: read and split, learn on a sample, align in batches."""
+"""From split corpora and their document pairs to sentence pairs: learn, then align batches."""
 
 import logging
-from collections.abc import Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from interlign.errors import InputError
+from interlign.corpus.store import Selection
 from interlign.execution.progress import stage
-from interlign.execution.threads import parallel_map, thread_count
-from interlign.io.collections import open_collection
-from interlign.io.dictionaries import Dictionary, dictionary_sources, read_dictionaries
-from interlign.io.files import StrPath, check_outputs
-from interlign.io.writers.formats import output_format
-from interlign.sentences.copies import find_copies
-from interlign.sentences.features import Side, Texts
-from interlign.sentences.lexicon import find_links, translation_choices
-from interlign.sentences.model import Model, train
-from interlign.sentences.reading import one_document, read_paired, read_stores
-from interlign.sentences.result import FORMATS, SPAN, Block, SentenceAlignment
-from interlign.sentences.store import Store
+from interlign.execution.runner import Runner
+from interlign.io.dictionaries import Dictionary
+from interlign.io.languages import language_pair
+from interlign.lexicon import builtin
+from interlign.nn import Weights
+from interlign.options.sentences import SentenceOptions
+from interlign.sentences.cleaning import LanguageCheck, SeenHashes, Verdict, judge
+from interlign.sentences.config import SentenceConfig
+from interlign.sentences.corpus import SentenceCorpus
+from interlign.sentences.features import Featuriser, SentenceBatch
+from interlign.sentences.learning import Learner
+from interlign.sentences.model import Beads, SentenceModel
+from interlign.sentences.priors import find_links, link_tables
+from interlign.sentences.result import SPAN, BatchText, SentenceAlignment
 from interlign.sentences.weights import default_weights
 
-_MIN_SCORE = 0.5
-# In bytes of text, both sides together.
-_SAMPLE_SIZE = 4_000_000
-_BATCH_SIZE = 2_000_000
+MIN_SCORE = 0.5
+LEFT_OUT = {
+    "low_score": "with a low score",
+    "no_words": "without words",
+    "copy": "untranslated copies",
+    "wrong_language": "in the wrong language",
+    "repeat": "repeats",
+}
+"""How the summary and the report name the keys of `SentenceAlignment.left_out`."""
+
+_CHECKED_SENTENCES = 1500
 
 _log = logging.getLogger("interlign")
 
 
-def align_sentences(
-    source: Any,
-    target: Any,
-    dictionary: Any = None,
-    *,
-    pairs: Any = None,
-    presplit: bool = False,
-    languages: Sequence[str] | None = None,
-    min_score: float | None = None,
-    output: StrPath | None = None,
-    format: str | None = None,
-    input_format: str | None = None,
-    id_field: str | None = None,
-    text_field: str | Sequence[str] | None = None,
-    encoding: str | None = None,
-    on_error: str = "stop",
-    threads: int | None = None,
-    seed: int = 0,
-) -> SentenceAlignment:
-    """Find the sentences that translate each other in paired documents.
+@dataclass(frozen=True)
+class SentenceJob:
+    """The choices that shape a result; see SentenceOptions."""
 
-    Without `pairs`, `source` and `target` are one document each: a path or a list of lines. With
-    `pairs` (a path, a result of `align`, or rows of two ids) they are collections, as for `align`.
-    `presplit` takes each line as a sentence. Pairs score at least `min_score`, by default 0.5;
-    unless it is given, the beads of a monotone alignment keep the lower ones too. Untranslated
-    copies are beads but no pairs, unless `languages` names one language twice. `output` is written
-    as by the result's `write`.
-    """
-    threads = thread_count(threads)
-    format = output_format(output, format, FORMATS)
-    if min_score is not None and not 0 <= min_score <= 1:
-        raise InputError(f"min_score must be from 0 to 1, not {min_score}")
-    if seed < 0:
-        raise InputError(f"seed must be at least 0, not {seed}")
-    if languages is not None and (isinstance(languages, str) or len(languages) != 2):
-        raise InputError(f"languages must be two codes, such as ('de', 'fr'), not {languages!r}")
-    sources = dictionary_sources(dictionary)
-    check_outputs([output], [source, target, pairs, *sources])
-    dictionaries = read_dictionaries(sources, languages=languages, encoding=encoding)
+    mode: str = "auto"
+    min_score: float | None = None
+    keep_all: bool = False
+    no_lexicon: bool = False
+    seed: int = 0
+    monolingual: bool = False
+    """Whether the user named one language twice, so that equal sides are pairs."""
+    config: SentenceConfig = field(default_factory=SentenceConfig)
+    weights: Weights | None = field(default=None, repr=False)
+    """Default: the shipped ones."""
 
-    named = [(source, "source"), (target, "target")]
-    if pairs is None:
-        streams = [iter([one_document(*side, input_format, encoding)]) for side in named]
-        stores = read_stores(streams, languages, presplit, threads)
-        documents = np.zeros((2, 1), np.int64)
-    else:
-        collections = [
-            open_collection(
-                collection,
-                name=name,
-                input_format=input_format,
-                id_field=id_field,
-                text_field=text_field,
-                encoding=encoding,
-                on_error=on_error,
-                language=language,
-            )
-            for (collection, name), language in zip(named, languages or (None, None), strict=True)
-        ]
-        skip = on_error == "skip"
-        stores, documents = read_paired(collections, pairs, languages, presplit, skip, threads)
+    @property
+    def least_score(self) -> float:
+        return MIN_SCORE if self.min_score is None else self.min_score
 
-    result = _align(stores, documents, dictionaries, languages, min_score, threads, seed)
-    _summarise(result, stores, documents, bool(dictionaries))
-    if output is not None:
-        result.write(output, format=format)
-    return result
+    @classmethod
+    def of(cls, options: SentenceOptions) -> "SentenceJob":
+        codes = language_pair(options.languages)
+        chosen = options.mode, options.min_score, options.keep_all, options.no_lexicon
+        return cls(*chosen, options.seed, codes is not None and codes[0] == codes[1])
 
 
-def _align(
-    stores: Sequence[Store],
+class BatchAligner(NamedTuple):
+    """All that a task needs beside its batch."""
+
+    sides: list[Featuriser]
+    model: SentenceModel
+    checks: list[LanguageCheck]
+    job: SentenceJob
+
+
+def align_corpora(
+    corpora: Sequence[SentenceCorpus],
     documents: NDArray[np.int64],
     dictionaries: Sequence[Dictionary],
-    languages: Sequence[str] | None,
-    min_score: float | None,
-    threads: int,
-    seed: int,
+    job: SentenceJob,
+    runner: Runner,
 ) -> SentenceAlignment:
-    result = SentenceAlignment(stores, languages)
-    sizes = stores[0].text_sizes(documents[0]) + stores[1].text_sizes(documents[1])
-    if not len(sizes):
+    """`documents` has, for each side and pair, the number of its document in the corpus."""
+    result = SentenceAlignment(corpora, job.least_score)
+    if not documents.size:
         return result
-    with stage("Learning translations"):
-        sides = [Side(store) for store in stores]
-        links = find_links(sides, dictionaries, threads)
-        order = np.random.default_rng(seed).permutation(len(sizes))
-        chosen = np.sort(order[_running_starts(sizes[order]) < _SAMPLE_SIZE])
-        sample = _texts(sides, documents[:, chosen])
-        model = train(
-            sides, translation_choices(sides, links, sample), sample, default_weights(), threads
-        )
-        del sample, links
+    counts = [corpus.sentence_counts(own) for corpus, own in zip(corpora, documents, strict=True)]
+    result.sentence_counts = int(counts[0].sum()), int(counts[1].sum())
+    sizes = sum(c.texts.lengths("text", own) for c, own in zip(corpora, documents, strict=True))
+    runner.identify(_fingerprint(corpora, documents, dictionaries, job))
 
-    cuts = np.flatnonzero(np.diff(_running_starts(sizes) // _BATCH_SIZE)) + 1
-    batches = np.split(documents, cuts, axis=1)
-    # Only the reading goes to other threads, where Ctrl-C would not reach a long document.
-    prepared = parallel_map(partial(_texts, sides), batches, min(threads, len(batches)))
-    with stage("Aligning sentences", len(sizes)) as advance:
-        for batch, texts in zip(batches, prepared, strict=True):
-            spans, monotone = _align_batch(model, texts, min_score, threads)
-            if not languages or stores[0].language != stores[1].language:
-                block = Block(stores, batch, spans)
-                copies = find_copies(stores, [block.texts(0), block.texts(1)])
-                result.copies += int(copies.sum())
-                spans["aside"] |= copies
-            result._append(batch, spans, monotone)
+    with stage("Learning translations"):
+        order = np.random.default_rng(job.seed).permutation(documents.shape[1])
+        chosen = order[np.cumsum(sizes[order]) - sizes[order] < job.config.sample_bytes]
+        aligner = learn(corpora, documents[:, chosen], dictionaries, job, runner.threads)
+
+    cuts = np.flatnonzero(np.diff((np.cumsum(sizes) - sizes) // job.config.batch_bytes)) + 1
+    batches, seen = np.split(documents, cuts, axis=1), SeenHashes()
+    threads = 1
+    if runner.cluster is None and (len(batches) == 1 or sizes.max() > job.config.batch_bytes):
+        # A long document gets every thread, and stays where Ctrl-C reaches it.
+        runner = runner.local()
+        threads, runner.threads = runner.threads, 1
+    items = (_select(corpora, batch, runner) for batch in batches)
+    with stage("Aligning sentences", documents.shape[1]) as advance:
+        aligned = runner.map(_align_batch, items, (aligner, threads), "sentences")
+        for batch, (spans, hashes, kinds) in zip(batches, aligned, strict=True):
+            if not job.keep_all:
+                spans, kept = spans.copy(), np.flatnonzero(spans["verdict"] == Verdict.KEPT)
+                spans["verdict"][kept[seen.add(hashes[kept])]] = Verdict.REPEAT
+            result._append(batch, spans, kinds)
             advance(batch.shape[1])
     return result
 
 
-def _running_starts(sizes: NDArray[np.int64]) -> NDArray[np.int64]:
-    return np.cumsum(sizes) - sizes
+def learn(
+    corpora: Sequence[SentenceCorpus],
+    documents: NDArray[np.int64],
+    dictionaries: Sequence[Dictionary],
+    job: SentenceJob,
+    threads: int,
+) -> BatchAligner:
+    """From a sample of the document pairs."""
+    config, sides = job.config, list(map(Featuriser, corpora))
+    links = find_links(
+        corpora, sides, dictionaries, not job.no_lexicon, config.least_cognate, threads
+    )
+    sample = [sides[k].read(corpora[k], documents[k]) for k in (0, 1)]
+    tables, weights = link_tables(sides, links, sample), job.weights or default_weights()
+    model = Learner(sides, tables, sample, weights, config, threads).learn(job.mode)
+    checks = [_language_check(corpora, k, documents[k], sample[k], job) for k in (0, 1)]
+    return BatchAligner(sides, model, checks, job)
 
 
-def _texts(sides: Sequence[Side], documents: NDArray[np.int64]) -> list[Texts]:
-    return [side.texts(own) for side, own in zip(sides, documents, strict=True)]
+def _language_check(
+    corpora: Sequence[SentenceCorpus],
+    side: int,
+    documents: NDArray[np.int64],
+    sample: SentenceBatch,
+    job: SentenceJob,
+) -> LanguageCheck:
+    corpus, count = corpora[side], len(sample.lengths)
+    rows, texts = np.zeros(0, np.int64), []
+    if count > 2 * _CHECKED_SENTENCES and not job.keep_all:
+        rows = np.arange(0, count, count // _CHECKED_SENTENCES)
+        text = BatchText(corpus.texts.take("text", documents), corpus.language)
+        lines = (
+            text.documents[np.searchsorted(sample.documents, rows, "right") - 1]
+            + sample.numbers[rows]
+        )
+        texts = text.joined(lines, lines)
+    return LanguageCheck.learn(corpus, corpora[1 - side], sample.words.select(rows), texts)
+
+
+def _fingerprint(
+    corpora: Sequence[SentenceCorpus],
+    documents: NDArray[np.int64],
+    dictionaries: Sequence[Dictionary],
+    job: SentenceJob,
+) -> Iterator[Any]:
+    yield from (repr(job), documents)
+    for corpus in corpora:
+        yield from corpus.fingerprint()
+    for dictionary in dictionaries:
+        yield from ("\n".join(dictionary.source), "\n".join(dictionary.target), dictionary.weight)
+
+
+def _select(
+    corpora: Sequence[SentenceCorpus], documents: NDArray[np.int64], runner: Runner
+) -> list[list[Selection]]:
+    """For each side, the text, sentences and words of a batch."""
+    sides = [
+        [c.texts.select("text", own), *(c.tokens.select(n, own) for n in ("sentences", "words"))]
+        for c, own in zip(corpora, documents, strict=True)
+    ]
+    return sides if runner.cluster is None else [[s.detached() for s in side] for side in sides]
 
 
 def _align_batch(
-    model: Model, texts: Sequence[Texts], min_score: float | None, threads: int
-) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-    beads = model.align(texts, threads)
-    by_default = np.where(beads.monotone[beads.document], 0, _MIN_SCORE)
-    beads = beads.select(beads.scores >= (by_default if min_score is None else min_score))
-    spans = np.empty(len(beads.scores), SPAN)
-    spans["pair"], spans["score"] = beads.document, beads.scores
-    spans["aside"] = beads.scores < (_MIN_SCORE if min_score is None else min_score)
-    for side, (starts, sizes) in enumerate(zip(beads.starts, beads.sizes, strict=True)):
-        spans["first"][:, side] = texts[side].numbers[starts]
-        spans["last"][:, side] = texts[side].numbers[starts + sizes - 1]
-    return spans, beads.monotone
-
-
-def _summarise(
-    result: SentenceAlignment,
-    stores: Sequence[Store],
-    documents: NDArray[np.int64],
-    has_dictionary: bool,
-) -> None:
-    counts = [
-        store.sentence_counts(own).sum() for store, own in zip(stores, documents, strict=True)
+    selections: list[list[Selection]], aligner: BatchAligner, threads: int
+) -> tuple[NDArray[Any], NDArray[np.uint64], NDArray[np.uint8]]:
+    """The spans, a hash of each one's texts, and the kind of each document pair."""
+    job, checks = aligner.job, aligner.checks
+    batches = [
+        side(own[1].load(), own[2].load())
+        for side, own in zip(aligner.sides, selections, strict=True)
     ]
-    monotone = result.modes.count("monotone")
+    beads = aligner.model.align(batches, job.mode, threads)
+    least = job.least_score
+    # Unless the user sets a least score, a monotone alignment keeps its weak beads.
+    beads = beads.select((beads.scores >= least) | (beads.in_order & (job.min_score is None)))
+    spans, hashes = _spans(beads, batches), np.zeros(len(beads.scores), np.uint64)
+    likely = beads.scores >= least
+    spans["verdict"][~likely] = Verdict.LOW_SCORE
+    if not job.keep_all:
+        texts = [
+            BatchText(selections[k][0].load(), checks[k].language).of_spans(spans[likely], k)
+            for k in (0, 1)
+        ]
+        spans["verdict"][likely], hashes[likely] = judge(
+            beads.select(likely), batches, texts, None if job.monolingual else checks
+        )
+    return spans, hashes, beads.kinds
+
+
+def _spans(beads: Beads, batches: Sequence[SentenceBatch]) -> NDArray[Any]:
+    spans = np.zeros(len(beads.scores), SPAN)
+    spans["pair"], spans["score"] = beads.document, beads.scores
+    for side, (starts, sizes) in enumerate(zip(beads.starts, beads.sizes, strict=True)):
+        spans["first"][:, side] = batches[side].numbers[starts]
+        spans["last"][:, side] = batches[side].numbers[starts + sizes - 1]
+    return spans
+
+
+def log_summary(result: SentenceAlignment, job: SentenceJob) -> None:
+    counts, monotone, left_out = (
+        result.sentence_counts,
+        result.modes.count("monotone"),
+        result.left_out,
+    )
     _log.info(
         f"{len(result):,} sentence pairs from {counts[0]:,} ({result.languages[0]}) and "
         f"{counts[1]:,} ({result.languages[1]}) sentences; document pairs: {monotone:,} monotone, "
         f"{len(result.modes) - monotone:,} comparable"
     )
-    doubtful = result._aside - result.copies
-    if result._aside:
+    if reasons := [f"{count:,} {LEFT_OUT[kind]}" for kind, count in left_out.items() if count]:
+        _log.info("left out: %s", ", ".join(reasons))
+    if not job.no_lexicon and all(counts) and (lacking := builtin.lacking(result.languages)):
         _log.info(
-            f"set aside: {result.copies:,} untranslated copies, "
-            f"{doubtful:,} pairs that score below {_MIN_SCORE}"
+            "the built-in lexicon lacks %s; a dictionary (-d) would help", " and ".join(lacking)
         )
     if len(result):
         return
+    commonest = max(left_out, key=left_out.__getitem__) if any(left_out.values()) else "low_score"
     if not result.modes:
         cause = "the list of document pairs is empty"
     elif not all(counts):
         cause = f"the {'target' if counts[0] else 'source'} has no sentences"
-    elif result.copies > doubtful:
+    elif commonest == "copy":
         cause = "all is untranslated; to align a language with itself, name it twice in --languages"
+    elif commonest != "low_score":
+        cause = f"the pairs are {LEFT_OUT[commonest]}; --keep-all writes them"
     else:
-        remedy = "a lower --min-score" if has_dictionary else "a dictionary (-d)"
-        cause = f"the documents do not look like translations of each other; try {remedy}"
+        cause = (
+            "the documents do not look like translations of each other; try a dictionary (-d), "
+            "--mode monotone or a lower --min-score"
+        )
     _log.warning("no sentence pair was found: %s", cause)

@@ -1,29 +1,29 @@
-"""The result of sentence alignment, and its output formats."""
+"""The result of sentence alignment."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from interlign.io.files import StrPath, atomic_output
-from interlign.io.spool import Records
-from interlign.io.tables.beads import Bead, format_bead
-from interlign.io.tables.delimited import as_cells
+from interlign.corpus.store import Store
+from interlign.io.files import StrPath
+from interlign.io.tables.beads import Bead
 from interlign.io.writers import display
-from interlign.io.writers.formats import output_format
-from interlign.io.writers.tmx import write_tmx
-from interlign.sentences.store import Store
+from interlign.ragged import Ragged
+from interlign.sentences.cleaning import Verdict
+from interlign.sentences.corpus import SentenceCorpus
+from interlign.sentences.model import COMPARABLE
+from interlign.text.words import from_lines
 
-FORMATS = ("tsv", "csv", "tmx", "bitext", "beads")
-# Each side's sentences run from first to last; blank lines between them are no part.
-# A span that is set aside is a bead of the alignment, but no sentence pair.
+# A bead. Each side's sentences run from first to last; blank lines between them are no part.
 SPAN = np.dtype(
-    [("pair", "i4"), ("first", "i4", 2), ("last", "i4", 2), ("score", "f4"), ("aside", "?")]
+    [("pair", "i4"), ("first", "i4", 2), ("last", "i4", 2), ("score", "f4"), ("verdict", "u1")]
 )
 
-_UNSPACED = ("zh", "ja")
+_UNSPACED = ("zh", "ja", "yue", "lzh")
 
 
 class SentencePair(NamedTuple):
@@ -49,44 +49,59 @@ class DocumentPair(NamedTuple):
     """In a monotone alignment they hold every sentence once: a gap has an empty side."""
 
 
-class Block:
-    """The sentence pairs of a batch of document pairs."""
+class BatchText:
+    """One side's sentences in a batch of document pairs. Only those asked for are decoded."""
 
-    def __init__(
-        self, stores: Sequence[Store], documents: NDArray[np.int64], spans: NDArray[Any]
-    ) -> None:
-        self.stores, self.documents, self.spans = stores, documents, spans
-        self.sentences = [store.sentences(d) for store, d in zip(stores, documents, strict=True)]
-        counts = (store.sentence_counts(d) for store, d in zip(stores, documents, strict=True))
-        self.starts = [np.append(0, np.cumsum(count)) for count in counts]
+    def __init__(self, text: Ragged, language: str) -> None:
+        self._text, self._space = text.ids.tobytes(), "" if language in _UNSPACED else " "
+        self._starts = np.append(0, np.flatnonzero(text.ids == ord("\n")) + 1)
+        self.documents = np.searchsorted(self._starts, text.offsets)
+        """Each one's first sentence, then the end."""
 
-    def ids(self, side: int) -> list[Any]:
-        return list(map(self.stores[side].ids.__getitem__, self.documents[side].tolist()))
+    @cached_property
+    def sentences(self) -> list[str]:
+        return from_lines(self._text)
 
-    def for_each_span(self, values: list[Any]) -> list[Any]:
-        return list(map(values.__getitem__, self.spans["pair"].tolist()))
-
-    def _merged(self, side: int) -> Iterator[tuple[int, int, list[str]]]:
-        """For each span of several sentences: its row, its first index and its sentences."""
-        first, last = self.spans["first"][:, side], self.spans["last"][:, side]
-        rows = np.flatnonzero(last > first)
-        starts = self.starts[side][self.spans["pair"][rows]]
-        for row, start, i, j in np.column_stack([rows, starts, first[rows], last[rows]]).tolist():
-            yield row, i, self.sentences[side][start + i : start + j + 1]
-
-    def texts(self, side: int) -> list[str]:
-        firsts = self.starts[side][self.spans["pair"]] + self.spans["first"][:, side]
-        texts = list(map(self.sentences[side].__getitem__, firsts.tolist()))
-        space = "" if self.stores[side].language in _UNSPACED else " "
-        for row, _, sentences in self._merged(side):
-            texts[row] = space.join(filter(None, sentences))
+    def joined(self, firsts: NDArray[np.integer], lasts: NDArray[np.integer]) -> list[str]:
+        """The text of each run of sentences."""
+        text, begins, ends = self._text, self._starts[firsts], self._starts[lasts + 1] - 1
+        texts = [
+            text[i:j].decode() for i, j in zip(begins.tolist(), ends.clip(0).tolist(), strict=True)
+        ]
+        for row in np.flatnonzero(lasts > firsts).tolist():
+            texts[row] = self._space.join(filter(None, texts[row].split("\n")))
         return texts
 
-    def indices(self, side: int) -> list[tuple[int, ...]]:
-        indices: list[tuple[int, ...]] = list(zip(self.spans["first"][:, side].tolist()))
-        for row, first, sentences in self._merged(side):
-            indices[row] = tuple(i for i, sentence in enumerate(sentences, first) if sentence)
+    def of_spans(self, spans: NDArray[Any], side: int) -> list[str]:
+        starts = self.documents[spans["pair"]]
+        return self.joined(starts + spans["first"][:, side], starts + spans["last"][:, side])
+
+    def indices(self, spans: NDArray[Any], side: int) -> list[tuple[int, ...]]:
+        first, last = spans["first"][:, side], spans["last"][:, side]
+        indices: list[tuple[int, ...]] = list(zip(first.tolist()))
+        for row in np.flatnonzero(last > first).tolist():
+            start = self.documents[spans["pair"][row]] + first[row]
+            sizes = np.diff(self._starts[start : start + last[row] - first[row] + 2])
+            indices[row] = tuple((np.flatnonzero(sizes > 1) + first[row]).tolist())
         return indices
+
+
+class BeadBlock(NamedTuple):
+    """Beads of a batch of document pairs, with each side's ids and text."""
+
+    spans: NDArray[Any]
+    ids: list[list[Any]]
+    text: list[BatchText]
+
+    def columns(self) -> list[Any]:
+        """The first five fields of SentencePair."""
+        pairs = self.spans["pair"].tolist()
+        ids = (list(map(side.__getitem__, pairs)) for side in self.ids)
+        texts = (text.of_spans(self.spans, side) for side, text in enumerate(self.text))
+        return [*ids, self.spans["score"], *texts]
+
+    def indices(self) -> list[list[tuple[int, ...]]]:
+        return [text.indices(self.spans, side) for side, text in enumerate(self.text)]
 
 
 class SentenceAlignment:
@@ -95,34 +110,58 @@ class SentenceAlignment:
     The texts stay in temporary files until they are asked for, so a result may exceed memory.
     """
 
-    def __init__(self, stores: Sequence[Store], tags: Sequence[str] | None) -> None:
-        self.languages = (stores[0].language, stores[1].language)
-        self.copies = 0
-        """How many beads are untranslated copies, and so no sentence pairs."""
+    def __init__(self, corpora: Sequence[SentenceCorpus], min_score: float) -> None:
+        self.min_score = min_score
+        self.languages = (corpora[0].language, corpora[1].language)
+        self.tags = (corpora[0].tag, corpora[1].tag)
+        """The languages as outputs name them: as they were given, and `und` for a weak guess."""
         self.modes: list[str] = []
         """For each document pair, monotone or comparable."""
-        self._stores = stores
-        self._tags = tags or self.languages
-        self._batches: list[NDArray[np.int64]] = []
-        self._spans = Records()
-        self._size = self._aside = 0
+        self.sentence_counts = (0, 0)
+        self._ids, self._texts = [c.ids for c in corpora], [c.texts for c in corpora]
+        self._batches: Store[dict[str, Any]] = Store(dict)
+        self._verdicts = np.zeros(len(Verdict), np.int64)
 
     def _append(
-        self, documents: NDArray[np.int64], spans: NDArray[Any], monotone: NDArray[np.bool_]
+        self, documents: NDArray[np.int64], spans: NDArray[Any], kinds: NDArray[np.uint8]
     ) -> None:
-        self._batches.append(documents)
-        self._spans.extend(spans.tobytes(), [spans.nbytes])
-        self._size += int(np.sum(~spans["aside"]))
-        self._aside += int(np.sum(spans["aside"]))
-        self.modes += ["monotone" if flag else "comparable" for flag in monotone.tolist()]
+        self._batches.append({"source": documents[0], "target": documents[1], "spans": spans})
+        self._verdicts += np.bincount(spans["verdict"], minlength=len(Verdict))
+        self.modes += [
+            "comparable" if kind == COMPARABLE else "monotone" for kind in kinds.tolist()
+        ]
 
-    def _blocks(self, all_beads: bool = False) -> Iterator[Block]:
-        for number, documents in enumerate(self._batches):
-            spans = np.frombuffer(self._spans.read([number]), SPAN)
-            yield Block(self._stores, documents, spans if all_beads else spans[~spans["aside"]])
+    def blocks(self, *, all_beads: bool = False) -> Iterator[BeadBlock]:
+        """The sentence pairs in batches, for writers and the report."""
+        for batch in self._batches:
+            spans, documents = batch["spans"], (batch["source"], batch["target"])
+            yield BeadBlock(
+                spans if all_beads else spans[spans["verdict"] == Verdict.KEPT],
+                [[self._ids[side][k] for k in documents[side].tolist()] for side in (0, 1)],
+                [
+                    BatchText(self._texts[side].take("text", documents[side]), self.languages[side])
+                    for side in (0, 1)
+                ],
+            )
+
+    def bead_column(self, name: str) -> NDArray[Any]:
+        """A field of SPAN, for all beads in the order of `blocks`."""
+        return np.concatenate(
+            [np.zeros(0, SPAN)[name], *(b["spans"][name].copy() for b in self._batches)]
+        )
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        """How many beads are no sentence pairs, for each reason."""
+        return {v.name.lower(): int(self._verdicts[v]) for v in Verdict if v != Verdict.KEPT}
+
+    @property
+    def copies(self) -> int:
+        """How many beads are untranslated copies, and so no sentence pairs."""
+        return int(self._verdicts[Verdict.COPY])
 
     def __len__(self) -> int:
-        return self._size
+        return int(self._verdicts[Verdict.KEPT])
 
     def __repr__(self) -> str:
         return (
@@ -134,12 +173,10 @@ class SentenceAlignment:
         return rows + display.caption(display.ROWS, len(self), "sentence pairs")
 
     def __iter__(self) -> Iterator[SentencePair]:
-        for block in self._blocks():
-            ids = (block.for_each_span(block.ids(side)) for side in (0, 1))
-            scores = block.spans["score"].astype(float).round(6).tolist()
-            yield from map(
-                SentencePair, *ids, scores, *map(block.texts, (0, 1)), *map(block.indices, (0, 1))
-            )
+        for block in self.blocks():
+            columns = block.columns()
+            columns[2] = columns[2].astype(float).round(6).tolist()
+            yield from map(SentencePair, *columns, *block.indices())
 
     @property
     def pairs(self) -> list[SentencePair]:
@@ -149,15 +186,15 @@ class SentenceAlignment:
     def documents(self) -> Iterator[DocumentPair]:
         """Each document pair with its mode, sentences and beads."""
         modes = iter(self.modes)
-        for block in self._blocks(all_beads=True):
-            beads = list(zip(block.indices(0), block.indices(1), strict=True))
-            cuts = np.searchsorted(block.spans["pair"], np.arange(len(block.starts[0]))).tolist()
+        for block in self.blocks(all_beads=True):
+            beads = list(zip(*block.indices(), strict=True))
+            cuts = np.searchsorted(block.spans["pair"], np.arange(len(block.ids[0]) + 1)).tolist()
             sides = (
-                [sentences[i:j] for i, j in pairwise(starts.tolist())]
-                for sentences, starts in zip(block.sentences, block.starts, strict=True)
+                [text.sentences[i:j] for i, j in pairwise(text.documents.tolist())]
+                for text in block.text
             )
             for *ids, source, target, (i, j) in zip(
-                block.ids(0), block.ids(1), *sides, pairwise(cuts), strict=True
+                *block.ids, *sides, pairwise(cuts), strict=True
             ):
                 mode, own = next(modes), beads[i:j]
                 if mode == "monotone":
@@ -171,63 +208,10 @@ class SentenceAlignment:
         return beads[0] if len(beads) == 1 else beads
 
     def write(self, path: StrPath | None = None, *, format: str | None = None) -> None:
-        """Write tsv, csv, tmx, bitext or beads; by default as the extension says, or else tsv."""
-        format = output_format(path, format, FORMATS)
-        if format == "tmx":
-            write_tmx(map(_columns, self._blocks()), self._tags, path)
-            return
-        chunks = {
-            "tsv": self._table("\t", _text_cells),
-            "csv": self._table(",", lambda texts: as_cells(texts, ",")),
-            "bitext": self._bitext(),
-            "beads": self._bead_lines(),
-        }
-        with atomic_output(path) as stream:
-            stream.writelines(chunks[format])
+        """Write in a format of `interlign sentences`; by default as the extension says, or tsv."""
+        from interlign.sentences.writers import write
 
-    def _table(self, delimiter: str, cells: Callable[[list[str]], list[str]]) -> Iterator[str]:
-        yield delimiter.join(SentencePair._fields[:5]) + "\n"
-        for block in self._blocks():
-            ids = (block.for_each_span(as_cells(block.ids(side), delimiter)) for side in (0, 1))
-            texts = (cells(block.texts(side)) for side in (0, 1))
-            rows = zip(*ids, _score_cells(block), *texts, strict=True)
-            yield "\n".join([*map(delimiter.join, rows), ""])
-
-    def _bitext(self) -> Iterator[str]:
-        from interlign.sentences.tokens import bitext_lines
-
-        return bitext_lines((block.texts(0), block.texts(1)) for block in self._blocks())
-
-    def _bead_lines(self) -> Iterator[str]:
-        for pair in self.documents():
-            if len(self.modes) > 1:
-                yield "# " + "\t".join(_on_one_line([str(pair.source), str(pair.target)])) + "\n"
-            yield "".join(format_bead(*bead) + "\n" for bead in pair.beads)
-
-
-_SCORE_CELLS = [f"{thousandths / 1000:.3f}" for thousandths in range(1001)]
-_BREAKS = "\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
-
-
-def _score_cells(block: Block) -> list[str]:
-    thousandths = np.rint(block.spans["score"] * 1000).astype(int)
-    return list(map(_SCORE_CELLS.__getitem__, thousandths.tolist()))
-
-
-def _text_cells(texts: list[str]) -> list[str]:
-    # Trimmed text on one line needs quoting only if it starts with a quote.
-    return [as_cells([text])[0] if text[0] == '"' else text for text in _on_one_line(texts)]
-
-
-def _columns(block: Block) -> list[list[Any]]:
-    ids = (block.for_each_span(list(map(str, block.ids(side)))) for side in (0, 1))
-    return [*ids, _score_cells(block), block.texts(0), block.texts(1)]
-
-
-def _on_one_line(texts: list[str]) -> list[str]:
-    for mark in filter("".join(texts).__contains__, _BREAKS):
-        texts = [text.replace(mark, " ") for text in texts]
-    return texts
+        write(self, path, format)
 
 
 def _with_gaps(beads: list[Bead], sources: int, targets: int) -> list[Bead]:

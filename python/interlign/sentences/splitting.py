@@ -1,110 +1,116 @@
-"""Where sentences end, and the shape of each ending."""
+"""Where sentences end, and the shape of each. cpp/sentences/segment.cpp has the rules."""
 
-from collections.abc import Callable
-from operator import itemgetter
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from interlign.text.words import code_points
+from interlign._core import sentences as core
+from interlign._core.text import StringTable
+from interlign.ragged import Ragged
+from interlign.sentences import abbreviations as lists
+from interlign.sentences.unwrapping import unwrap
+from interlign.text.words import code_points, from_lines, to_lines
 
-# A shape is an ending, plus whether the next sentence starts in lower case, plus shortness.
-OPEN, STOP, QUESTION, EXCLAMATION, COLON, PAUSE = range(6)
-ENDINGS = 6
-CONTINUED, SHORT = ENDINGS, 2 * ENDINGS
-SHAPES = 4 * ENDINGS
-BLANK = 255
+# A shape is an ending plus flags; see Shape in cpp/sentences/segment.hpp.
+OPEN, STOP, QUESTION, EXCLAMATION, COLON, PAUSE, PHRASE, DOUBTFUL = range(ENDINGS := 8)
+BEFORE_LOWER_CASE, SHORT, ENDS_PARAGRAPH, CLOSES_QUOTE, BEFORE_QUOTE = 8, 16, 32, 64, 128
+SHAPES, BLANK = 256, 255
 
-_MARKS = {
-    STOP: ".。．｡…।॥۔։።។။",
-    QUESTION: "?？؟\u037e፧",
-    EXCLAMATION: "!！",
-    COLON: ":：",
-    PAUSE: ";；؛,，،、",
+# In the order of Glyph there, from 1. Later classes override earlier ones.
+_GLYPHS = {
+    "space": r"\s",
+    "line_break": r"\n-\r\x1c-\x1e\x85\u2028\u2029",
+    "mark": r"\p{M}\p{Cf}\u0f0b\u0f0c",
+    "digit": r"\p{Nd}",
+    "upper": r"\p{Lu}\p{Lt}",
+    "lower": r"\p{Ll}--\p{Georgian}",
+    "caseless": r"\p{Lo}\p{Lm}[\p{Georgian}&&\p{L}]",
+    "ideograph": r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\u30fc]&&\p{L}",
+    "phrasal": r"[\p{Thai}\p{Lao}]&&\p{L}",
+    "period": r".",
+    "ellipsis": "…",
+    "stop": "。．｡।॥۔։።፨។៕။༎᠃᱾᙮꓿꯫",
+    "question": r"?？؟\u037e፧⁇⁈",
+    "exclamation": "!！‼⁉",
+    "shad": "།༑༔",
+    "colon": ":：፦៖",
+    "pause": ";；؛,，،、፣፤၊",
+    "quote": "\"'＂",
+    "open_quote": "“‘„‚«‹「『",
+    "close_quote": "”’»›」』",
+    "open_bracket": r"(\[{（【《¿¡",
+    "close_bracket": r")\]}）】》",
+    "dash": r"\p{Pd}",
 }
-_ENDING_OF = np.zeros(0x10000, np.uint8)
-for _ending, _marks in _MARKS.items():
-    _ENDING_OF[code_points(_marks)] = _ending
-_CLOSERS = " \"'»«”“’›‹)]）」』"
-_SHORT_BYTES = 30
-
-_STOP = r"(?:(?<=\p{L}\p{Ll}{4} ?[.!?]|[।؟۔]) +(?=\p{Lu}|\p{Lo})|(?<=[。！？])(?=\p{L}))"
-_PLAIN_STOP = regex.compile(_STOP)
-_LONG_SENTENCE = 300
-# The splitter's time can grow with the square of a paragraph, so it gets stretches of long ones.
-_LONGEST_PARAGRAPH = 2000
-_STRETCH = regex.compile(rf".{{1,2000}}(?:$|{_STOP})|.{{1,2000}}\s|.{{1,2000}}")
-
-# The splitter's own rules for these compile a pattern for each sentence, a thousand times slower.
-_RULES_OF = {"ca": "es", "da": "nb"}
-
-_WRAP_WIDTHS = range(50, 133)
-_BREAK_IN_SENTENCE = regex.compile(r"\n(?<=[\p{L},] ?\n) *\p{Ll}")
-# Thai and Lao end a sentence with a space, and put none between words.
-_SPACE_AS_STOP = regex.compile(r" (?<=[\p{Thai}\p{Lao}]{20} )(?=[\p{Thai}\p{Lao}]{10})")
+# The ASCII that is typed for a stop after the letters of these scripts.
+_TYPED_STOPS = {
+    (0x370, 0x400): ";",  # Greek
+    (0x530, 0x590): ":",  # Armenian
+    (0x900, 0xB80): "|",  # Devanagari to Odia
+    (0x1200, 0x1380): ":",  # Ethiopic
+}
 
 
-def split_lines(text: str) -> list[str]:
-    """A sentence a line. A blank line keeps its number."""
-    return list(map(str.strip, text.removesuffix("\n").split("\n"))) if text else []
+class SegmentationRules(NamedTuple):
+    glyphs: NDArray[np.uint8]
+    typed_stops: NDArray[np.uint8]
+    words: StringTable
+    roles: NDArray[np.uint8]
+    ordinal_periods: bool
+
+
+class Segments(NamedTuple):
+    text: bytes
+    """A sentence a line."""
+    text_offsets: NDArray[np.int64]
+    """Where each document starts, then the end."""
+    shapes: Ragged
+    """By document."""
+
+
+def segment(texts: Sequence[str], language: str, presplit: bool) -> Segments:
+    """A line break ends a sentence, unless the text is wrapped. With `presplit` only it does."""
+    encoded = [(text if presplit else unwrap(text)).encode() for text in texts]
+    text, shapes, text_offsets, offsets = core.segment(encoded, _rules(language), presplit)
+    return Segments(text, text_offsets, Ragged(shapes, offsets))
 
 
 def split_sentences(text: str, language: str) -> list[str]:
-    """A line break ends a sentence, unless the text is wrapped at a fixed width."""
-    from sentencex import segment
-
-    lines = _unwrapped(text.splitlines())
-    if language in ("th", "lo"):
-        lines = _SPACE_AS_STOP.sub("\n", "\n".join(lines)).split("\n")
-    lines = _cut(lines, _LONGEST_PARAGRAPH, _STRETCH.findall)
-    sentences = list(
-        filter(None, map(str.strip, segment(_RULES_OF.get(language, language), "\n\n".join(lines))))
-    )
-    # The splitter keeps a quotation whole, even one that a stray mark seems to open.
-    return _cut(sentences, _LONG_SENTENCE, _PLAIN_STOP.split)
+    return from_lines(segment([text], language, False).text)
 
 
-def _cut(texts: list[str], limit: int, into_pieces: Callable[[str], list[str]]) -> list[str]:
-    if max(map(len, texts), default=0) <= limit:
-        return texts
-    return [
-        piece for text in texts for piece in (into_pieces(text) if len(text) > limit else [text])
-    ]
+@cache
+def _glyphs() -> NDArray[np.uint8]:
+    plane = np.arange(0x10000, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    glyphs = np.zeros(len(plane) + 1, np.uint8)
+    for glyph, members in enumerate(_GLYPHS.values(), 1):
+        if "\\" not in members:
+            glyphs[code_points(members)] = glyph
+            continue
+        for run in regex.finditer(f"(?V1)[{members}]+", plane):
+            glyphs[run.start() : run.end()] = glyph
+    return glyphs
 
 
-def _unwrapped(lines: list[str]) -> list[str]:
-    # A few overlong lines, such as addresses, stay whole in wrapped text too.
-    width = sorted(map(len, lines))[len(lines) * 19 // 20] if lines else 0
-    if width not in _WRAP_WIDTHS:
-        return lines
-    full = [len(line) > 0.7 * width for line in lines]
-    if 3 * len(_BREAK_IN_SENTENCE.findall("\n".join(lines))) < sum(full):
-        return lines
-    # A line was wrapped if the next word would not have fitted on it.
-    pieces = []
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        word = following.split(maxsplit=1)[:1]
-        wrapped = word and line.strip() and len(line) + len(word[0]) >= 0.85 * width
-        pieces.append(line.strip() + (" " if wrapped else "\n"))
-    return "".join(pieces).split("\n")
-
-
-def shapes_of(sentences: list[str], sizes: NDArray[np.int64]) -> NDArray[np.uint8]:
-    """The shape of each sentence but for CONTINUED, which here marks its own lower-case start."""
-    last = code_points("".join([s.rstrip(_CLOSERS)[-1:] or " " for s in sentences]))
-    lower = np.fromiter(map(str.islower, map(itemgetter(slice(1)), sentences)), bool, len(sizes))
-    shapes = (
-        _ENDING_OF[np.minimum(last, 0xFFFF)] + CONTINUED * lower + SHORT * (sizes < _SHORT_BYTES)
-    )
-    return np.where(sizes > 0, shapes, BLANK).astype(np.uint8)
-
-
-def with_continuations(
-    shapes: NDArray[np.uint8], documents: NDArray[np.int64]
-) -> NDArray[np.uint8]:
-    """Move each mark of a lower-case start to the sentence before, in the same document."""
-    lower = shapes // CONTINUED % 2
-    following = np.append(lower, np.uint8(0))
-    following[documents] = 0
-    return (shapes - CONTINUED * lower + CONTINUED * following[1:]).astype(np.uint8)
+@cache
+def _rules(language: str) -> SegmentationRules:
+    language = lists.SHARED_LISTS.get(language, language)
+    roles: dict[str, int] = dict.fromkeys(lists.CONTINUERS.split(), 16)
+    # In the order of the bits of WordRole.
+    tables = lists.TITLES, lists.ABBREVIATIONS, lists.BEFORE_NUMBERS, lists.STARTERS
+    for bit, table in enumerate(tables):
+        for word in f"{table.get('', '')} {table.get(language, '')}".split():
+            for form in {word, word[0].upper() + word[1:] if len(word) > 1 or bit == 2 else word}:
+                roles[form] = roles.get(form, 0) | 1 << bit
+    words = StringTable()
+    words.add(to_lines(roles))
+    typed_stops = np.zeros(0x2000 // 16, np.uint8)
+    for (first, end), mark in _TYPED_STOPS.items():
+        typed_stops[first // 16 : end // 16] = ord(mark)
+    ordinals = language in lists.ORDINAL_PERIODS.split()
+    bits = np.array(list(roles.values()), np.uint8)
+    return SegmentationRules(_glyphs(), typed_stops, words, bits, ordinals)

@@ -1,11 +1,7 @@
 """Translation memories in TMX 1.4."""
 
-import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
-from hashlib import blake2b
-from itertools import compress
+from collections.abc import Iterable, Sequence
 
 from interlign import __version__
 from interlign.io.files import StrPath, atomic_output
@@ -32,18 +28,16 @@ _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
 # XML 1.0 cannot hold these, even escaped.
 _ESCAPES |= {chr(c): " " for c in (*range(32), 0xFFFE, 0xFFFF) if chr(c) not in "\t\n\r"}
 
-_log = logging.getLogger("interlign")
-
 
 def write_tmx(
     blocks: Iterable[Sequence[list[str]]], languages: Sequence[str], path: StrPath | None
 ) -> None:
     """Each block has five columns: source id, target id, score, source text and target text."""
-    source, target = map(_language_tag, languages)
+    source, target = map(language_tag, languages)
     frame = _UNIT.format(source=source, target=target).split("\0")
     with atomic_output(path) as stream:
         stream.write(_HEADER.format(version=__version__, source=source))
-        for columns in _without_repeats(blocks):
+        for columns in blocks:
             pieces = [piece for part in frame for piece in (part, "")][:-1] * len(columns[0])
             for number, column in enumerate(columns):
                 pieces[2 * number + 1 :: 2 * len(frame) - 1] = _escaped(column)
@@ -51,29 +45,10 @@ def write_tmx(
         stream.write("</body>\n</tmx>\n")
 
 
-def _language_tag(name: str) -> str:
+def language_tag(name: str) -> str:
     """`en` for `English`, and `en-US` for `en_US`."""
     tag = " ".join([language_code(name), *re.split("[-_]", name)[1:]])
     return "-".join(re.findall("[A-Za-z0-9]+", tag)) or "und"
-
-
-def _without_repeats(blocks: Iterable[Sequence[list[str]]]) -> Iterator[list[list[str]]]:
-    """The first unit of those with the same two texts."""
-    import sqlite3
-
-    units = repeats = 0
-    # A database without a name moves to a temporary file as it grows, so memory stays bounded.
-    with closing(sqlite3.connect("")) as seen:
-        run = seen.cursor().execute
-        run("CREATE TABLE units (digest BLOB PRIMARY KEY) WITHOUT ROWID")
-        for columns in blocks:
-            texts = map("\n".join, zip(*columns[3:], strict=True))
-            digests = (blake2b(text.encode(), digest_size=12).digest() for text in texts)
-            new = [run("INSERT OR IGNORE INTO units VALUES (?)", [d]).rowcount for d in digests]
-            units, repeats = units + new.count(1), repeats + new.count(0)
-            yield [list(compress(column, new)) for column in columns]
-    if repeats:
-        _log.info(f"the TMX has {units:,} units, without {repeats:,} repeats")
 
 
 def _escaped(texts: list[str]) -> list[str]:

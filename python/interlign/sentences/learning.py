@@ -1,0 +1,152 @@
+"""Self-training: a run's own alignment gives its translations, lengths, merges and gaps."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from interlign._core import sentences as core
+from interlign.lexicon.priors import Matrix
+from interlign.nn import Weights
+from interlign.ragged import Ragged
+from interlign.sentences import rates
+from interlign.sentences.config import SentenceConfig
+from interlign.sentences.features import Featuriser, SentenceBatch
+from interlign.sentences.model import COMPARABLE, Beads, SentenceModel, SideModel
+from interlign.sentences.priors import LinkTable
+
+# With nearly all of a sample paired, or most of a large one, another round has little to find.
+_NEARLY_ALL, _MOST, _MANY_BEADS = 0.95, 0.85, 1000
+_TRIAL_DOCUMENTS = 20
+_LEAST_PROBABILITY = 0.002  # A weaker link is not worth its time.
+
+
+class Learner:
+    def __init__(
+        self,
+        sides: Sequence[Featuriser],
+        tables: Sequence[LinkTable],
+        sample: Sequence[SentenceBatch],
+        weights: Weights,
+        config: SentenceConfig,
+        threads: int,
+    ) -> None:
+        self._sides, self._sample, self._config, self._threads = sides, sample, config, threads
+        self._network = weights.networks["comparable"]
+        self._priors = [
+            t.probabilities(weights.networks["links"], config.surest_link) for t in tables
+        ]
+        self._frequencies = list(map(_frequencies, sides, sample))
+
+    def learn(self, mode: str) -> SentenceModel:
+        """Align the sample by the priors, learn from its confident beads, and repeat."""
+        config, sample = self._config, self._sample
+        # A trial on the first documents chooses the start, and seeks a path in every one of them.
+        few = [
+            replace(batch, documents=batch.documents[: _TRIAL_DOCUMENTS + 1]) for batch in sample
+        ]
+        self._config = replace(config, least_anchored=0)
+        starts = [
+            (ratio, self.estimate(Beads.none(), ratio)) for ratio in rates.first_ratios(sample)
+        ]
+        trials = [start.align(few, mode, self._threads) for _, start in starts]
+        best = max(range(len(starts)), key=lambda k: trials[k].log_ratio)
+        (ratio, model), trial = starts[best], trials[best]
+        if np.sum(trial.kinds == COMPARABLE) > _TRIAL_DOCUMENTS / 2:
+            self._config = replace(config, first_optimism=0)
+            model = self.estimate(Beads.none(), ratio)
+        done = trial if len(few[0].documents) == len(sample[0].documents) else None
+        most = np.minimum(*(np.diff(batch.documents) for batch in sample)).sum()
+        for _ in range(config.rounds):
+            beads, done = done or model.align(sample, mode, self._threads), None
+            model = self.estimate(beads, ratio)
+            found = self._confident(beads).sum()
+            if found == 0 or found >= min(_NEARLY_ALL * most, max(_MOST * most, _MANY_BEADS)):
+                break
+        return model
+
+    def estimate(self, beads: Beads, first_ratio: float) -> SentenceModel:
+        """The M step. Without any aligned document it gives the first model."""
+        config, sample = self._config, self._sample
+        sure, in_order = beads.select(self._confident(beads)), beads.select(beads.in_order)
+        priors = [
+            p * np.float32(1 if len(beads.kinds) else config.first_trust) for p in self._priors
+        ]
+        translations = _translations(
+            sample, sure, priors, self._frequencies, config.term_prior_beads, self._threads
+        )
+        for table in translations:
+            table.data[table.data < _LEAST_PROBABILITY] = 0
+            table.eliminate_zeros()
+        sides = [
+            SideModel(
+                _for_kernel(translations[1 - side].T.tocsr()),
+                1 - translations[side].sum(axis=1),
+                self._frequencies[side],
+                self._sides[side].is_number,
+                *rates.shape_weights(sample[side], in_order, side, config),
+            )
+            for side in (0, 1)
+        ]
+        ratio, spread = rates.length_model(sample, sure, first_ratio, config)
+        return SentenceModel(
+            sides,
+            rates.size_weights(sample, in_order, ratio, config),
+            *rates.boundary_weights(sample, sure, config),
+            rates.gap_models(sample, in_order, config),
+            ratio,
+            spread,
+            self._network,
+            config,
+        )
+
+    def _confident(self, beads: Beads) -> NDArray[np.bool_]:
+        least = np.where(beads.in_order, self._config.confident, self._config.confident_unordered)
+        return beads.scores >= least
+
+
+def _for_kernel(matrix: Matrix) -> Matrix:
+    """With the index types that the kernel reads, so that no call copies them."""
+    matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int64)  # type: ignore[assignment]
+    return matrix
+
+
+def _frequencies(side: Featuriser, sample: SentenceBatch) -> NDArray[np.float32]:
+    counts = np.bincount(sample.terms.ids, minlength=len(side.terms))
+    return np.asarray(np.maximum(counts, 1) / (counts.sum() + 1000), np.float32)
+
+
+def _translations(
+    sample: Sequence[SentenceBatch],
+    beads: Beads,
+    priors: Sequence[Matrix],
+    frequencies: Sequence[NDArray[np.float32]],
+    prior_beads: float,
+    threads: int,
+) -> list[Matrix]:
+    if not len(beads.scores):
+        return list(priors)
+    bags = []
+    for batch, starts, sizes, prior in zip(sample, beads.starts, beads.sizes, priors, strict=True):
+        spans = np.column_stack([batch.terms.offsets[starts], batch.terms.offsets[starts + sizes]])
+        terms = Ragged(batch.terms.ids, spans.ravel()).select(2 * np.arange(len(starts)))
+        ones = np.ones(len(terms.ids), bool)
+        bag = sparse.csr_array((ones, terms.ids, terms.offsets), shape=(len(terms), prior.shape[0]))
+        bag.sum_duplicates()
+        bags.append(bag)
+    # A sentence pair that recurs, such as a footer, would prove that all its words go together.
+    keys = sum(bag @ np.sqrt(np.arange(bag.shape[1]) + np.pi * k) for k, bag in enumerate(bags, 1))
+    distinct = np.sort(np.unique(keys, return_index=True)[1])
+    bags = [bag[distinct] for bag in bags]
+
+    learned = []
+    for side, prior in enumerate(priors):
+        own, other = bags[side].tocsc(), bags[1 - side]
+        holders, terms = (Ragged(m.indices, m.indptr.astype(np.int64)) for m in (own, other))
+        rows = core.learn_translations(
+            holders, terms, prior, frequencies[1 - side], prior_beads, threads
+        )
+        learned.append(sparse.csr_array(rows, shape=prior.shape))
+    return learned
