@@ -7,9 +7,33 @@ from interlign.lexicon.table import TableConfig
 
 
 @dataclass(frozen=True)
+class CascadeConfig:
+    """See retrieve/cascade.py. A query's margin is its best search score over its last."""
+
+    candidates: int = 4
+    sample: int = 8000
+    doubtful_margin: float = 1.35
+    label_margin: float = 1.45
+    clear_margin: float = 1.65
+    least_pairs: int = 100
+    most_between: float = 0.08
+    """Margins form two clusters if least_pairs + those from label_margin to clear_margin are under
+    this share of the clear ones."""
+    search_shares: tuple[float, ...] = (0.4, 1, 2)
+    """The share of the usual postings that each pass reads."""
+    least_yield: float = 0.003
+    """A further pass must be expected to add this share of pairs."""
+    selection_penalty: float = 4.0
+    """Taken from the log odds of a graph that holds only the hits that stood out."""
+    frozen_score: float = 0.9998
+    """Stricter than in other rounds, as fewer competitors were seen."""
+
+
+@dataclass(frozen=True)
 class AutoConfig:
     bags: BagConfig = BagConfig()
     table: TableConfig = TableConfig()
+    cascade: CascadeConfig = CascadeConfig()
     stems: bool = True
 
     boilerplate_words: int = 20
@@ -57,6 +81,6 @@ class AutoConfig:
     most_pseudo_labels: int = 2500
     pseudo_label_weight: float = 0.35
     """The best unlikely pairs count this much: documents on one topic share translations too."""
-    most_learning_pairs: int = 100_000
+    most_learning_pairs: int = 40_000
     most_learning_work: float = 4e8
     """A bound on the sum over pairs of the product of their sizes."""

@@ -37,6 +37,8 @@ class Round:
     memory: dict[str, Any]
     """What a stage keeps for later rounds, under its own key."""
     learned_pairs: float
+    search_share: float = 1.0
+    """Of the postings that a query may usually read."""
 
     @property
     def pool_sizes(self) -> tuple[int, int]:
@@ -44,8 +46,7 @@ class Round:
 
     @cached_property
     def shards(self) -> list[list[DocIds]]:
-        sizes = (int(np.clip(len(pool) // 64, 320, 4096)) for pool in self.pools)
-        return [np.split(p, range(n, len(p), n)) for p, n in zip(self.pools, sizes, strict=True)]
+        return list(map(split_shards, self.pools))
 
     def map(
         self,
@@ -54,22 +55,24 @@ class Round:
         items: Iterable[Any],
         *more: Any,
         part: tuple[int, int] = (0, 1),
+        shards: list[DocIds] | None = None,
     ) -> Iterator[Any]:
         """task(item, source bags, target bags, *more) from one side; an item a shard.
 
         A task may read only its shard's source bags. `part` numbers one pass of several.
         """
         source, target = self.prepared.bags[side], self.prepared.bags[1 - side]
+        shards = shards or self.shards[side]
         name = f"{self.name} {self.count} {task.__name__} {side} {part[0]}"
         if self.runner.cluster and is_paged(source.bags.indices):
             # Workers hold one side's bags, and get the other's a shard at a time.
-            parts = ((shard, source.bags.select(shard)) for shard in self.shards[side])
+            parts = ((shard, source.bags.select(shard)) for shard in shards)
             task, items = partial(_with_shard, task), zip(items, parts, strict=True)
             shared = replace(source, bags=source.bags.select(self.pools[side][:0])), target, *more
         else:
             shared = source, target, *more
         results = self.runner.map(task, items, shared, name)
-        for shard, result in zip(self.shards[side], results, strict=True):
+        for shard, result in zip(shards, results, strict=True):
             yield result
             self.advance(len(shard) / part[1])
             source.release()
@@ -81,6 +84,11 @@ class Round:
         for position, pool in zip(positions, self.pools, strict=True):
             position[pool] = np.arange(len(pool))
         return positions[0][edges.rows], positions[1][edges.cols]
+
+
+def split_shards(documents: DocIds) -> list[DocIds]:
+    size = int(np.clip(len(documents) // 64, 320, 4096))
+    return np.split(documents, range(size, len(documents), size))
 
 
 def _with_shard(

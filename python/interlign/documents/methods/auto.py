@@ -19,9 +19,10 @@ from interlign.documents.model import DocumentModel
 from interlign.documents.model_fitting import fit_auto_model, fit_dictionary
 from interlign.documents.prepare import Prepared
 from interlign.documents.retrieve import retrieve
+from interlign.documents.retrieve.cascade import bounded, cascade_candidates, pilot_labels
 from interlign.documents.retrieve.lexical import lexical_candidates
 from interlign.documents.rounds import Evidence, Retriever, Round
-from interlign.execution.progress import stage
+from interlign.execution.progress import Advance, stage
 from interlign.execution.runner import Runner
 from interlign.options.align import MatchOptions
 
@@ -64,6 +65,7 @@ class _Rounds:
         self._adapted, self._learns = adapted, config.learns and adapted is None
         self._memory: dict[str, Any] = {text.MODEL_STATS: adapted and adapted.stats}
         self._sizes = len(prepared.bags[0]), len(prepared.bags[1])
+        self._priors = prepared.priors
         self.tables = adapted.applied_to(prepared.priors) if adapted else prepared.priors
 
     @property
@@ -74,8 +76,14 @@ class _Rounds:
         """The matching with the most right pairs to expect; scores are probabilities."""
         self._runner.identify(self._inputs())
         config, frozen, pairs = self._config, Edges.none(), Edges.none()
-        learned_from, searched = 0, math.inf
-        for number in range(1, config.rounds + 1):
+        learned_from, searched, first = 0, math.inf, 1
+        if self._suits_cascade():
+            pairs, is_final = self._cascade()
+            if is_final:
+                return pairs
+            frozen = pairs[pairs.scores >= config.cascade.frozen_score]
+            searched, first = sum(self._sizes), 2
+        for number in range(first, config.rounds + 1):
             pools = frozen.others(*self._sizes)
             # Any first pairs are worth learning from, however few are sure.
             sure = int(np.count_nonzero(pairs.scores > config.sure_score)) + (len(pairs) > 0)
@@ -88,10 +96,7 @@ class _Rounds:
             if large and number > 2 and doubt < config.least_doubt * pairs.scores.sum():
                 break
             if grown:
-                labels = with_pseudo_labels(pairs, min(self._sizes), config)
-                self._adapted, self.tables = learn(
-                    self._prepared.priors, labels, self.stats, config, self._runner.threads
-                )
+                self._learn(with_pseudo_labels(pairs, min(self._sizes), config))
                 learned_from = sure
             count = config.large_pool_candidates if large else config.candidates
             fresh = self._round(f"Round {number}", pools, count)[1]
@@ -105,20 +110,60 @@ class _Rounds:
         pools = Edges.none().others(*self._sizes)
         return self._round("Ranking", pools, max(count, self._config.candidates))[0]
 
+    def _suits_cascade(self) -> bool:
+        """Other evidence may overrule the text, or pair documents that their text would not."""
+        choices = [
+            (ends - begins).sum() / max(len(ends), 1) for begins, ends in self._prepared.ranges
+        ]
+        return bool(min(choices) > self._config.large_pool) and self._method == AutoMethod()
+
+    def _cascade(self) -> tuple[Edges, bool]:
+        """The first round of large pools, and whether it leaves nothing for another."""
+        config, pools = self._config.cascade, Edges.none().others(*self._sizes)
+        if self._learns:
+            self.tables = self._priors = bounded(self._priors[0]), bounded(self._priors[1])
+            with stage("Pilot") as advance:
+                labels = pilot_labels(self._start("Pilot", pools, config.candidates, advance))
+            self._learn(labels)
+        with stage("Round 1", 2 * sum(self._sizes)) as advance:
+            state = self._start("Round 1", pools, config.candidates, advance)
+            edges, trusted = cascade_candidates(state)
+            pairs = self._judge(state, edges)[1]
+        if trusted is None:
+            return pairs, False
+        # Targets that did not search lack competitors, which flatters them and skews the stats.
+        self._memory.pop(text.STATS)
+        keys = (e.rows.astype(np.int64) << 32 | e.cols for e in (pairs, trusted))
+        pairs = pairs[np.isin(*keys)]
+        pairs.scores /= pairs.scores + (1 - pairs.scores) * math.exp(config.selection_penalty)
+        return pairs, True
+
+    def _learn(self, labels: Edges) -> None:
+        self._adapted, self.tables = learn(
+            self._priors, labels, self.stats, self._config, self._runner.threads
+        )
+
     def _round(self, name: str, pools: tuple[DocIds, DocIds], count: int) -> tuple[Edges, Edges]:
-        """All candidates among the pools, and the matching of them."""
-        learned = self._adapted.pairs if self._adapted else 0
         with stage(name, 2 * sum(map(len, pools))) as advance:
-            state = Round(
-                name, self._prepared, self.tables, pools, count, self._config, self._runner,
-                advance, self._memory, learned,
-            )  # fmt: skip
-            edges = retrieve(state, self._method.retrievers)
-            if not len(edges):
-                return Edges.none(), Edges.none()
-            for evidence in self._method.evidence:
-                edges.scores += evidence(state, edges)
-            return decode(state, edges)
+            state = self._start(name, pools, count, advance)
+            return self._judge(state, retrieve(state, self._method.retrievers))
+
+    def _start(
+        self, name: str, pools: tuple[DocIds, DocIds], count: int, advance: Advance
+    ) -> Round:
+        learned = self._adapted.pairs if self._adapted else 0
+        return Round(
+            name, self._prepared, self.tables, pools, count, self._config, self._runner,
+            advance, self._memory, learned,
+        )  # fmt: skip
+
+    def _judge(self, state: Round, edges: Edges) -> tuple[Edges, Edges]:
+        """The candidates with their probabilities, and the matching among them."""
+        if not len(edges):
+            return Edges.none(), Edges.none()
+        for evidence in self._method.evidence:
+            edges.scores += evidence(state, edges)
+        return decode(state, edges)
 
     def _inputs(self) -> Iterator[Any]:
         """All that decides the result."""

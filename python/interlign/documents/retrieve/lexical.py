@@ -2,68 +2,107 @@
 
 import threading
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from interlign._core import documents as core
 from interlign._core import search
 from interlign.documents.config import AutoConfig
 from interlign.documents.edges import DocIds, Edges
 from interlign.documents.prepare.dedup import CandidateRange
-from interlign.documents.rounds import Round
-from interlign.execution.runner import Arrays
+from interlign.documents.rounds import Round, split_shards
 from interlign.lexicon.bags import TermBags
 from interlign.lexicon.table import Parameters
+
+Floats = NDArray[np.float32]
 
 INDEX_DOCUMENTS = 600_000
 """A larger pool is indexed in parts, of which a process holds one at a time."""
 
 
+@dataclass
+class Hits:
+    """What the queries of one side found."""
+
+    side: int
+    queries: DocIds
+    found: DocIds
+    """Query by query, best first."""
+    counts: NDArray[np.intp]
+    margins: Floats
+    """The best score over the last; 0 where the hits are too few to tell."""
+    coverage: Floats
+    """The best score over what a partner of the query's size is expected to score."""
+
+    def ends(self, chosen: NDArray[np.bool_] | None = None) -> tuple[DocIds, DocIds]:
+        """The rows and columns of all hits, or of those that are chosen."""
+        kept = slice(None) if chosen is None else chosen
+        ends = self.queries.repeat(self.counts)[kept], self.found[kept]
+        return ends[self.side], ends[1 - self.side]
+
+    def best(self, queries: NDArray[np.bool_]) -> Edges:
+        """The first hit of each chosen query, scored 1."""
+        firsts = np.zeros(len(self.found), bool)
+        firsts[(np.cumsum(self.counts) - self.counts)[queries & (self.counts > 0)]] = True
+        return Edges(*self.ends(firsts), np.ones(np.count_nonzero(firsts)))
+
+
 class _Search:
     """One direction's search in one part of the pool. Each process builds the index once."""
 
-    def __init__(
-        self, pool: DocIds, ranges: CandidateRange, count: int, effort: tuple[int, int]
-    ) -> None:
-        self.pool, self.ranges, self.count, self.effort = pool, ranges, count, effort
+    def __init__(self, pool: DocIds, ranges: CandidateRange) -> None:
+        self.pool, self.ranges = pool, ranges
         self._index: search.Index | None = None
         self._building = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Search, (self.pool, self.ranges, self.count, self.effort)
+        return _Search, (self.pool, self.ranges)
 
     def index(self, target: TermBags, threads: int) -> search.Index:
         with self._building:
             if self._index is None:
                 scales = np.zeros(len(target), np.float32)
-                scales[self.pool] = (target.sizes[self.pool, 0] + 0.5) ** -0.5
+                scales[self.pool] = _length_norm(target, self.pool)
                 self._index = search.Index(target.bags, scales, threads)
             return self._index
 
 
+def _length_norm(bags: TermBags, documents: DocIds) -> Floats:
+    return np.asarray((bags.sizes[documents, 0] + 0.5) ** -0.5)
+
+
 def lexical_candidates(state: Round) -> Iterator[tuple[DocIds, DocIds]]:
-    for side in (0, 1):
-        pool, count, table = state.pools[1 - side], state.count, state.tables[side].parameters
-        parts = len(pool) // INDEX_DOCUMENTS + 1
-        shortlist, postings = search_effort(count, len(pool), state.config)
-        effort = count + (shortlist - count) // parts, postings // parts
-        best: list[Edges] = []
-        for number, part in enumerate(np.array_split(pool, parts)):
-            where = _Search(part, state.prepared.ranges[side], count, effort)
-            items = ((shard, state.runner.threads) for shard in state.shards[side])
-            results = state.map(find, side, items, table, where, part=(number, parts))
-            found = (Edges(*arrays) for arrays in results)
-            best = (
-                [_top(a + b, count) for b, a in zip(found, best, strict=True)] if best else [*found]
-            )
-        del where
-        yield from ((edges.rows, edges.cols)[:: -1 if side else 1] for edges in best)
+    sides = [side for side in (0, 1) if state.pool_sizes[side] <= 4 * state.pool_sizes[1 - side]]
+    # Most of a far larger pool has no partner, so only the smaller one searches, for twice as many.
+    state = replace(state, count=2 * state.count // len(sides))
+    for side in sides:
+        yield search_from(state, side, state.pools[side]).ends()
 
 
-def _top(edges: Edges, count: int) -> Edges:
-    return edges[edges.ranks() <= count]
+def search_from(state: Round, side: int, queries: DocIds) -> Hits:
+    """The best `state.count` of the other side's pool for each query."""
+    pool, count, table = state.pools[1 - side], state.count, state.tables[side].parameters
+    parts, shards = len(pool) // INDEX_DOCUMENTS + 1, split_shards(queries)
+    shortlist, postings = search_effort(count, len(pool), state.config)
+    effort = count, count + (shortlist - count) // parts, int(state.search_share * postings / parts)
+    found, scores = np.empty((len(queries), 0), np.int32), np.empty((len(queries), 0), np.float32)
+    for number, part in enumerate(np.array_split(pool, parts)):
+        items = ((shard, effort, state.runner.threads) for shard in shards)
+        where = _Search(part, state.prepared.ranges[side])
+        results = state.map(find, side, items, table, where, part=(number, parts), shards=shards)
+        more, their_scores, expected = map(np.concatenate, zip(*results, strict=True))
+        del where, results
+        found, scores = np.hstack([found, more]), np.hstack([scores, their_scores])
+        if number:
+            best = np.argsort(-scores, kind="stable")[:, :count]
+            found, scores = (np.take_along_axis(a, best, 1) for a in (found, scores))
+    counts, best = np.count_nonzero(found >= 0, axis=1), scores[:, 0].clip(0)
+    margins = best / (scores[:, -1].clip(0) + 1e-6) * (counts == count)
+    return Hits(side, queries, found[found >= 0], counts, margins, best / (expected + 1e-6))
 
 
 def search_effort(count: int, documents: int, config: AutoConfig = AutoConfig()) -> tuple[int, int]:
@@ -72,13 +111,26 @@ def search_effort(count: int, documents: int, config: AutoConfig = AutoConfig())
 
 
 def find(
-    item: tuple[DocIds, int], source: TermBags, target: TermBags, table: Parameters, where: _Search
-) -> Arrays:
-    """The two ends and the scores of the edges from a shard of documents to their candidates."""
-    documents, threads = item
-    data, terms, offsets = core.make_queries(table.between(source, target), documents)
-    queries = SimpleNamespace(data=data, indices=terms, indptr=offsets, shape=target.bags.shape)
+    item: tuple[DocIds, tuple[int, int, int], int],
+    source: TermBags,
+    target: TermBags,
+    table: Parameters,
+    where: _Search,
+) -> tuple[DocIds, Floats, Floats]:
+    """For each query of a shard: its hits and their scores, padded with -1; a partner's score."""
+    documents, effort, threads = item
+    data, terms, starts = core.make_queries(table.between(source, target), documents)
+    queries = SimpleNamespace(data=data, indices=terms, indptr=starts, shape=target.bags.shape)
     begins, ends = (bound[documents] for bound in where.ranges)
     index = where.index(target, threads)
-    scores, found, offsets = index.search(queries, begins, ends, where.count, *where.effort, 1)
-    return np.repeat(documents, np.diff(offsets)), found, scores
+    scores, found, offsets = index.search(queries, begins, ends, *effort, threads=1)
+
+    filled = np.arange(effort[0]) < np.diff(offsets)[:, None]
+    all_found, all_scores = (
+        np.full(filled.shape, -1, np.int32),
+        np.full(filled.shape, -1, np.float32),
+    )
+    all_found[filled], all_scores[filled] = found, scores
+    gains = np.append(data["weight"] * data["probability"], np.float32(0))
+    expected = np.add.reduceat(gains, starts[:-1]) * _length_norm(source, documents)
+    return all_found, all_scores, expected

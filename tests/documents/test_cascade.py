@@ -1,0 +1,67 @@
+"""The first round of large pools, on pools that are only called large."""
+
+import numpy as np
+import pytest
+
+import interlign
+from interlign.documents.config import AutoConfig, CascadeConfig
+from interlign.documents.methods import auto
+
+CONFIG = AutoConfig(large_pool=100, cascade=CascadeConfig(sample=200, least_pairs=5))
+
+
+def collections(pairs, singles, shared, twins=0, words=600):
+    """Partners share so many of their 40 words; `twins` pairs differ from the first in a few."""
+    rng = np.random.default_rng(0)
+    words = ["".join(letters) for letters in rng.choice(list("bcdfgklmnprst"), (words, 7))]
+    drafts = rng.integers(0, len(words), (2, pairs + singles, 40))
+    drafts[0, 1:twins, 5:] = drafts[0, 0, 5:]
+    drafts[1, :pairs, :shared] = drafts[0, :pairs, :shared]
+    foreign = [word.translate(str.maketrans("bcdfgklmnprst", "aeiouyhjqvwxz")) for word in words]
+    source, target = (
+        {int(n): " ".join(vocabulary[k] for k in side[n]) for n in rng.permutation(len(side))}
+        for side, vocabulary in zip(drafts, (words, foreign), strict=True)
+    )
+    return source, target, list(zip(words, foreign, strict=True))
+
+
+@pytest.fixture
+def rounds(monkeypatch):
+    """How many candidates each round compared."""
+    sizes, decode = [], auto.decode
+
+    def counting(state, edges):
+        sizes.append(len(edges))
+        return decode(state, edges)
+
+    monkeypatch.setattr(auto, "decode", counting)
+    return sizes
+
+
+def right_and_wrong(inputs, pairs, config=CONFIG, **options):
+    found = interlign.align(*inputs, no_lexicon=True, config=config, **options).pairs
+    right = sum(a == b and int(a) < pairs for a, b in zip(found.source, found.target, strict=True))
+    return right, len(found) - right
+
+
+@pytest.mark.parametrize("twins", [0, 12])
+def test_documents_that_plainly_have_no_partner_are_not_compared(rounds, twins):
+    assert right_and_wrong(collections(400, 400, 36, twins), 400) == (400, 0)
+    assert len(rounds) == 1
+    assert rounds[0] < 4 * 800
+
+
+def test_weak_pairs_get_the_ordinary_rounds(rounds):
+    inputs = collections(400, 100, 3, words=6000)
+    right, wrong = right_and_wrong(inputs, 400)
+    assert rounds[0] > 4 * 500
+    usual = right_and_wrong(inputs, 400, AutoConfig())
+    assert right - wrong >= usual[0] - usual[1] - 20 > 100
+
+
+def test_the_cascade_does_not_depend_on_the_threads():
+    inputs = collections(400, 400, 30)
+    one, three = (
+        interlign.align(*inputs, no_lexicon=True, config=CONFIG, threads=n).pairs for n in (1, 3)
+    )
+    assert list(one) == list(three)
