@@ -13,7 +13,7 @@ from interlign.documents.config import AutoConfig
 from interlign.documents.edges import DocIds, Edges
 from interlign.documents.prepare import Prepared
 from interlign.execution.progress import Advance
-from interlign.execution.runner import Runner
+from interlign.execution.runner import Runner, fingerprint
 from interlign.lexicon.bags import TermBags
 from interlign.lexicon.table import TranslationTable
 from interlign.ragged import Ragged
@@ -64,6 +64,11 @@ class Round:
         source, target = self.prepared.bags[side], self.prepared.bags[1 - side]
         shards = shards or self.shards[side]
         name = f"{self.name} {self.count} {task.__name__} {side} {part[0]}"
+        if self.runner.folder:
+            # Any evidence may have shaped this round, so its state is part of what is kept.
+            items, table = list(items), self.tables[side]
+            state = self.pools, items, table.probabilities.data, table.partners
+            name += f" {fingerprint(_arrays(state))[:12]}"
         if self.runner.cluster and is_paged(source.bags.indices):
             # Workers hold one side's bags, and get the other's a shard at a time.
             parts = ((shard, source.bags.select(shard)) for shard in shards)
@@ -89,6 +94,16 @@ class Round:
 def split_shards(documents: DocIds) -> list[DocIds]:
     size = int(np.clip(len(documents) // 64, 320, 4096))
     return np.split(documents, range(size, len(documents), size))
+
+
+def _arrays(value: Any) -> Iterator[NDArray[Any]]:
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, Ragged):
+        yield from (value.ids, value.offsets)
+    elif isinstance(value, tuple | list):
+        for part in value:
+            yield from _arrays(part)
 
 
 def _with_shard(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from copy import copy
 from functools import partial
-from itertools import count, tee
+from itertools import chain, count, tee
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -86,14 +86,8 @@ class Runner:
         """Begin a job: give all that its named stages depend on. Only a work folder reads it."""
         if self.folder is None:
             return
-        digest = hashlib.sha256(
-            f"{__version__} {np.__version__} {_core.runtime.best_isa()}".encode()
-        )
-        for value in inputs:
-            array = np.asarray(value.encode("unicode_escape") if isinstance(value, str) else value)
-            digest.update(repr((array.dtype.str, array.shape)).encode())
-            digest.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
-        name = f"job-{digest.hexdigest()[:24]}"
+        program = f"{__version__} {np.__version__} {_core.runtime.best_isa()}"
+        name = f"job-{fingerprint(chain([program], inputs))}"
         self._job = self.folder / name
         self._job.make_folder()
         if name in self._earlier:
@@ -138,6 +132,15 @@ class Runner:
             found or save_shards(shards, place)
             for shards, (place, found) in zip(made, behind, strict=False)
         )
+
+
+def fingerprint(inputs: Iterable[NDArray[Any] | bytes | str]) -> str:
+    digest = hashlib.sha256()
+    for value in inputs:
+        array = np.asarray(value.encode("unicode_escape") if isinstance(value, str) else value)
+        digest.update(repr((array.dtype.str, array.shape)).encode())
+        digest.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+    return digest.hexdigest()[:24]
 
 
 def _stamps(files: list[str]) -> list[tuple[int, int]]:

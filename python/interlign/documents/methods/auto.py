@@ -175,5 +175,6 @@ class _Rounds:
             for matrix in (side.bags, table.probabilities):
                 yield from (matrix.data, matrix.indices, matrix.indptr)
             yield from (side.kinds, side.rates, side.sizes, table.support, *ranges)
+            side.release()
         if self._adapted is not None:
             yield np.append(self._adapted.stats.sums, self._adapted.pairs)
