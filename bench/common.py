@@ -8,6 +8,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+ROOT = Path(__file__).parents[1]
+sys.path.append(str(ROOT))  # For the jobs and sets of training/.
 DATA = Path(os.environ.get("INTERLIGN_DATA", Path(__file__).parents[2] / "shared" / "data"))
 INTERLIGN = [sys.executable, "-m", "interlign"]
 

@@ -1,6 +1,6 @@
 """Document alignment: python bench/documents.py [PART]...
 
-The parts are recall, partners, small, reuse, ablation, table_1, speed and, if named, languages.
+The parts are recall, partners, ablation, table_1, speed and, if named, languages.
 """
 
 import logging
@@ -10,20 +10,17 @@ import random
 import re
 import sys
 import tempfile
-from contextlib import ExitStack
 from pathlib import Path
-from unittest import mock
 
 import common  # noqa: F401
 import numpy as np
 from common import DATA, INTERLIGN, print_table, run_process
-from corpora import DICTIONARIES, Task, load
 
 import interlign
-from interlign.documents import features, rounds, scorer, sides
 from interlign.io.collections import open_collection
-from interlign.solvers import linear_assignment
-from interlign.text.terms import Terms
+from interlign.lexicon.bags import BagConfig
+from interlign.lexicon.table import TableConfig
+from training.documents.corpora import DICTIONARIES, Task, load
 
 NEWS = {
     ("army", "si"): 0.993,
@@ -108,85 +105,29 @@ def partners():
     print_table("Default settings where partners are missing, MUSE", header, rows())
 
 
-def small():
-    def rows():
-        whole, entries = load("lead-en-es"), DICTIONARIES / "freedict.en-es.tsv"
-        for size, draws in ((1, 100), (10, 30), (100, 10)):
-            chance, row = random.Random(size), [size]
-            for pairs in (size, 0):
-                cuts = [whole.cut(pairs, size - pairs, size - pairs, chance) for _ in range(draws)]
-                scores, right = map(
-                    np.concatenate, zip(*(judge(cut, entries) for cut in cuts), strict=True)
-                )
-                row += (
-                    [right.mean(), (right & (scores >= 0.5)).mean()]
-                    if pairs
-                    else [(scores >= 0.5).mean()]
-                )
-            yield row
-
-    header = ["Documents a side", "Recall", "Recall by default", "Paired if none has a partner"]
-    print_table("Small cuts of lead-en-es, FreeDict", header, rows())
-
-
-def reuse():
-    def rows():
-        for name in ("lead-en-es", "office-en-es"):
-            whole = load(name)
-            gold = random.Random(0).sample(whole.gold, len(whole.gold))
-            seen, new = (
-                Task(whole.source, whole.target, part).cut(len(part), 0, 0, random.Random(0))
-                for part in (gold[500:], gold[:500])
-            )
-            for method in ("auto", "paper"):
-                model = interlign.align(seen.source, seen.target, muse(name), method=method).model
-                cosines = model.transform(new.source) @ model.transform(new.target, "target").T
-                nearest = np.array(list(new.target))[cosines.argmax(axis=1)]
-                found = set(zip(new.source, nearest, strict=True)) & set(new.gold)
-                yield name, method, len(found) / 500, recall_of(new, None, model=model)
-
-    header = ["Set", "Method", "Nearest by transform", "Recall with --model"]
-    print_table("500 unseen pairs, with a model of the rest, MUSE", header, rows())
-
-
-def by_subspace(task, dictionary):
-    model = interlign.align(task.source, task.target, dictionary).model
-    vectors = model.transform(task.source), model.transform(task.target, "target")
-    ids = list(task.source), list(task.target)
-    chosen = linear_assignment(vectors[0] @ vectors[1].T, maximize=True)
-    pairs = {(ids[0][row], ids[1][col]) for row, col in zip(*chosen, strict=True)}
-    return len(pairs & set(task.gold)) / len(task.gold)
-
-
 def ablation():
-    def by_overlap(found, style, threads):
-        return 8 + 4 * found.features(slice(None))[:, scorer.OVERALL]
-
-    def unlearned(aligner, pairs):
-        return None, aligner.directions
-
     changes = {
-        "The default": [],
-        "One round": [(rounds, "ROUNDS", 1)],
-        "Rounds without learning": [(rounds.Aligner, "learn", unlearned)],
-        "No sounds": [(sides, "_SOUNDED_HALF_WORDS", 0)],
-        "No stems": [(Terms, "stems", lambda terms, words: words)],
-        "No related forms or parts of phrases": [(features, "widen_entries", lambda *_: [])],
-        "Overlap alone, without the networks": [(scorer, "weigh", by_overlap)],
+        "The default": {},
+        "One round": {"rounds": 1},
+        "Rounds without learning": {"learns": False},
+        "No pseudo-labels": {"most_pseudo_labels": 0},
+        "No phonetic n-grams": {"bags": BagConfig(phonetic_words=0)},
+        "No stems": {"stems": False},
+        "No related forms or parts of phrases": {
+            "table": TableConfig(phrase_part_share=0, related_form_share=0)
+        },
     }
     tasks = {
-        "lead-en-es, FreeDict": (load("lead-en-es"), DICTIONARIES / "freedict.en-es.tsv"),
-        "news-hiru en-ta": (load("news-hiru", "ta"), moratuwa("ta")),
-        "office-en-zh": (load("office-en-zh"), muse("zh")),
+        "lead-en-es": (load("lead-en-es"), None),
+        "news-hiru en-ta, Moratuwa": (load("news-hiru", "ta"), moratuwa("ta")),
+        "office-en-zh": (load("office-en-zh"), None),
     }
 
     def rows():
-        for label, patches in changes.items():
-            with ExitStack() as stack:
-                for patch in patches:
-                    stack.enter_context(mock.patch.object(*patch))
-                yield label, *(recall_of(*task) for task in tasks.values())
-        yield "Cosine in the default's subspace", *(by_subspace(*task) for task in tasks.values())
+        for label, values in changes.items():
+            config = interlign.AutoConfig(**values)
+            yield label, *(recall_of(*task, config=config) for task in tasks.values())
+        yield "No built-in lexicon", *(recall_of(*task, no_lexicon=True) for task in tasks.values())
 
     print_table("Recall without each stage; the weights are not refitted", ["", *tasks], rows())
 
@@ -294,8 +235,6 @@ if __name__ == "__main__":
     for part in sys.argv[1:] or [
         "recall",
         "partners",
-        "small",
-        "reuse",
         "ablation",
         "table_1",
         "speed",

@@ -4,6 +4,7 @@
 #include "documents/features.hpp"
 #include "documents/posterior.hpp"
 #include "lexicon/em.hpp"
+#include "text/minhash.hpp"
 
 namespace interlign::bindings {
 namespace {
@@ -90,12 +91,23 @@ py::tuple counts(const py::object& table, int threads) {
 }
 
 py::array_t<double> posteriors(const Array<int32_t>& rows, const Array<int32_t>& cols,
-                               const Array<float>& evidence, int64_t row_count, int64_t col_count,
-                               double known_pairs, double doubted_share, int threads) {
+                               const Array<float>& evidence, const Array<int32_t>& row_blocks,
+                               const Array<int32_t>& col_blocks, int threads) {
   return to_array(run(threads, [&](Context& context) {
-    return pair_odds(context, {span_of(rows), span_of(cols), row_count, col_count},
-                     span_of(evidence), known_pairs, doubted_share);
+    return pair_odds(context,
+                     {span_of(rows), span_of(cols), span_of(row_blocks), span_of(col_blocks)},
+                     span_of(evidence));
   }));
+}
+
+py::array_t<uint8_t> signatures(const Array<int32_t>& ids, const Array<int64_t>& offsets,
+                                const Array<int32_t>& rows, int threads) {
+  py::array_t<uint8_t> result({rows.size(), py::ssize_t{kMinHashBins}});
+  const MatrixView<uint8_t> out{result.mutable_data(), rows.size(), kMinHashBins};
+  run(threads, [&](Context& context) {
+    minhash(context, {span_of(ids), span_of(offsets)}, span_of(rows), out);
+  });
+  return result;
 }
 
 py::array_t<float> leaders(const Array<int32_t>& nodes, const Array<float>& scores, float floor,
@@ -119,6 +131,7 @@ void register_documents(py::module_ module) {
   module.def("count_translations", &counts);
   module.def("leading_scores", &leaders);
   module.def("pair_odds", &posteriors);
+  module.def("minhash", &signatures);
 }
 
 }  // namespace interlign::bindings

@@ -66,11 +66,14 @@ class Comparer {
     weigh_own_terms();
     find_matches(candidates);
     results_.clear();
+    hits_.clear();
+    hit_starts_.assign(1, 0);
     for (size_t i = 0; i < candidates.size(); ++i) {
       const auto matches = std::span(matches_).subspan(starts_[i], starts_[i + 1] - starts_[i]);
       results_.push_back(scaled(add_up(candidates[i], matches), candidates[i]));
     }
     add_leads();
+    add_contrasts();
     return results_;
   }
 
@@ -80,10 +83,17 @@ class Comparer {
     int32_t entry;  // Of the candidate's bag.
   };
 
+  // The best LLR with which a candidate answers an entry of the document's bag.
+  struct Hit {
+    int32_t entry;
+    float llr;
+  };
+
   // The weights of one of the own terms in the directed features.
   struct TermState {
     float penalty = 0, number = 0, opening = 0, title = 0;
     float information = 0, title_information = 0, repeats = 0;
+    float best = 0;   // The LLR of the current candidate's best answer.
     float found = 0;  // How far the current candidate has answered it,
     float kept = 0;   // how far in its first few words,
     float llr = 0;    // and what share of its information the best answer is llr.
@@ -94,6 +104,7 @@ class Comparer {
     const auto bag = from.terms()[document_];
     states_.assign(bag.size(), {});
     total_ = {};
+    numbers_.clear();
     for (size_t entry = 0; entry < bag.size(); ++entry) {
       const uint8_t kind = from.kinds[bag[entry]];
       if (kind == kSound) continue;
@@ -106,6 +117,7 @@ class Comparer {
       total_.number += state.number = kind == kNumber ? state.penalty : 0;
       total_.opening += state.opening = state.penalty * nearness(position, kOpeningEnd);
       total_.information += state.information = quick_log1p(1 / rate - 1);
+      if (kind == kNumber) numbers_.push_back(static_cast<int32_t>(entry));
       const float early = nearness(position, kTitleEnd);
       total_.title += state.title = state.penalty * early;
       total_.title_information += state.title_information = state.information * early;
@@ -179,16 +191,23 @@ class Comparer {
       if (llr < 1) continue;
       const int gap = std::max(here - last_here, std::abs(there - last_there));
       const float linked = there != last_there ? std::min(llr, last_llr) : 0;
+      sums[kInverted] += there < last_there ? linked : 0;
       sums[kAdjacent] += gap <= kAdjacentGap ? linked : 0;
       sums[kNearby] += gap <= kNearbyGap ? linked : 0;
       last_llr = llr;
       last_here = here;
       last_there = there;
     }
+    for (const int32_t entry : numbers_) {
+      const TermState& state = states_[entry];
+      sums[kMissedRarest] = std::max(sums[kMissedRarest], (1 - state.found) * state.information);
+    }
     for (const Match& match : matches) {
       TermState& state = states_[prediction_.at(match.slot).cause];
-      state.found = state.kept = state.llr = 0;
+      if (state.best > 0) hits_.push_back({prediction_.at(match.slot).cause, state.best});
+      state.found = state.kept = state.llr = state.best = 0;
     }
+    hit_starts_.push_back(hits_.size());
     return sums;
   }
 
@@ -206,6 +225,7 @@ class Comparer {
     TermState& state = states_[expected.cause];
     const float gain = std::min(1 - state.found, 5 * expected.strongest);
     state.found += gain;
+    state.best = std::max(state.best, quick_log1p(expected.lift));
     sums[kFound] += gain * state.penalty;
     sums[kMissedNumbers] += gain * state.number;
     sums[kFoundOpening] += gain * state.opening;
@@ -231,6 +251,8 @@ class Comparer {
     for (int i = kWords; i <= kUnevenRepeats; ++i) out[i] = root(sums[i] / size);
     for (const int i : {kExclusive, kLocalIdf}) out[i] = root(sums[i] / std::sqrt(size)) / 2;
     for (const int i : {kFirst, kTitle, kOpening}) out[i] = root(sums[i]) / 3;
+    out[kInverted] = quick_log1p(4 * sums[kInverted] / std::sqrt(size));
+    out[kMissedRarest] = sums[kMissedRarest] / 3;
     out[kSquares] = root(root(sums[kSquares] / size));
     const float overall = sums[kWords] + sums[kSoundsOnly] + sums[kTitle] + sums[kOpening] +
                           0.5f * sums[kAdjacent] + 0.1f * sums[kSoundsAll];
@@ -258,15 +280,57 @@ class Comparer {
     for (Features& result : results_) result[kLead] = 2 * (result[kOverall] - mean);
   }
 
+  // Among documents of one template, only the few terms in which they differ count.
+  void add_contrasts() {
+    const size_t count = results_.size();
+    if (count < 2) return;
+    const auto hits = [&](size_t i) {
+      return std::span(hits_).subspan(hit_starts_[i], hit_starts_[i + 1] - hit_starts_[i]);
+    };
+    totals_.assign(count, 0);
+    competitor_.assign(states_.size(), 0);
+    for (size_t i = 0; i < count; ++i) {
+      for (const auto [entry, llr] : hits(i)) {
+        totals_[i] += llr;
+        competitor_[entry] = std::max(competitor_[entry], llr);
+      }
+    }
+    const float attainable = std::accumulate(competitor_.begin(), competitor_.end(), 0.0f);
+    const auto best_but = [&](size_t other) {
+      size_t best = other == 0;
+      for (size_t i = best + 1; i < count; ++i) {
+        if (i != other && results_[i][kOverall] > results_[best][kOverall]) best = i;
+      }
+      return best;
+    };
+    const size_t first = best_but(count);
+    for (const size_t rival : {first, best_but(first)}) {
+      competitor_.assign(states_.size(), 0);
+      for (const auto [entry, llr] : hits(rival)) competitor_[entry] = llr;
+      for (size_t i = 0; i < count; ++i) {
+        if ((i == first) == (rival == first)) continue;
+        float common = 0;
+        for (const auto [entry, llr] : hits(i)) common += std::min(llr, competitor_[entry]);
+        const auto excess = [](float x) { return quick_log1p(std::max(x, 0.0f)) / 2; };
+        results_[i][kGain] = excess(totals_[i] - common);
+        results_[i][kLoss] = excess(totals_[rival] - common);
+        results_[i][kContested] = excess(attainable - totals_[i]);
+      }
+    }
+  }
+
   const TranslationTable& table_;
   Prediction prediction_;
   int64_t document_ = 0;
   std::vector<TermState> states_;
   TermState total_;
   std::vector<Match> matches_;
-  std::vector<size_t> starts_;  // Of each candidate's matches.
-  std::vector<float> holders_;  // By slot: the candidates that have the term.
-  std::vector<float> overall_;
+  std::vector<size_t> starts_;    // Of each candidate's matches.
+  std::vector<float> holders_;    // By slot: the candidates that have the term.
+  std::vector<int32_t> numbers_;  // Entries of the bag.
+  std::vector<Hit> hits_;
+  std::vector<size_t> hit_starts_;
+  std::vector<float> overall_, totals_, competitor_;
   std::vector<Features> results_;
 };
 

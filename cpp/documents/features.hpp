@@ -29,10 +29,15 @@ namespace interlign {
   X(kTitle, title) /* in the first few, */ \
   X(kOpening, opening) /* in the first few dozen, */ \
   X(kSquares, squares) /* and squared. */ \
+  X(kInverted, inverted) /* Neighbouring matches whose order is reversed. */ \
   X(kOverall, overall) /* The log of a fixed blend of these. */ \
   X(kLead, lead) /* Directed from here on. Overall less its mean over the runners-up. */ \
+  X(kGain, gain) /* The LLR of the terms that it has and its best competitor lacks, */ \
+  X(kLoss, loss) /* the reverse, */ \
+  X(kContested, contested) /* and of those that it lacks and any competitor has. */ \
   X(kMissed, missed) /* -log P(the candidate lacks what it does of the document's terms), */ \
   X(kMissedNumbers, missed_numbers) /* for numbers alone. */ \
+  X(kMissedRarest, missed_rarest) /* The IDF of the rarest number or symbol that it lacks. */ \
   X(kFound, found) /* The share of that penalty which it escapes, */ \
   X(kFoundOpening, found_opening) /* in the opening. */ \
   X(kCovered, covered) /* The share of the document's IDF that it has, */ \

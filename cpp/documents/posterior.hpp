@@ -12,16 +12,15 @@ namespace interlign {
 
 struct EdgeList {
   std::span<const int32_t> rows, cols;  // In order of row.
-  int64_t row_count, col_count;
+  // By row and by column: its block. An edge joins two documents of one block.
+  std::span<const int32_t> row_blocks, col_blocks;
 };
 
-// Belief propagation over matchings in which any document may stay single. `evidence` is each
-// edge's log likelihood ratio. The prior odds of a pair follow from the number of pairs, which is
-// estimated on the way, unless `known_pairs` is not negative. An estimate below `doubted_share` of
-// the smaller side counts for less, down to half.
+// Belief propagation over matchings in which any document may stay single (Williams and Lau 2014).
+// `evidence` is each edge's log likelihood ratio. The prior odds of a pair follow from the number
+// of pairs in its block, which is estimated on the way.
 std::vector<double> pair_odds(Context& context, const EdgeList& edges,
-                              std::span<const float> evidence, double known_pairs,
-                              double doubted_share);
+                              std::span<const float> evidence);
 
 // Fills each node's row of `leaders` with its highest scores, best first, but none below `floor`.
 void leading_scores(std::span<const int32_t> nodes, std::span<const float> scores, float floor,

@@ -39,7 +39,8 @@ void Prediction::predict(int64_t document) {
   });
 
   for (Term& expected : std::span(terms_).subspan(1)) {
-    expected.lift = std::min(expected.probability, 1.0f) / table_.to.rates[expected.term];
+    const float odds = std::max(1 / table_.to.rates[expected.term] - 1, 0.0f);
+    expected.lift = std::min(expected.probability, 1.0f) * odds;
     expected.kind = static_cast<TermKind>(table_.to.kinds[expected.term]);
   }
 }

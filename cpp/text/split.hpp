@@ -19,6 +19,12 @@ enum CharacterKind : uint8_t {
   kMark,      // Belongs to the character before it.
   kUnspaced,  // A run "abc" gives a, ab, b, bc, c.
   kSyllable,  // Like kUnspaced, after the whole run if that is a likely word.
+  kSymbol,    // One string, or two of them if it is doubled, as in C++.
+  kOperator,  // A symbol where it stands alone; between digits, a kJoiner.
+  kMinus,     // A kOperator that is also a sign, before a number or after a very short word.
+  kJoiner,    // Between digits, it joins them into one more string: 3.9.1, 2:1.
+  kPoint,     // A kJoiner that may group thousands instead.
+  kSpace,     // A kSeparator that may group thousands.
 };
 
 // Text i is ids[offsets[i]] to ids[offsets[i + 1]].

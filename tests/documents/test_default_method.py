@@ -37,7 +37,7 @@ def test_the_last_two_documents_do_not_pair_for_want_of_others(make_world, pairs
 def test_no_true_pairs_gives_a_message(make_world, caplog):
     result = align(make_world(0, singles=300))
     assert len(result.pairs) < 9
-    assert "few or no documents in common" in caplog.text
+    assert "has a candidate that stands out" in caplog.text
 
 
 def test_learning_makes_up_for_a_small_dictionary(make_world):

@@ -1,190 +1,239 @@
-"""Alignment jobs with known answers, varied enough to fit the document scorer on.
+"""Alignment jobs of any shape with known answers, for the fit and for bench/shapes.py.
 
-They come from Wikipedia (CC BY-SA), LibreOffice's help (MPL) and Europarl, with Debian's
-dict-freedict-eng-deu and -eng-rus and CC-CEDICT. No Spanish and no news set is used.
+The fit draws on Wikipedia (CC BY-SA), LibreOffice's help (MPL) and Europarl, with the built-in
+lexicon, Debian's dict-freedict-eng-deu and -eng-rus, and CC-CEDICT. It sees no Spanish and no news.
 """
 
-import math
 import re
+from dataclasses import dataclass, field
+from datetime import date, timedelta
 from functools import cache
 from random import Random
 
-from corpora import DICTIONARIES, Task, load
-
-import interlign
 from interlign.io.dictionaries import read_dictionary
+from training.documents import distortions
+from training.documents.corpora import DICTIONARIES, Task, load, stray_sentences
+from training.documents.distortions import log_uniform
+from training.documents.templates import templated
 
 SETS = {
-    "lead-en-de": 5,
-    "lead-en-ko": 4,
-    "wiki-en-de": 7,
-    "europarl-en-de": 4,
-    "office-en-de": 1.3,
-    "office-en-ru": 1.3,
-    "office-en-zh": 1.3,
-}
+    "lead-en-de": 5, "lead-en-ko": 4.5, "wiki-en-de": 6, "europarl-en-de": 3,
+    "office-en-de": 1.3, "office-en-ru": 1.3, "office-en-zh": 1.3,
+    "sentences-en-de": 2.5, "sentences-en-ru": 0.8, "sentences-en-zh": 0.8,
+    "templates-en-de": 3.5, "templates-en-ru": 1, "templates-en-zh": 0.5,
+}  # fmt: skip
 DICTIONARY_FILES = {
     "de": "/usr/share/dictd/freedict-eng-deu.index",
     "ru": "/usr/share/dictd/freedict-eng-rus.index",
     "zh": DICTIONARIES / "cc-cedict.zh-en.txt.gz",
 }
-WITH_BOILERPLATE, AS_REPORTS = 0.25, 0.35
-SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n+")
-LATIN, CYRILLIC = "abcdefghijklmnopqrstuvwxyzäöüß", "абкдефгхижклмнопкрстуввхизеоус"
+MODEL_PAIRS = 600
+
+
+@dataclass
+class Shape:
+    name: str
+    smaller: int
+    larger: int
+    share: float
+    """Of the smaller side, that has a partner."""
+    copies: tuple = (1, 1)
+    groups: int = 0
+    undated: tuple | None = None
+    """With a window of two days, the share of each side that has no date."""
+    model: bool = False
+
+
+@dataclass
+class Job:
+    task: Task
+    """Gold pairs name the first copy; page() gives that for any other."""
+    options: dict
+    dictionary: list | None = None
+    model_of: str | None = None
+    fields: dict = field(default_factory=dict)
+
+    def sides(self):
+        """As align takes them."""
+        return [
+            {"id": list(side), "text": list(side.values())}
+            | {
+                name: [values.get(page(key)) for key in side]
+                for name, values in self.fields.items()
+            }
+            for side in (self.task.source, self.task.target)
+        ]
+
+
+def page(key):
+    return key.partition("#")[0]
+
+
+def model_pairs(name):
+    """The pairs that a set's model is made of, and that jobs with the model do not hold."""
+    whole = load(name)
+    return Task(whole.source, whole.target, whole.gold[:MODEL_PAIRS]).partnered(1, Random(0))
+
+
+def make_job(shape, random, stamps="report", distort=None):
+    language = shape.name[-2:]
+    pairs = sum(random.random() < shape.share for _ in range(shape.smaller))
+    singles = [shape.smaller - pairs, shape.larger - pairs]
+    if shape.name.startswith("templates"):
+        whole = templated(language, pairs + sum(singles), random)
+    else:
+        whole = load(shape.name)
+        whole = Task(whole.source, whole.target, whole.gold[MODEL_PAIRS * shape.model :])
+    random.shuffle(singles)
+    # A set that is too small is filled up with stray sentences or, lacking those, scaled down.
+    scale = min(len(whole.gold) / (pairs + sum(singles)), 1)
+    strays = scale < 1 and language in ("de", "es") and not shape.name.startswith("templates")
+    if strays:
+        pairs = min(pairs, len(whole.gold) // 2)
+        scale = (len(whole.gold) - pairs) / max(sum(singles), len(whole.gold))
+    else:
+        pairs = int(pairs * scale)
+    taken = [int(count * scale) for count in singles]
+    task = whole.cut(pairs, *taken, random)
+    if distort:
+        distort(task)
+    for k, side in enumerate((task.source, task.target) if strays else ()):
+        pool, length = stray_sentences(language)[k], 1 if shape.name.startswith("sentences") else 3
+        starts = random.sample(range(len(pool)), min(singles[k] - taken[k], len(pool)))
+        side |= {f"x{k}.{n}": " ".join(pool[n : n + length * 97 : 97]) for n in starts}
+
+    job = Job(task, {"languages": ("en", language)}, model_of=shape.name if shape.model else None)
+    if shape.groups:
+        job.options["group_by"] = "group"
+        job.fields["group"] = _shared(task, lambda: int(shape.groups * random.random() ** 2))
+    if shape.undated:
+        job.options["window"], span = 2, int(log_uniform(20, 1000, random))
+        days = _shared(task, lambda: random.randrange(span))
+        job.fields["date"] = {
+            key: date(2020, 1, 1) + timedelta(days[key] + random.randrange(3))
+            for side, share in zip((task.source, task.target), shape.undated, strict=True)
+            for n, key in enumerate(side)
+            if n == 0 or random.random() >= share
+        }
+    if shape.copies != (1, 1):
+        share = 1 if stamps == "report" else random.choice([0.2, 0.5, 1])
+        distortions.add_copies(task, shape.copies, share, distortions.STAMPS[stamps], random)
+    return job
+
+
+def _shared(task, draw):
+    """A value for each document, the same for partners."""
+    values = {key: draw() for key in [*task.source, *task.target]}
+    return values | {target: values[source] for source, target in task.gold}
 
 
 @cache
-def korean():
-    """Korean has no free dictionary here, so half of its set gives one for the other half."""
-    whole = load("lead-en-ko")
-    first, second = (Task(whole.source, whole.target, whole.gold[k::2]) for k in (0, 1))
-    known = first.partnered(1, Random(0))
-    return second, interlign.align(known.source, known.target).model.dictionary
-
-
-@cache
-def entries(language):
+def _entries(language):
     """The short entries of a language's dictionary, grouped by their English side."""
     grouped = {}
-    for english, other, _ in (
-        korean()[1]
-        if language == "ko"
-        else read_dictionary(DICTIONARY_FILES[language], languages=("en", language))
+    for english, other, _ in read_dictionary(
+        DICTIONARY_FILES[language], languages=("en", language)
     ):
         if " " not in english and other.count(" ") < 2:
             grouped.setdefault(english.lower(), []).append((english, other))
-    return [group[:5] for group in grouped.values()]
+    return {word: group[:5] for word, group in grouped.items()}
 
 
-def log_uniform(low, high, random):
-    return math.exp(random.uniform(math.log(low), math.log(high)))
-
-
-def shortened(text, words, random):
-    """An article's opening of about so many words, perhaps without its title."""
-    return " ".join(
-        text[: 15 * words].split()[: max(int(words * random.lognormvariate(0, 0.4)), 8)]
-    )
-
-
-def retold(text, dropped, shuffled, backwards, random):
-    """Some of the sentences, perhaps in another order or with their words in another order."""
-    sentences = SENTENCE_END.split(text)
-    sentences = [s for s in sentences if random.random() >= dropped] or [random.choice(sentences)]
-    if random.random() < shuffled:
-        random.shuffle(sentences)
-    if backwards:
-        sentences = [" ".join(_phrases_reversed(s.split(), random)) for s in sentences]
-    return " ".join(sentences)
-
-
-def reported(text, random):
-    """As in the news: the gist first but in any order, then as many details as the writer likes."""
-    lead, *details = SENTENCE_END.split(text.strip())
-    words, kept = lead.split(), random.random()
-    turn = random.randrange(len(words) + 1)
-    details = [sentence for sentence in details if random.random() < kept]
-    random.shuffle(details)
-    return " ".join([*_phrases_reversed(words[turn:] + words[:turn], random), *details])
-
-
-def _phrases_reversed(words, random):
-    start = random.randrange(4)
-    phrases = [words[k : k + 3] for k in range(start, len(words), 3)]
-    return words[:start] + [word for phrase in reversed(phrases) for word in phrase]
-
-
-def add_boilerplate(task, whole, random):
-    """Put the documents on a few sites, each with a translated header and footer."""
-    sites = int(log_uniform(1, max(len(task.source) / 4, 2), random))
-    words = [int(log_uniform(5, 100, random)) * (random.random() < 0.7) for _ in range(2)]
-    frames = [random.sample(whole.gold, 2) for _ in range(sites)]
-    site_of = {key: random.randrange(sites) for key in [*task.source, *task.target]}
-    site_of |= {target: site_of[source] for source, target in task.gold}
-    for side, (own, originals) in enumerate(
-        [(task.source, whole.source), (task.target, whole.target)]
-    ):
-        for key, text in own.items():
-            header, footer = (
-                originals[pair[side]][: 6 * count]
-                for pair, count in zip(frames[site_of[key]], words, strict=True)
-            )
-            own[key] = f"{header}\n{text}\n{footer}"
-
-
-def scenario(random):
-    """A task, its dictionary and the options to align it with."""
+def _random_shape(random):
     (name,) = random.choices(list(SETS), list(SETS.values()))
-    language = name[-2:]
-    whole = korean()[0] if language == "ko" and random.random() < 0.7 else load(name)
-    has_dictionary = language != "ko" or whole is korean()[0]
+    bounds = random.choices([(1, 4), (4, 60), (60, 500), (500, 1800)], [32, 26, 30, 12])[0]
+    smaller = int(log_uniform(*bounds, random))
+    larger = round(smaller * random.choice([1, 1, random.uniform(1, 2)]))
+    if random.random() < (0.4 if smaller < 150 else 0.1):
+        larger = max(larger, int(log_uniform(2 * smaller + 5, 2500 + 2 * smaller, random)))
+    share = random.choice([0, 0, 0.02, 0.05, 0.05, 0.1, 0.2, 0.33, 0.5, 0.5, 0.7, 0.9, 1, 1, 1])
+    share = random.choice([0, 0.5, 1]) if smaller < 10 else share
+    if name.startswith("templates"):
+        smaller, larger = min(smaller + 1, 200), min(larger + 1, 400)
+    elif name.endswith("de") and not name.startswith("office") and random.random() < 0.04:
+        larger = int(log_uniform(3000, 20_000, random))
+    if name == "sentences-en-de" and random.random() < 0.15:
+        smaller = larger = int(log_uniform(3000, 20_000, random))
+        share = random.choice([0, 0.005, 0.02, 0.05, 0.1, 0.5])
+    shape = Shape(name, smaller, larger, share)
+    if random.random() < 0.07 and larger < 500:
+        shape.copies = random.choice([(3, 1), (1, 2), (2, 2), (3, 3)])
+    if random.random() < 0.15 and smaller > 20:
+        shape.groups = int(log_uniform(2, smaller, random))
+    elif random.random() < 0.07 and smaller > 20:
+        shape.undated = random.choice([(0, 0), (0, 0.5), (0.9, 0), (0.3, 0.3)])
+    shape.model = random.random() < (0.3 if larger < 30 else 0.04) and "templates" not in name
+    return shape
 
-    large = random.random() < 0.5
-    count = round(random.uniform(400, len(whole.gold)) if large else log_uniform(1, 400, random))
-    share = random.choice([0, 0, 0.03, 0.1, 0.2, 0.33, 0.33, 0.5, 0.7, 0.85, 0.93, 0.98, 1, 1])
-    pairs = sum(random.random() < share for _ in range(count))
-    singles = max(count - pairs, 0 if pairs else 2)
-    left = round(singles * random.choice([0.5, 0.5, random.random()]))
-    left = left if pairs else min(max(left, 1), singles - 1)
-    task = whole.cut(pairs, left, singles - left, random)
-    sides = [task.source, task.target]
+
+def _distort(task, name, random):
+    sides = task.source, task.target
+
+    def rewrite(side, change, *arguments):
+        side |= {key: change(text, *arguments, random) for key, text in side.items()}
 
     if name.startswith("wiki"):
-        words = int(
-            log_uniform(40, 300, random)
-            if random.random() < 0.8
-            else log_uniform(300, 4000, random)
-        )
+        long = random.random() < 0.2 and len(task.source) + len(task.target) < 800
+        words = int(log_uniform(300, 4000, random) if long else log_uniform(40, 300, random))
         untitled = random.random() < 0.6
         for side in sides:
-            for key, text in side.items():
-                side[key] = shortened(text.partition("\n")[2] if untitled else text, words, random)
-    if name.startswith(("wiki", "europarl")) and random.random() < AS_REPORTS:
+            side |= {key: text.partition("\n")[2] for key, text in side.items() if untitled}
+            rewrite(side, distortions.shortened, words)
+    if name.startswith(("sentences", "templates")):
+        if random.random() < 0.15:
+            rewrite(task.target, distortions.retold, 0, 0, True)
+        return
+    if name.startswith(("wiki", "europarl")) and random.random() < 0.35:
         for side in sides:
-            for key, text in side.items():
-                side[key] = reported(text, random)
-    elif random.random() < (0.85 if name.startswith("europarl") else 0.45):
+            rewrite(side, distortions.reported)
+    elif random.random() < (0.85 if name.startswith("europarl") else 0.4):
         most = 0.7 if name.startswith("europarl") else 0.3
         shuffled, backwards = random.random(), random.random() < 0.6
         for side, turn in zip(sides, (False, backwards), strict=True):
-            dropped = random.uniform(0, most)
-            for key, text in side.items():
-                side[key] = retold(text, dropped, shuffled, turn, random)
-
-    if random.random() < WITH_BOILERPLATE:
-        add_boilerplate(task, whole, random)
-
-    known = random.choice([0, 0.05, 0.15, 0.4, 0.7, 1, 1]) * has_dictionary
-    words = set(re.findall(r"\w+", " ".join(task.source.values()).lower()))
-    groups = [group for group in entries(language) if group[0][0].lower() in words]
-    dictionary = [entry for group in groups if random.random() < known for entry in group]
-    if language == "de" and random.random() < 0.35:
-        # Another script, with other vowels and no stemmer: names only sound alike.
-        vowels = {ord(v): random.choice("аеиоу") for v in "aeiou" if random.random() < 0.5}
-        script = str.maketrans(LATIN, CYRILLIC) | vowels
-        task.target = {key: text.lower().translate(script) for key, text in task.target.items()}
-        dictionary = [(english, other.lower().translate(script)) for english, other in dictionary]
-        language = "und"
-
-    options = {"languages": ("en", language)}
-    if large and random.random() < 0.15:
-        options["group_by"] = "group"
-        task = grouped(task, int(log_uniform(10, count, random)), random)
-    return task, dictionary or None, options
+            rewrite(side, distortions.retold, random.uniform(0, most), shuffled, turn)
+    if random.random() < 0.2:
+        distortions.add_boilerplate(task, load(name), random)
 
 
-def grouped(task, groups, random):
-    import pandas
+def random_job(random):
+    """A job to fit on."""
+    shape = _random_shape(random)
+    job = make_job(shape, random, "fit", lambda task: _distort(task, shape.name, random))
+    task, language = job.task, shape.name[-2:]
+    if shape.model:
+        return job
+    job.options["no_lexicon"] = random.random() < (0.35 if language == "de" else 0.2)
+    known = random.choice(
+        [0, 0, 0.05, 0.15, 0.4, 0.7, 1] if job.options["no_lexicon"] else [0, 0, 1]
+    )
+    if known and language in DICTIONARY_FILES:
+        words = sorted(set(re.findall(r"\w+", " ".join(task.source.values()).lower())))
+        groups = [_entries(language).get(word, ()) for word in words if random.random() < known]
+        job.dictionary = [entry for group in groups for entry in group] or None
+    if language == "de" and job.options["no_lexicon"] and random.random() < 0.6:
+        table = distortions.cipher(random)
+        task.target |= {key: text.lower().translate(table) for key, text in task.target.items()}
+        entries = job.dictionary or ()
+        job.dictionary = [(a, b.lower().translate(table)) for a, b in entries] or None
+        job.options["languages"] = "en", "und"
+    return job
 
-    group_of = [
-        {key: random.randrange(groups) for key in side} for side in (task.source, task.target)
+
+def toy_job(random):
+    """Two invented languages with half a dictionary, for a fit that needs no data."""
+    words = [
+        ["".join(random.choices(letters, k=6)) for _ in range(400)]
+        for letters in ("abdeiklmo", "бвгджзиуя")
     ]
-    for source, target in task.gold:
-        group_of[1][target] = group_of[0][source]
-    tables = [
-        pandas.DataFrame(
-            {"id": list(side), "text": list(side.values()), "group": list(found.values())}
-        )
-        for side, found in zip((task.source, task.target), group_of, strict=True)
+    texts = [random.choices(range(400), k=20) for _ in range(60)]
+    sides = [
+        {
+            f"{k}.{n}": " ".join(words[k][w] for w in text if random.random() < 0.8)
+            for n, text in enumerate(texts)
+        }
+        for k in (0, 1)
     ]
-    return Task(*tables, task.gold)
+    task = Task(*sides, list(zip(*sides, strict=True))).partnered(random.choice([0.3, 1]), random)
+    return Job(
+        task, {"languages": ("und", "zxx"), "no_lexicon": True}, list(zip(*words, strict=True))[::2]
+    )

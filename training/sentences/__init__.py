@@ -8,6 +8,7 @@ dict-freedict-eng-{spa,deu,fra,rus}.
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
+
 from training.sentences import data, fitting
 
 

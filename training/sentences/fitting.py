@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
-from training.sentences.data import TrainingJob, linear, unfitted_weights
 
 from interlign.nn import Network, Weights, fit_logistic
 from interlign.ragged import Ragged
 from interlign.sentences.config import SentenceConfig
 from interlign.sentences.learning import Learner
 from interlign.sentences.weights import INPUTS
+from training.sentences.data import TrainingJob, linear, unfitted_weights
 
 UNITS = 32
 OVERSAMPLING = 10  # Of true pairs; the bias then takes it back.

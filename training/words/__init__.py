@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
+
+from interlign.words.scorer import DEFAULT_WEIGHTS, UNTRAINED_WEIGHTS
 from training.words import scenarios
 from training.words.corpora import corpora
 from training.words.encoder import ENCODER, LAYER
 from training.words.fit import fit_stages, fit_structure
 from training.words.labels import model_labels
 from training.words.toy import toy_corpus
-
-from interlign.words.scorer import DEFAULT_WEIGHTS, UNTRAINED_WEIGHTS
 
 # The hidden layers of each stage. A lone pair leaves time for larger networks.
 SCORERS = [

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from training.words.corpora import Corpus
-from training.words.encoder import attention
 
 from interlign.nn import sigmoid
 from interlign.words.arrays import WordLinks
 from interlign.words.bitext import offsets_of
+from training.words.corpora import Corpus
+from training.words.encoder import attention
 
 
 def model_labels(corpus: Corpus, cache: Path) -> WordLinks:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from training.words.corpora import Corpus
 
 from interlign.words.arrays import WordLinks, owners
 from interlign.words.bitext import Bitext, offsets_of
@@ -11,6 +10,7 @@ from interlign.words.glossary import Glossaries, builtin_glossaries
 from interlign.words.statistics import learn_statistics, untrained_statistics
 from interlign.words.supervised import GoldLinks, make_gold
 from interlign.words.unsupervised import SCHEDULE
+from training.words.corpora import Corpus
 
 # The share of the labelled pairs, the pairs that EM sees, and whether they include those labelled.
 # If not, the labelled pairs are new, as to a saved model.

@@ -1,10 +1,10 @@
 """An invented corpus with known links, for a fit that needs no data and no encoder."""
 
 import numpy as np
-from training.words.corpora import Corpus
-from training.words.labels import as_links
 
 from interlign.words.arrays import WordLinks
+from training.words.corpora import Corpus
+from training.words.labels import as_links
 
 
 def toy_corpus(size: int = 150) -> tuple[Corpus, WordLinks]:

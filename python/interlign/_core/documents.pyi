@@ -28,13 +28,14 @@ def pair_odds(
     rows: NDArray[np.integer],
     cols: NDArray[np.integer],
     evidence: NDArray[np.floating],
-    row_count: int,
-    col_count: int,
-    known_pairs: float,
-    doubted_share: float,
+    row_blocks: NDArray[np.integer],
+    col_blocks: NDArray[np.integer],
     threads: int,
     /,
 ) -> NDArray[np.float64]: ...
+def minhash(
+    ids: NDArray[np.int32], offsets: NDArray[np.int64], rows: NDArray[np.int32], threads: int, /
+) -> NDArray[np.uint8]: ...
 def leading_scores(
     nodes: NDArray[np.integer],
     scores: NDArray[np.float32],

@@ -53,18 +53,31 @@ class AutoConfig:
     copy_least_words: float = 7
     """...and at least so many foreign words."""
 
+    foreign_function_words: float = 0.75
+    """Documents of a third language have at most this share of their side's commonest words."""
+    foreign_least_words: int = 20
+    foreign_share: float = 0.05
+    """Shorter ones are believed foreign only if their language has this share of the side."""
+
+    near_duplicate_jaccard: float = 0.6
+    """Of two documents' sets of words; above 1, only exact duplicates count as one."""
+    stamp_groups: int = 3
+    stamp_mirrored_share: float = 0.25
+    """What differs after the same words in so many groups, and is rarely mirrored, is a stamp."""
+    most_copies: int = 8
+    incidental_share: float = 0.1
+    title_words: int = 10
+    """Any unmirrored difference is incidental if its group and share are small, past the title."""
+
     candidates: int = 10
+    lopsided_ratio: float = 4
+    """If one pool is so many times the other, only the smaller searches, for twice as many."""
     large_pool: int = 20_000
     large_pool_candidates: int = 7
     """Enough there, as a later round searches the documents that are left."""
     search_postings: int = 22_000
     search_postings_growth: float = 14
     """A query reads search_postings + growth * sqrt(pool size) postings."""
-
-    small_corpus_log_prior: float = 1.0
-    """Added to each pair's log odds over n * m, so it vanishes on large inputs."""
-    doubted_share: float = 0.2
-    """An estimated share of pairs below this is discounted, by up to half."""
 
     rounds: int = 4
     frozen_score: float = 0.998

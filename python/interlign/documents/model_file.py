@@ -46,7 +46,7 @@ def save_model(model: DocumentModel, path: StrPath) -> None:
     }
     arrays["topics"] = model.topics
     if model.adapted:
-        arrays["stats"] = model.adapted.stats.sums
+        arrays["stats"], arrays["stats.names"] = model.adapted.stats.sums, CorpusStats.names
     for number, side in enumerate(SIDES):
         terms, projection = model.terms[number], model.projections[number]
         own: dict[str, Any] = {
@@ -104,7 +104,8 @@ def _from_format_1(archive: Archive) -> Archive:
         arrays[f"{side}.topic_rows"] = np.full(count, -1, np.int32)
     arrays["topics"] = np.empty((1, 0), np.int8)
     if "style" in arrays:
-        arrays["stats"] = arrays.pop("style")
+        arrays["stats"] = CorpusStats.from_format_1(arrays.pop("style")).sums
+        arrays["stats.names"] = list(CorpusStats.names)
     return Archive(FORMAT_VERSION, meta, arrays)
 
 
@@ -223,9 +224,11 @@ def _restore(archive: Archive) -> DocumentModel:
             learned.append(ExpectedCounts(seen, totals))
     adapted = None
     if auto:
-        sums = members.array("stats", np.float64, len(CorpusStats.none().sums), least=-1e30)
-        _require(0 <= meta["learned_pairs"] < 1e15 and sums[0] >= 0, "count of pairs")
-        adapted = AdaptedLexicon((learned[0], learned[1]), CorpusStats(sums), meta["learned_pairs"])
+        names = archive.arrays["stats.names"]
+        sums = members.array("stats", np.float64, len(names), least=-1e30)
+        stats = CorpusStats.named(dict(zip(names, sums, strict=True)))
+        _require(0 <= meta["learned_pairs"] < 1e15 and stats.counts.min() >= 0, "count of pairs")
+        adapted = AdaptedLexicon((learned[0], learned[1]), stats, meta["learned_pairs"])
     weights = members.array("dictionary.weight", np.float32, None)
     source, target = (members.strings(f"dictionary.{side}", len(weights)) for side in SIDES)
     model = DocumentModel(

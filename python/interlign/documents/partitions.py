@@ -322,8 +322,10 @@ def _total(parts: list[SideSummary], side: Shuffled) -> SideSummary:
             totals[name] = sum(values)
         elif type(first) is float:
             totals[name] = float(np.average(values, weights=[part.documents for part in parts]))
+        elif type(first) is list:
+            totals[name] = [item for value in values for item in value]
         elif type(first) is dict:
             counts = sum(map(Counter, values), Counter[str]())
             totals[name] = dict(counts.most_common(max(map(len, values))))
-    totals.update(documents=len(side), skipped=side.collection.skipped)
+    totals.update(documents=len(side), skipped=side.collection.skipped, left_out=parts[0].left_out)
     return replace(parts[0], **totals)

@@ -14,6 +14,7 @@ from interlign.documents.explanation import Support, explain
 from interlign.documents.methods import METHODS
 from interlign.documents.methods.base import METHOD_OPTIONS, Method, Outcome
 from interlign.documents.model import DocumentModel
+from interlign.documents.near_duplicates import merge_near_duplicates
 from interlign.documents.prepare import Prepared, prepare
 from interlign.documents.result import Result, Run
 from interlign.documents.summary import SideSummary, Summary, announce, summarise_side
@@ -109,6 +110,8 @@ def match(
     prepared = prepare(
         corpora, dictionaries, model, options, method.config(options), runner.threads
     )
+    if prepared.config:
+        prepared = merge_near_duplicates(prepared, prepared.config)
     outcome, ranks = method.run(prepared, model, options, runner), None
     if options.top is None:
         edges = pair_members(outcome.edges, prepared.indexes)

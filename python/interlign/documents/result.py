@@ -169,8 +169,13 @@ class Result:
         write_pairs(columns, path, format=format)
 
     def write_unmatched(self, path: StrPath | None) -> None:
-        left_out = [collection.left_out for collection in self.collections]
-        write_unmatched(self.unmatched_source, self.unmatched_target, path, left_out)
+        unmatched, left_out = [self.unmatched_source, self.unmatched_target], []
+        for k, side in enumerate((self.summary.source, self.summary.target)):
+            foreign = set(side.foreign)
+            aside = [(key, "in a third language") for key in unmatched[k] if str(key) in foreign]
+            unmatched[k] = [key for key in unmatched[k] if str(key) not in foreign]
+            left_out.append([*aside, *self.collections[k].left_out])
+        write_unmatched(unmatched[0], unmatched[1], path, left_out)
 
     def _ids(self, *rows: DocIds) -> list[Ids]:
         return [Ids(corpus.ids, own) for corpus, own in zip(self._run.corpora, rows, strict=True)]

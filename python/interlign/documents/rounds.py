@@ -12,6 +12,7 @@ from interlign.corpus.paging import is_paged
 from interlign.documents.config import AutoConfig
 from interlign.documents.edges import DocIds, Edges
 from interlign.documents.prepare import Prepared
+from interlign.documents.prepare.blocking import SPAN
 from interlign.execution.progress import Advance
 from interlign.execution.runner import Runner, fingerprint
 from interlign.lexicon.bags import TermBags
@@ -82,6 +83,23 @@ class Round:
             self.advance(len(shard) / part[1])
             source.release()
         target.release()
+
+    @cached_property
+    def blocks(self) -> tuple[DocIds, DocIds]:
+        """The group of each document of the pools, numbered from 0."""
+        keys = [
+            index.keys[pool] for index, pool in zip(self.prepared.indexes, self.pools, strict=True)
+        ]
+        groups = np.unique(np.concatenate(keys) // SPAN, return_inverse=True)[1].astype(np.int32)
+        return groups[: len(keys[0])], groups[len(keys[0]) :]
+
+    def choices(self, side: int) -> NDArray[np.float32]:
+        """How many documents of the other pool each of this one could pair with; at least 1."""
+        own, other = self.pools[side], self.pools[1 - side]
+        counts = np.zeros(len(own), np.float32)
+        for begins, ends in (self.prepared.ranges[side], self.prepared.undated_ranges[side]):
+            counts += np.searchsorted(other, ends[own]) - np.searchsorted(other, begins[own])
+        return counts.clip(1)
 
     def positions(self, edges: Edges) -> tuple[DocIds, DocIds]:
         """The ends of the edges, as positions in the pools."""

@@ -24,10 +24,14 @@ class SideSummary:
     unmatched: int
     empty: int
     duplicates: int
-    """Documents beyond the first with the same words."""
+    """Documents beyond the first with the same words, or nearly the same."""
     copies: int
     """Untranslated copies, which stay unmatched."""
+    foreign: list[str]
+    """The ids, as text, of the documents in a third language, which stay unmatched."""
     skipped: int
+    left_out: int
+    """Files and pages that are no documents; the collection lists them."""
     coverage: float
     """The share of the running words, numbers aside, that the dictionaries know."""
     unknown_words: dict[str, int]
@@ -48,9 +52,11 @@ class Summary:
         for name, side in (("source", self.source), ("target", self.target)):
             notes = [
                 (side.copies, "untranslated copy", "untranslated copies"),
+                (len(side.foreign), "in a third language", "in a third language"),
                 (side.duplicates, "duplicate", "duplicates"),
                 (side.empty, "empty", "empty"),
                 (side.skipped, "bad record skipped", "bad records skipped"),
+                (side.left_out, "file left out", "files left out"),
             ]
             extra = "".join(f", {_counted(*note)}" for note in notes if note[0])
             if side.coverage:
@@ -96,7 +102,9 @@ def summarise_side(prepared: Prepared, side: int, unmatched: int) -> SideSummary
         int(np.count_nonzero(corpus.texts.lengths == 0)),
         len(index.members.ids) - len(index),
         int(prepared.copies[side].sum()),
+        [str(corpus.ids[row]) for row in np.flatnonzero(prepared.foreign[side]).tolist()],
         corpus.collection.skipped,
+        max(len(corpus.collection.left_out) - corpus.collection.skipped, 0),
         float(weights[is_known].sum() / max(weights.sum(), 1)),
         corpus.commonest(vocabulary.word_counts * ((weights > 0) & ~is_known), _UNKNOWN_WORDS),
         prepared.uses_lexicon and not builtin.covers(vocabulary.terms.language),
@@ -110,18 +118,21 @@ def announce(summary: Summary, likely_pairs: int, grouped: bool) -> None:
     fewest = min(side.documents for side in sides)
     if summary.pairs and likely_pairs >= _FEW_PAIRS * fewest:
         return
+    # Only what was counted is named as a cause.
+    unknown = [side for side in sides if side.coverage < _POOR_COVERAGE]
     if any(2 * side.empty > side.documents for side in sides):
         cause = "most documents of one side have no words; is the text in another field?"
     elif 2 * sum(side.copies for side in sides) > fewest:
         cause = "most documents are untranslated copies; are both sides in one language?"
+    elif any(2 * len(side.foreign) > side.documents for side in sides):
+        cause = "most documents of one side are in a third language; check --languages"
     elif likely_pairs >= max(_FEW_PAIRS * fewest, 1):
         cause = "the minimum score is too high"
     else:
-        cause = "the collections seem to have few or no documents in common"
-        if grouped:
-            cause += " within a group or window"
-        if min(side.coverage for side in sides) < _POOR_COVERAGE:
-            cause += ", or need a dictionary that knows more of their words"
+        cause = f"no {'other ' * bool(likely_pairs)}document has a candidate that stands out"
+        cause += " within its group or window" * grouped
+        if unknown:
+            cause += f"; dictionaries know {unknown[0].coverage:.0%} of the words, and -d adds more"
     count = min(summary.pairs, likely_pairs)
     _log.warning(
         "%s: %s", f"only {count:,} likely pair(s) found" if count else "no pairs found", cause

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from interlign._core import text as core
 from interlign.corpus.corpus import Corpus
 from interlign.corpus.paging import Pile, release
+from interlign.lexicon.builtin import UNLISTED_RANK
 from interlign.ragged import Ragged
 from interlign.text.sounds import SOUND_TERMS, sound_terms
 from interlign.text.terms import Bagger, Bags, Terms
-from interlign.text.words import line_lengths, word_widths
+from interlign.text.words import DIGIT, SYMBOL, first_kinds, line_lengths, word_widths
 
 WORD, NUMBER, SOUND = range(3)  # TermKind in cpp/lexicon/prediction.hpp
 
@@ -119,6 +120,7 @@ class TermBags:
     sizes: NDArray[np.float32]
     idf_sums: NDArray[np.float32]
     frequencies: Frequencies
+    prior_rates: NDArray[np.float32]
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -132,6 +134,15 @@ class TermBags:
         bags = self.bags.select(rows)
         self.release()
         return replace(self, bags=bags, sizes=self.sizes[rows], idf_sums=self.idf_sums[rows])
+
+    def subset(self, rows: NDArray[np.integer]) -> "TermBags":
+        """Some of the documents, as if the others had never been counted."""
+        gone = np.setdiff1d(np.arange(len(self)), rows, assume_unique=True)
+        counts = self.frequencies.counts - self.bags.terms.select(gone).counts(len(self.kinds))
+        frequencies = Frequencies(counts, self.frequencies.documents - len(gone))
+        shards = BagShards(map(self.bags.select, np.array_split(rows, len(rows) // 20_000 + 1)))
+        self.release()
+        return _term_bags(shards.joined(), self.kinds, frequencies, self.prior_rates)
 
     def release(self) -> None:
         release(self.bags.data, self.bags.indices)
@@ -159,18 +170,29 @@ def prune(
     return BagShards(Bags(*arrays, len(weights)) for arrays in kept)
 
 
-def with_statistics(shards: BagShards, terms: Terms, earlier: Frequencies | None) -> TermBags:
+def with_statistics(
+    shards: BagShards, terms: Terms, ranks: NDArray[np.float32], earlier: Frequencies | None
+) -> TermBags:
     frequencies, bags = count_documents(shards, earlier), shards.joined()
-    counts, documents = frequencies.counts, max(frequencies.documents, 1)
     lines = terms.lines()
-    firsts = np.frombuffer(b"\n" + lines, np.uint8)
-    firsts = firsts[np.flatnonzero(firsts == 10)[:-1] + 1]
-    numeric = (firsts >= ord("0")) & (firsts <= ord("9"))
+    firsts = first_kinds(lines)
+    numeric = (firsts == DIGIT) | (firsts >= SYMBOL)  # These need no translation.
     kinds = np.concatenate([numeric, np.full(SOUND_TERMS, SOUND)]).astype(np.uint8)
 
     lengths = line_lengths(lines) * np.where(word_widths(lines) == 2, 1, 2) + 2 * numeric
     guesses = np.full(bags.term_count, _RATE_BY_LENGTH[-1])
     guesses[: len(lengths)] = _RATE_BY_LENGTH[np.minimum(lengths, len(_RATE_BY_LENGTH) - 1)]
+    # Zipf's law: a token is the word of rank r with a probability of about 0.1 / r.
+    listed = np.flatnonzero(ranks < UNLISTED_RANK)
+    tokens = 1.3 * frequencies.counts[: len(ranks)].sum() / max(frequencies.documents, 1)
+    guesses[listed] = np.maximum(-np.expm1(-0.1 * tokens / ranks[listed]), _RATE_BY_LENGTH[-1])
+    return _term_bags(bags, kinds, frequencies, guesses.astype(np.float32))
+
+
+def _term_bags(
+    bags: Bags, kinds: NDArray[np.uint8], frequencies: Frequencies, guesses: NDArray[np.float32]
+) -> TermBags:
+    counts, documents = frequencies.counts, max(frequencies.documents, 1)
     # The document in hand is among those counted, and says nothing about chance.
     others = np.maximum(counts - 1, 0) + 0.4 * documents / (documents + 20)
     rates = (others + _PRIOR_DOCUMENTS * guesses) / (documents - 1 + _PRIOR_DOCUMENTS)
@@ -192,4 +214,5 @@ def with_statistics(shards: BagShards, terms: Terms, earlier: Frequencies | None
         sizes.astype(single),
         idf_sums.astype(single),
         frequencies,
+        guesses,
     )

@@ -170,10 +170,16 @@ def prior_tables(
         support = np.where(origin.kinds == SOUND, config.sound_support, config.word_support).astype(
             np.float32
         )
+        table = scale_rows(words, scale) + sounds
+        # A term cannot bring another more often than that one occurs: p(f | e) <= df(f) / df(e).
+        own, other = origin.frequencies, sides[1 - near].frequencies
+        causes = own.counts * min(other.documents / max(own.documents, 1), 1)
+        most = (other.counts[table.indices] + 1) / np.repeat(causes.clip(1), np.diff(table.indptr))
+        table.data = np.minimum(table.data, most.astype(np.float32))
+        table.data[table.data < _LEAST_PROBABILITY] = 0
+        table.eliminate_zeros()
         nobody = np.full(len(origin), -1, np.int32), np.zeros(len(origin), np.float32)
-        return TranslationTable(
-            scale_rows(words, scale) + sounds, support, *nobody, origin, sides[1 - near]
-        )
+        return TranslationTable(table, support, *nobody, origin, sides[1 - near])
 
     backward = direction(1, matrix.T.tocsr(), alike.T.tocsr())
     return direction(0, matrix, alike), backward

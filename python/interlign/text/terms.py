@@ -88,7 +88,7 @@ class Terms:
             return self.rules(words)
         if self.algorithm:
             return to_lines(Stemmer.Stemmer(self.algorithm, 0).stemWords(from_lines(words)))
-        return to_lines(w if w.isdigit() else w[:_PREFIX] for w in from_lines(words))
+        return to_lines(w[:_PREFIX] if w[:1].isalpha() else w for w in from_lines(words))
 
     def add_words(self, words: bytes) -> NDArray[np.int32]:
         """The term of each line's word."""

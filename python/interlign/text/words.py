@@ -17,6 +17,7 @@ from interlign.ragged import Ragged
 TOKENISER_VERSION = 1
 
 SEPARATOR, LETTER, DIGIT, MARK, UNSPACED, SYLLABLE = range(6)
+SYMBOL, OPERATOR, MINUS, JOINER, POINT, SPACE = range(6, 12)
 
 # Later classes override earlier ones.
 _CLASSES = [
@@ -27,6 +28,16 @@ _CLASSES = [
     # With joiners, soft hyphens, and the parts of decomposed Hangul and half-width kana.
     (MARK, r"\p{M}\u200c\u200d\u00ad\u2060\u1160-\u11ff\uff9e\uff9f"),
 ]
+_SYMBOLS = regex.compile(
+    r"(?V1)[[\p{Sc}\p{Sm}\p{So}\p{No}#%‰＃％]--[|¦\ufffc\ufffd\u2500-\u25ff]]+"
+)
+_PUNCTUATION = {
+    OPERATOR: "/*",
+    MINUS: "-−",
+    JOINER: ":–",
+    POINT: ".,\u066b\u066c",
+    SPACE: " \u00a0\u2009\u202f'’",
+}
 _CODE_POINTS = 0x32400  # No letter lies beyond.
 _FIRST_UNSPACED = 0xE00  # Thai
 
@@ -67,7 +78,7 @@ def character_kinds(whole_runs: bool = True) -> NDArray[np.uint8]:
     if not whole_runs:
         kinds = character_kinds()
         return np.where(kinds == SYLLABLE, UNSPACED, kinds).astype(np.uint8)
-    everything = np.arange(_CODE_POINTS, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    everything = _everything(_CODE_POINTS)
     kinds = np.zeros(_CODE_POINTS + 1, np.uint8)
     for kind, members in _CLASSES:
         for run in regex.finditer(f"(?V1)[{members}]+", everything):
@@ -75,13 +86,28 @@ def character_kinds(whole_runs: bool = True) -> NDArray[np.uint8]:
     return kinds
 
 
+def _everything(end: int) -> str:
+    return np.arange(end, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+
+
+@cache
+def _kinds_with_symbols() -> NDArray[np.uint8]:
+    kinds = character_kinds().copy()
+    for run in _SYMBOLS.finditer(_everything(0x1FB00)):
+        kinds[run.start() : run.end()] = SYMBOL
+    for kind, characters in _PUNCTUATION.items():
+        kinds[code_points(characters)] = kind
+    return kinds
+
+
 def split(texts: Sequence[str | bytes], *, whole_runs: bool = True) -> Split:
     """Cut texts into strings. Scripts without spaces give their characters and pairs of them.
 
     A run of Hangul or Katakana is also given whole, for its sound. Dictionary entries go without,
-    so that they are found inside longer runs.
+    so that they are found inside longer runs, and without symbols. In texts, thousands are joined,
+    and a number with a sign or several parts is given whole before its parts: -2,5 as -2.5, 2, 5.
     """
-    kinds = character_kinds() if whole_runs else character_kinds(False)
+    kinds = _kinds_with_symbols() if whole_runs else character_kinds(False)
     strings, ids, offsets, hashes = core.split(texts, kinds)
     return Split(strings, Ragged(ids, offsets), hashes)
 
@@ -93,7 +119,7 @@ def normalise(strings: bytes) -> bytes:
         words = [word[:_LONGEST_WORD] for word in words]
     foreign = [k for k, word in enumerate(words) if not word.isascii()]
     lines = "\n".join([unicodedata.normalize("NFKC", words[k]) for k in foreign]).casefold()
-    lines = _OPTIONAL.sub("", lines)
+    lines = _OPTIONAL.sub("", lines).replace("⁄", ".")
     lines = _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0], 0)), lines)
     for k, word in zip(foreign, lines.split("\n"), strict=False):
         words[k] = word
@@ -128,9 +154,17 @@ def line_lengths(lines: bytes) -> NDArray[np.int64]:
 
 
 def word_widths(words: bytes) -> NDArray[np.uint8]:
-    """How much text each word stands for, in halves of a spaced word; overlaps count nothing."""
+    """How much text each word stands for, in halves of a spaced word; overlaps and symbols none."""
     points = code_points(words.decode())
     ends, high = np.flatnonzero(points == 10), np.flatnonzero(points >= _FIRST_UNSPACED)
     unspaced = high[character_kinds().take(points[high], mode="clip") >= UNSPACED]
     units = np.bincount(np.searchsorted(ends, unspaced), minlength=len(ends))
+    units[np.searchsorted(ends, np.flatnonzero(points == ord(".")))] = 2
+    units[first_kinds(words) >= SYMBOL] = 2
     return np.array([2, 1, 0], np.uint8)[np.minimum(units, 2)]
+
+
+def first_kinds(words: bytes) -> NDArray[np.uint8]:
+    """The kind of each line's first character."""
+    points = code_points("\n" + words.decode())
+    return _kinds_with_symbols().take(points[np.flatnonzero(points == 10)[:-1] + 1], mode="clip")

@@ -28,11 +28,18 @@ def pair_features(state: Round, edges: Edges) -> NDArray[np.int16]:
         for (share,) in state.map(compare, side, items, state.tables[side].parameters):
             shares[side].append(share)
     features = np.zeros((len(edges), len(NAMES)), np.int16)
+    # Term rates rest on the target's documents, so the direction with more of them counts more.
+    trust = np.array(
+        [1 / (1 + 30 / max(bags.frequencies.documents, 1)) for bags in state.prepared.bags]
+    )
     for side, places in enumerate((numbers.data, by_col.data)):
-        start = 0
+        start, weight = 0, np.float32(2 * trust[1 - side] / trust.sum())
         for share in (part.reshape(-1, len(core.FEATURES)) for part in shares[side].parts()):
-            directed = (-1 if side else 1) * share[:, core.FIRST_DIRECTED :]
-            features[places[start : start + len(share)]] += np.hstack([share, directed])
+            undirected, directed = np.split(share, [core.FIRST_DIRECTED], axis=1)
+            if abs(weight - 1) > 0.02:
+                undirected = (undirected * weight).astype(np.int16)
+            columns = [undirected, directed, -directed if side else directed]
+            features[places[start : start + len(share)]] += np.hstack(columns)
             start += len(share)
     return features
 

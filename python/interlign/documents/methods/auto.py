@@ -12,6 +12,7 @@ from interlign.documents.config import AutoConfig
 from interlign.documents.decode.posterior import decode
 from interlign.documents.edges import DocIds, Edges
 from interlign.documents.evidence import text
+from interlign.documents.evidence.dates import date_evidence
 from interlign.documents.evidence.stats import CorpusStats
 from interlign.documents.learn import AdaptedLexicon, learn, with_pseudo_labels
 from interlign.documents.methods.base import Method, Outcome
@@ -21,6 +22,7 @@ from interlign.documents.prepare import Prepared
 from interlign.documents.retrieve import retrieve
 from interlign.documents.retrieve.cascade import bounded, cascade_candidates, pilot_labels
 from interlign.documents.retrieve.lexical import lexical_candidates
+from interlign.documents.retrieve.undated import undated_candidates
 from interlign.documents.rounds import Evidence, Retriever, Round
 from interlign.execution.progress import Advance, stage
 from interlign.execution.runner import Runner
@@ -29,8 +31,8 @@ from interlign.options.align import MatchOptions
 
 @dataclass(frozen=True)
 class AutoMethod(Method):
-    retrievers: tuple[Retriever, ...] = (lexical_candidates,)
-    evidence: tuple[Evidence, ...] = (text.text_evidence,)
+    retrievers: tuple[Retriever, ...] = (lexical_candidates, undated_candidates)
+    evidence: tuple[Evidence, ...] = (date_evidence, text.TextEvidence())
 
     name = "auto"
     options = ("rank", "refine", "vocabulary")
@@ -115,7 +117,9 @@ class _Rounds:
         choices = [
             (ends - begins).sum() / max(len(ends), 1) for begins, ends in self._prepared.ranges
         ]
-        return bool(min(choices) > self._config.large_pool) and self._method == AutoMethod()
+        undated = any((begins < ends).any() for begins, ends in self._prepared.undated_ranges)
+        large = bool(min(choices) > self._config.large_pool)
+        return large and not undated and self._method == AutoMethod()
 
     def _cascade(self) -> tuple[Edges, bool]:
         """The first round of large pools, and whether it leaves nothing for another."""

@@ -12,6 +12,7 @@ from interlign.documents.prepare.blocking import BlockingKeys, blocking_keys
 from interlign.documents.prepare.boilerplate import trim_boilerplate
 from interlign.documents.prepare.copies import Mask, find_copies
 from interlign.documents.prepare.dedup import CandidateRange, DedupIndex, dedup_indexes
+from interlign.documents.prepare.foreign import find_foreign
 from interlign.execution.progress import stage
 from interlign.execution.threads import parallel_map
 from interlign.io.dictionaries import Dictionary
@@ -43,6 +44,7 @@ class Prepared:
     corpora: tuple[Corpus, Corpus]
     keys: tuple[BlockingKeys, BlockingKeys]
     copies: tuple[Mask, Mask]
+    foreign: tuple[Mask, Mask]
     indexes: tuple[DedupIndex, DedupIndex]
     vocabularies: tuple[WordTerms, WordTerms]
     bags: tuple[TermBags, TermBags]
@@ -65,6 +67,11 @@ class Prepared:
     def ranges(self) -> tuple[CandidateRange, CandidateRange]:
         source, target = self.indexes
         return source.candidate_range(target), target.candidate_range(source)
+
+    @cached_property
+    def undated_ranges(self) -> tuple[CandidateRange, CandidateRange]:
+        source, target = self.indexes
+        return source.undated_range(target), target.undated_range(source)
 
     @cached_property
     def priors(self) -> tuple[TranslationTable, TranslationTable]:
@@ -95,7 +102,15 @@ def prepare(
         set_aside = np.zeros(len(corpora[0]), bool), np.zeros(len(corpora[1]), bool)
     copies = set_aside or find_copies(*corpora, config or AutoConfig())
     keys = blocking_keys(corpora, options)
-    indexes = dedup_indexes(corpora, copies, keys, options.window)
+    named, languages = bool(languages), languages or detect_languages(*map(Corpus.sample, corpora))
+    foreign = np.zeros(len(corpora[0]), bool), np.zeros(len(corpora[1]), bool)
+    if config:
+        for side, (own, other) in enumerate([languages, languages[::-1]]):
+            foreign[side][:] = (
+                find_foreign(corpora[side], own, other, named, config) & ~copies[side]
+            )
+    left_out = copies[0] | foreign[0], copies[1] | foreign[1]
+    indexes = dedup_indexes(corpora, left_out, keys, options.window)
 
     with stage("Finding terms"):
         counts = [
@@ -104,7 +119,6 @@ def prepare(
         if model is not None:
             terms = model.terms[0].copy(), model.terms[1].copy()
         else:
-            languages = languages or detect_languages(*map(Corpus.sample, corpora))
             stemmed = bool(config and config.stems)
             terms = Terms(languages[0], stemmed=stemmed), Terms(languages[1], stemmed=stemmed)
         source, target = (
@@ -129,11 +143,11 @@ def prepare(
         def finish(side: int) -> TermBags:
             if limits:
                 bags[side] = prune(bags[side], found[side], found[1 - side], limits, each)
-            return with_statistics(bags[side], terms[side], earlier[side])
+            return with_statistics(bags[side], terms[side], ranks[side], earlier[side])
 
         first, second = parallel_map(finish, (0, 1), threads)
     return Prepared(
-        corpora, keys, copies, indexes, (source, target), (first, second), entries, given,
+        corpora, keys, copies, foreign, indexes, (source, target), (first, second), entries, given,
         dictionaries, lexicon, ranks, config, threads,
     )  # fmt: skip
 

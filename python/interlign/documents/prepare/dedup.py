@@ -40,7 +40,7 @@ class DedupIndex:
     def candidate_range(self, other: "DedupIndex") -> CandidateRange:
         """The run of the other side's documents that each of ours searches.
 
-        An undated document searches its whole group, and is found by no dated one.
+        An undated document searches its whole group.
         """
         first = self.keys - self.keys % SPAN
         last = first + UNDATED
@@ -50,6 +50,14 @@ class DedupIndex:
             last = np.where(dated, self.keys + int(self.window), last)
         begins = np.searchsorted(other.keys, first).astype(np.int32)
         return begins, np.searchsorted(other.keys, last, "right").astype(np.int32)
+
+    def undated_range(self, other: "DedupIndex") -> CandidateRange:
+        """For each of our dated documents, the other side's undated ones of its group."""
+        last = self.keys - self.keys % SPAN + UNDATED
+        begins, ends = (
+            np.searchsorted(other.keys, last, end).astype(np.int32) for end in ("left", "right")
+        )
+        return np.where(self.keys == last, ends, begins), ends
 
 
 def dedup_indexes(

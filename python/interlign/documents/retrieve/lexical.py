@@ -76,7 +76,8 @@ def _length_norm(bags: TermBags, documents: DocIds) -> Floats:
 
 
 def lexical_candidates(state: Round) -> Iterator[tuple[DocIds, DocIds]]:
-    sides = [side for side in (0, 1) if state.pool_sizes[side] <= 4 * state.pool_sizes[1 - side]]
+    sizes, ratio = state.pool_sizes, state.config.lopsided_ratio
+    sides = [side for side in (0, 1) if sizes[side] <= ratio * sizes[1 - side]]
     # Most of a far larger pool has no partner, so only the smaller one searches, for twice as many.
     state = replace(state, count=2 * state.count // len(sides))
     for side in sides:
