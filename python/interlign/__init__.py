@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from interlign.api import align as align
     from interlign.api import align_sentences as align_sentences
     from interlign.api import load as load
+    from interlign.api import mine as mine
     from interlign.documents.config import AutoConfig as AutoConfig
     from interlign.documents.model import DocumentModel as DocumentModel
     from interlign.documents.result import Pairs as Pairs
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from interlign.io.collections import Document as Document
     from interlign.io.dictionaries import Dictionary as Dictionary
     from interlign.lexicon.vectors import embed as embed
+    from interlign.mining.result import MinedPair as MinedPair
+    from interlign.mining.result import MiningResult as MiningResult
     from interlign.sentences.result import DocumentPair as DocumentPair
     from interlign.sentences.result import SentenceAlignment as SentenceAlignment
     from interlign.sentences.result import SentencePair as SentencePair
@@ -33,6 +36,9 @@ __version__ = "0.1.0"
 
 # Public names load on first use, so that `import interlign` and `--help` do not wait for NumPy.
 _HOMES: dict[str, str] = {
+    "mine": "interlign.api",
+    "MinedPair": "interlign.mining.result",
+    "MiningResult": "interlign.mining.result",
     "align": "interlign.api",
     "load": "interlign.api",
     "AutoConfig": "interlign.documents.config",

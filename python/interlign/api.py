@@ -1,4 +1,4 @@
-"""align() and load(): options, inputs and outputs around the document pipeline."""
+"""The public functions: options, inputs and outputs around the pipelines."""
 
 from dataclasses import replace
 from functools import partial
@@ -19,9 +19,11 @@ from interlign.io.languages import language_pair
 from interlign.io.writers.pairs import pair_format
 from interlign.options.align import AlignOptions
 from interlign.options.base import takes
+from interlign.options.mine import MineOptions
 from interlign.options.sentences import SentenceOptions
 
 if TYPE_CHECKING:
+    from interlign.mining.result import MiningResult
     from interlign.sentences.result import SentenceAlignment
 
 
@@ -113,6 +115,35 @@ def align_sentences(options: SentenceOptions) -> "SentenceAlignment":
         write_sentence_report(result, path)
 
     write_outputs((options.output, partial(result.write, format=format)), (options.report, report))
+    return result
+
+
+@takes(MineOptions)
+def mine(options: MineOptions) -> "MiningResult":
+    """Make parallel corpora from a crawl, or any collection, in mixed languages.
+
+    `inputs` is a path, a list of paths, or a collection as for `align`. The first of `languages` is
+    paired with each of the others. The options are those of `interlign mine`; without `output`,
+    no file is written. Raises InputError.
+    """
+    from interlign.mining import inputs, outputs, pipeline, summary
+    from interlign.report.mining import write_mining_report
+
+    languages = inputs.checked_languages(options.languages)
+    given, sources = inputs.as_paths(options.inputs), dictionary_sources(options.dictionary)
+    outputs.check_outputs_of(options, [language.name for language in languages], [given, *sources])
+    collection, grouping = inputs.open_inputs(given, options)
+    dictionaries = inputs.dictionaries_for(sources, languages, options.encoding)
+    with open_runner(options.threads, options.work_dir, options.scheduler) as runner:
+        result = pipeline.run(collection, grouping, languages, dictionaries, options, runner)
+    summary.log_summary(result, options.no_lexicon)
+
+    def write(folder: StrPath) -> None:
+        with outputs.drafted(folder) as draft:
+            result.write(draft, format=options.format)
+            write_mining_report(result, draft / outputs.REPORT)
+
+    write_outputs((options.output, write), (options.unmatched, result.write_unmatched))
     return result
 
 

@@ -13,9 +13,10 @@ from interlign.options.common import INPUT, RUNNING
 class _Command(click.Command):
     allow_extra_args = True
     sections: dict[str | None, str]
+    rewrite: Callable[[list[str]], list[str]]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if extra := super().parse_args(ctx, args):
+        if extra := super().parse_args(ctx, self.rewrite(args)):
             # The Python functions take a dictionary third, so people try that here.
             advice = "; a dictionary needs -d" * ("dictionary" in self.sections)
             last = " and ".join(p.human_readable_name for p in self.params if p.required)
@@ -33,9 +34,15 @@ class _Command(click.Command):
 
 
 def command(
-    options: type[Options], *extra: click.Parameter, name: str | None = None
+    options: type[Options],
+    *extra: click.Parameter,
+    name: str | None = None,
+    rewrite: Callable[[list[str]], list[str]] = list,
 ) -> Callable[[Callable[..., None]], click.Command]:
-    """The function is called with the values that were given, under their fields' names."""
+    """The function is called with the values that were given, under their fields' names.
+
+    `rewrite` changes the arguments before click reads them.
+    """
 
     def decorate(function: Callable[..., None]) -> click.Command:
         def call(**values: Any) -> None:
@@ -43,6 +50,7 @@ def command(
 
         parameters = [*map(_parameter, options.declared()), *extra]
         made = _Command(name or function.__name__, None, call, parameters, function.__doc__)
+        made.rewrite = rewrite
         made.sections = {option.name: option.flag.section for option in options.declared()}
         made.sections |= {parameter.name: "Options" for parameter in extra}
         return made

@@ -8,7 +8,7 @@ from typing import NoReturn
 import click
 
 from interlign import __version__
-from interlign.cli import align, evaluate, sentences, words
+from interlign.cli import align, evaluate, mine, sentences, words
 from interlign.cli.terminal import guard_standard_streams, messages_and_progress
 from interlign.errors import InputError
 
@@ -34,6 +34,7 @@ def interlign() -> None:
 
 interlign.add_command(align.align)
 interlign.add_command(evaluate.evaluate)
+interlign.add_command(mine.mine)
 interlign.add_command(sentences.sentences)
 interlign.add_command(words.words)
 interlign.add_command(words.dictionary)

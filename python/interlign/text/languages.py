@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,10 +55,12 @@ def confusable(first: str, second: str) -> bool:
     return first == second or any(first in group and second in group for group in _RELATIVES)
 
 
-def detectable(language: str) -> bool:
-    """Whether the detector can name this language or a close relative."""
-    known = (code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES)
-    return language != UNKNOWN and any(confusable(_code(code), language) for code in known)
+@cache
+def detectable(language: str, *, exactly: bool = False) -> bool:
+    """Whether the detector can name this language or, unless `exactly`, a close relative."""
+    known = {_code(code) for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES}
+    close = not exactly and any(confusable(code, language) for code in known)
+    return language != UNKNOWN and (close or language in known)
 
 
 def _code(code: str) -> str:

@@ -1,7 +1,7 @@
 """The default method: retrieve, weigh and decode; freeze the sure pairs, learn, and go again."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -52,6 +52,10 @@ class AutoMethod(Method):
         fit = partial(fit_auto_model, prepared, pairs, rounds.stats, model, options)
         dictionary = partial(fit_dictionary, prepared, pairs, rounds.stats, model)
         return Outcome(edges, rounds.tables, fit, dictionary)
+
+    def further_inputs(self, prepared: Prepared) -> Iterable[Any]:
+        """What added stages read besides the bags, so that a resumed job notices a change."""
+        return ()
 
 
 class _Rounds:
@@ -174,6 +178,7 @@ class _Rounds:
         stages = (*self._method.retrievers, *self._method.evidence)
         yield repr((self._config, [getattr(s, "__name__", type(s)) for s in stages]))
         yield text.WEIGHTS_FILE.read_bytes()
+        yield from self._method.further_inputs(self._prepared)
         for table, ranges in zip(self.tables, self._prepared.ranges, strict=True):
             side = table.source
             for matrix in (side.bags, table.probabilities):
