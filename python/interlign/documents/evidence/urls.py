@@ -25,7 +25,6 @@ _SURE = 0.9
 _MOST_RIVALS = 8  # A name that more documents share proposes no pair.
 _LEAST_RECURRENCE = 2
 _LEAST_DISAGREEMENT = 0.05  # However regular a site is, a page may have moved.
-_MOST_DUPLICATES = 64
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _LONG_WORD = re.compile(r"[^\W_]{3,}")
@@ -82,6 +81,11 @@ class _Names:
             self._markers = markers
             self.proposals[-1] = self._sharing(self._stem)
 
+    def stem(self, name: str, group: int) -> tuple[str, ...]:
+        """A name without its marks of language."""
+        markers = self._markers.get(group, ())
+        return tuple(token for token in self._tokens(name) if token not in markers)
+
     def _tokens(self, name: str) -> list[str]:
         return _TOKEN.findall(self._locale.sub(" ", name))
 
@@ -94,8 +98,7 @@ class _Names:
         return _LONG_WORD.findall(name)
 
     def _stem(self, name: str, side: int, row: int, group: int) -> Iterable[Hashable]:
-        markers = self._markers.get(group, ())
-        return [tuple(token for token in self._tokens(name) if token not in markers)]
+        return [self.stem(name, group)]
 
     def _sharing(self, keys: Callable[[str, int, int, int], Iterable[Hashable]]) -> Edges:
         """The pairs of one group that share a key."""
@@ -169,22 +172,24 @@ def _scores_in(known: Edges, edges: Edges) -> NDArray[np.float64]:
 
 
 def order_duplicates(prepared: Prepared, pairs: Edges) -> None:
-    """Duplicates are paired in their order, so put those with the most alike names side by side."""
+    """Duplicates are paired in their order, so those whose names agree go first on both sides."""
     members = [index.members for index in prepared.indexes]
-    sizes = np.maximum(members[0].lengths[pairs.rows], members[1].lengths[pairs.cols])
-    pairs = pairs[(sizes > 1) & (sizes <= _MOST_DUPLICATES)]
-    for ends in zip(pairs.rows.tolist(), pairs.cols.tolist(), strict=True):
+    several = pairs[(members[0].lengths[pairs.rows] > 1) | (members[1].lengths[pairs.cols] > 1)]
+    if not len(several):
+        return
+    names = _Names(prepared)
+    names.learn(pairs[pairs.scores >= _SURE])
+    for ends in zip(several.rows.tolist(), several.cols.tolist(), strict=True):
         rows = [m.ids[m.offsets[k] : m.offsets[k + 1]] for m, k in zip(members, ends, strict=True)]
+        group = names.groups[0][ends[0]]
         source, target = (
-            [set(_TOKEN.findall(corpus.urls[row] or "")) for row in own.tolist()]
+            {
+                names.stem(_name(url), group): row
+                for row in own.tolist()
+                if (url := corpus.urls[row])
+            }
             for corpus, own in zip(prepared.corpora, rows, strict=True)
         )
-        order: list[list[int]] = [[], []]
-        for _, _, i, j in sorted(
-            (len(a ^ b), len(a), i, j) for i, a in enumerate(source) for j, b in enumerate(target)
-        ):
-            if i not in order[0] and j not in order[1]:
-                order[0].append(i)
-                order[1].append(j)
-        for own, first in zip(rows, order, strict=True):
-            own[:] = own[list(dict.fromkeys([*first, *range(len(own))]))]
+        shared = sorted(source.keys() & target.keys())
+        for own, by_stem in zip(rows, (source, target), strict=True):
+            own[:] = list(dict.fromkeys([*map(by_stem.__getitem__, shared), *own.tolist()]))
