@@ -181,7 +181,9 @@ def _differences(prepared: Prepared, side: int, pairs: Edges, best: DocIds) -> _
     terms = prepared.vocabularies[side].word_terms[own.col]
 
     other = prepared.bags[1 - side].bags
+    release(corpus.texts.ids)
     held = other.terms.select(best[documents].clip(0))
+    release(other.indices)
     held_keys = np.repeat(np.arange(len(held)), held.lengths) * other.term_count + held.ids
     links = prepared.priors[side].probabilities[terms].tocoo()
     wanted = own.row[links.row].astype(np.int64) * other.term_count + links.col

@@ -4,6 +4,7 @@ import numpy as np
 
 from interlign._core import text as core
 from interlign.corpus.corpus import Corpus
+from interlign.corpus.paging import Pile
 from interlign.documents.config import AutoConfig
 from interlign.ragged import Ragged
 
@@ -26,5 +27,7 @@ def trim_boilerplate(corpus: Corpus, config: AutoConfig) -> None:
     trimmed = (left >= config.least_words_left) & (left < texts.lengths)
     if trimmed.any():
         lengths = np.where(trimmed, left, texts.lengths)
-        ids = core.gather(texts.ids, texts.offsets[:-1] + header * trimmed, lengths)
-        corpus.texts = Ragged.of_lengths(ids, lengths)
+        starts, ids = texts.offsets[:-1] + header * trimmed, Pile(np.int32)
+        for part in np.array_split(np.arange(len(texts)), (len(texts.ids) >> 22) + 1):
+            ids.append(core.gather(texts.ids, starts[part], lengths[part]))
+        corpus.texts = Ragged.of_lengths(ids.joined(), lengths)
