@@ -42,6 +42,7 @@ def measured():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text, "pair_graph", lambda *a: graphs.append(build(*a)) or graphs[-1])
         entries = list(zip(WORDS.split()[::2], WORDS.split()[1::2], strict=True))
+        entries.append(("the snow closes", "снег закрывает"))
         interlign.align(SOURCE, TARGET, entries, languages=("und", "zxx"), no_lexicon=True)
     graph, edges = graphs[0], slice(None)
     prior = np.array([np.zeros(len(MEASURES)), np.ones(len(MEASURES))], np.float32)
@@ -62,11 +63,11 @@ def values():
 
 @pytest.mark.parametrize("name", text.INPUTS["second"])
 def test_an_input_keeps_its_value(values, name):
-    assert values[name] == pytest.approx(json.loads(EXPECTED.read_text())[name], abs=5e-4)
+    assert values[name] == pytest.approx(json.loads(EXPECTED.read_text())[name], abs=2e-4)
 
 
 def test_no_two_features_could_trade_places_unnoticed(values):
-    assert np.diff(sorted(values[name] for name in MEASURES[:-1])).min() > 1e-3
+    assert np.diff(sorted(values[name] for name in MEASURES[:-1])).min() > 4e-4
 
 
 if __name__ == "__main__":

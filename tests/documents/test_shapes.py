@@ -55,6 +55,16 @@ def test_copies_that_differ_in_a_stamp_count_as_one(make_world, copies):
     assert result.summary.source.duplicates == 40 * (copies[0] - 1)
 
 
+def test_stories_that_share_most_of_their_words_stay_apart(make_world):
+    world, leads = make_world(10, words=80), make_world(20, words=12, known=0, seed=1)
+    source, target = (
+        {key: f"{lead} {bodies[f'{key[0]}{int(key[1:]) // 2}']}" for key, lead in own.items()}
+        for own, bodies in ((leads.source, world.source), (leads.target, world.target))
+    )
+    summary = interlign.align(source, target, world.dictionary).summary
+    assert summary.source.duplicates == summary.target.duplicates == 0
+
+
 def test_a_mirrored_stamp_breaks_the_tie(make_world):
     world = make_world(30)
     source = {

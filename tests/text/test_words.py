@@ -23,6 +23,11 @@ def words(text):
         ("It's the 09th—STRASSE, Straße!", "it s the 9 th strasse strasse"),
         ("ﬁn ２０２０ ٢٠٢٠ co\u00adoperate İstanbul", "fin 2020 2020 cooperate istanbul"),
         ("தமிழ் हिन्दी", "தமிழ் हिन्दी"),
+        ("56,116.62 56116,62 56 116,62", "56116.62 56116 62 " * 3),
+        ("12.000 1,23,456 0,500", "12000 123456 0.500 0 500"),
+        ("3.9.1 2-1 -5 −5", "3.9.1 3 9 1 2.1 2 1 -5 5 -5 5"),
+        ("2020-03-12 12.3.2020", "12.2020.3 2020 3 12 12.2020.3 12 3 2020"),
+        ("C++ C# A- $5 a / b e-mail and/or", "c ++ c # a - $ 5 a / b e mail and or"),
         ("北京市，好", "北 北京 京 京市 市 好"),
         ("1930년 서울에", "1930 년 서울에 서 서울 울 울에 에"),
     ],
@@ -31,12 +36,13 @@ def test_words(text, expected):
     assert words(text) == words(unicodedata.normalize("NFD", text)) == expected.split()
 
 
-@given(st.lists(st.text("ab1 .\nжé", max_size=30), max_size=8))
+@given(st.lists(st.text("ab1 ;\nжé", max_size=30), max_size=8))
 def test_the_kernel_agrees_with_a_pattern(texts):
     cut = split(texts)
     strings = from_lines(cut.strings)
     found = [[strings[k] for k in cut.texts.select(np.array([n])).ids] for n in range(len(texts))]
-    assert found == [regex.findall(r"\p{L}+|\d+", text) for text in texts]
+    pattern = r"\p{L}+|\d{1,3}(?: \d{3}(?!\d))+|\d+"
+    assert found == [[w.replace(" ", "") for w in regex.findall(pattern, text)] for text in texts]
 
 
 @given(st.text(max_size=60))

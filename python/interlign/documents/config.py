@@ -61,9 +61,10 @@ class AutoConfig:
 
     near_duplicate_jaccard: float = 0.6
     """Of two documents' sets of words; above 1, only exact duplicates count as one."""
+    stamp_words: int = 16
     stamp_groups: int = 3
     stamp_mirrored_share: float = 0.25
-    """What differs after the same words in so many groups, and is rarely mirrored, is a stamp."""
+    """A stamp is at most so long, has one place in so many groups, and is rarely mirrored."""
     most_copies: int = 8
     incidental_share: float = 0.1
     title_words: int = 10

@@ -140,8 +140,10 @@ def _judge_differences(
     slot_groups = np.bincount(np.unique(slots << 32 | groups[pairs.rows]) >> 32)
     slot_mirrored = np.bincount(slots, mirrored) / np.bincount(slots)
     stamps = (slot_groups >= config.stamp_groups) & (slot_mirrored < config.stamp_mirrored_share)
-    # A stamp above the title must not hide a difference further down.
-    stamp = stamps[slots] & (difference.mirrored_words <= 0.5 * difference.words + 1)
+    # A stamp is a few numbers or codes, and perhaps the name of a day or a month.
+    stamp = stamps[slots] & (
+        difference.words <= np.minimum(2 * difference.numbers + 2, config.stamp_words)
+    )
     slight = (
         ~mirrored
         & (difference.untranslatable <= 0.5)
@@ -162,7 +164,7 @@ class _Differences(NamedTuple):
     """For each of the two, the share of its own words' IDF that its best candidate translates."""
     untranslatable: NDArray[Any]
     words: NDArray[Any]
-    mirrored_words: NDArray[Any]
+    numbers: NDArray[Any]
     length: NDArray[Any]
     position: NDArray[Any]
     """Of the first word that differs."""
@@ -207,7 +209,7 @@ def _differences(prepared: Prepared, side: int, pairs: Edges, best: DocIds) -> _
         sums(idf * mirrored) / (sums(idf) + 1e-9),
         sums(idf * ~translatable[terms]).sum(axis=0) / (sums(idf).sum(axis=0) + 1e-9),
         sums(None).max(axis=0),
-        sums(mirrored).max(axis=0),
+        sums(bags.kinds[terms] == NUMBER).max(axis=0),
         length,
         position,
         context[0] * (size + 1) + context[1],
