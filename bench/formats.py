@@ -1,9 +1,11 @@
 """Time the readers and writers beside what users would otherwise call.
 
-    python bench/formats.py [documents] [dictionaries] [pairs] [html]
+    python bench/formats.py [documents] [dictionaries] [pairs] [crawl] [html] [pdf]
 
 Debian's packages add rows: dict-freedict-eng-deu under --dictd, and libreoffice-help-* under
 --help-pages, where `html` compares recall on the raw pages with the cleaned office sets.
+`crawl` reads the pages under --pages, such as debian-handbook's, from a WARC. `pdf` needs
+debian-reference-* under --reference.
 """
 
 import argparse
@@ -155,6 +157,21 @@ def html_rows(_, options):
             yield [f"en-{code}", recall(raw, gold), recall(raw, translated), cleaned]
 
 
+def crawl_rows(folder, options):
+    pages = sorted(page for page in options.pages.rglob("*.html") if not page.is_symlink())[:4000]
+    with (path := folder / "crawl.warc.gz").open("wb") as crawl:
+        for number, page in enumerate(pages):
+            block = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n" + page.read_bytes()
+            head = f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: http://a.org/{number}\r\n"
+            head += f"Content-Length: {len(block)}\r\n\r\n"
+            crawl.write(gzip.compress(head.encode() + block + b"\r\n\r\n", 1))
+    if pages:
+        size = sum(page.stat().st_size for page in pages)
+        yield row(f"WARC of {len(pages):,} pages", size, lambda: read_documents(path), repeats=2)
+    if (book := options.reference / "debian-reference.en.pdf").exists():
+        yield row("PDF", book.stat().st_size, lambda: read_document(book), repeats=1)
+
+
 def pdf_rows(_, options):
     """Prose is a pair whose English has six words or more and a final stop. Only letters and
     digits are compared, as the two editions print quotation marks differently."""
@@ -181,6 +198,7 @@ def pdf_rows(_, options):
 
 
 TABLES = {
+    "crawl": ("Reading pages", HEADER, crawl_rows),
     "pdf": ("The Debian Reference", ["Pair", "From HTML", "Also from PDF", "Share"], pdf_rows),
     "documents": (f"Reading {DOCUMENTS:,} documents", HEADER, document_rows),
     "dictionaries": ("Reading dictionaries", HEADER, dictionary_rows),
@@ -198,6 +216,7 @@ def main():
     parser.add_argument("tables", nargs="*", metavar="TABLE")
     parser.add_argument("--dictd", type=Path, default="/usr/share/dictd")
     parser.add_argument("--help-pages", type=Path, default="/usr/share/libreoffice/help")
+    parser.add_argument("--pages", type=Path, default="/usr/share/doc/debian-handbook")
     parser.add_argument("--reference", type=Path, default="/usr/share/debian-reference")
     parser.add_argument("--languages", nargs="+", default=["de", "es", "fr", "ja"])
     options = parser.parse_args()

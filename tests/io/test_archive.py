@@ -1,3 +1,5 @@
+import zlib
+
 import numpy as np
 import pytest
 
@@ -54,3 +56,20 @@ def test_truncation_and_changed_bytes_are_noticed(model):
 def test_objects_are_not_stored(tmp_path):
     with pytest.raises(TypeError):
         write_archive(tmp_path / "model", "word", 1, {}, {"a": np.array([{}])})
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b'"<i4"', b'"(,4"'),
+        (b'"<i4"', b"12345"),
+        (b"[3]", b"[4]"),
+        (b'["a"]', b"[123]"),
+    ],
+)
+def test_a_wrong_header_under_a_right_checksum(tmp_path, old, new):
+    write_archive(path := tmp_path / "m", "k", 1, {}, {"n": np.zeros(3, np.int32), "s": ["a"]})
+    content = path.read_bytes()[:-4].replace(old, new)
+    path.write_bytes(content + zlib.crc32(content).to_bytes(4, "little"))
+    with pytest.raises(InputError, match="damaged"):
+        read_archive(path, "k", 1)

@@ -183,3 +183,8 @@ def test_python_values_are_read_as_they_were_given():
     texts[0] = rows[0]["text"] = frame.loc[0, "text"] = "new"
     for collection in pickle.loads(pickle.dumps(copy.deepcopy(collections))):
         assert (collection.texts([0]), collection.parts()) == ({0: "old"}, [])
+
+
+def test_inline_tags_in_a_text_are_markup_unless_it_is_about_them():
+    texts = ["<b>One</b>&nbsp;x\nTwo", "a<br>b", "If a<b, write <b>so</b>."]
+    assert list(contents(texts).values()) == ["One x\nTwo", "a\nb", texts[2]]

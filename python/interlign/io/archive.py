@@ -4,6 +4,7 @@ The layout is MAGIC, the header's length in 8 bytes, the JSON header, each membe
 64 bytes, and a CRC-32 of all that. Numbers are little-endian; a list of strings is a JSON array.
 """
 
+import re
 import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ MAGIC = b"\x89interlign\r\n\x1a\n\0\0"
 _HEADER_START = len(MAGIC) + 8
 _ALIGNMENT = 64
 _NUMBER_KINDS = "biuf"
+_NUMBER_TYPE = re.compile(f"[<|][{_NUMBER_KINDS}][1248]")
 
 
 class Archive(NamedTuple):
@@ -85,7 +87,7 @@ def read_archive(path: StrPath, kind: str, newest_version: int) -> Archive:
             arrays[member["name"]] = _member(member, view[offset : offset + member["bytes"]])
             offset += member["bytes"]
         return Archive(header["version"], dict(header["meta"]), arrays)
-    except (KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValueError, OverflowError):
         raise _damaged(file) from None
 
 
@@ -113,10 +115,12 @@ def _read_header(file: InputFile) -> tuple[dict[str, Any], int]:
 
 def _member(member: dict[str, Any], body: memoryview) -> Any:
     if member["type"] == "strings":
-        return orjson.loads(body)
-    if np.dtype(member["type"]).kind not in _NUMBER_KINDS:
-        raise ValueError
-    return np.frombuffer(body, member["type"]).reshape(member["shape"])
+        strings = orjson.loads(body)
+        if type(strings) is list and set(map(type, strings)) <= {str}:
+            return strings
+    elif _NUMBER_TYPE.fullmatch(member["type"]):
+        return np.frombuffer(body, member["type"]).reshape(member["shape"])
+    raise ValueError
 
 
 def _damaged(file: InputFile) -> InputError:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from interlign.io.collections.records import METADATA, URL_FIELDS, Request, Run, valid_unicode
+from interlign.io.collections.records import METADATA, URL_FIELDS, RecordRun, Request, valid_unicode
 from interlign.io.collections.urls import domain_of, host_of, is_url, resolved
 from interlign.io.extract import Page
 from interlign.io.files.inputs import MAX_DOCUMENT_BYTES, MIB
@@ -21,6 +21,9 @@ _BLOCK = r"(?:html|head|body|article|section|div|p|h[1-6]|ul|ol|table|blockquote
 _HTML_START = re.compile(rf"(?i)\s*+(?:<\?xml[^>]*+>\s*+)?<(?:!doctype html|{_BLOCK}[\s>])")
 _HTML_END = re.compile(rf"(?i)</{_BLOCK}>\s*+$")
 _HTML_BREAK = re.compile(rf"(?i)</{_BLOCK}>|<br ?/?>|.<p>")
+_INLINE = r"(?:a|b|i|u|em|strong|span|font|sub|sup)"
+_INLINE_PAIR = re.compile(rf"(?i)<br ?/?>|<({_INLINE})(?: [^<>]*+)?>[^<]*+</\1>")
+_NOT_A_TAG = re.compile(rf"(?i)<(?!/?(?:{_INLINE}|{_BLOCK}|br|img|li)(?:[ /][^<>]*+)?>)")
 
 
 class Document(NamedTuple):
@@ -80,7 +83,7 @@ class Batcher:
     """Checks records and gathers them into a batch, whose end depends on their content alone."""
 
     def __init__(self) -> None:
-        self._run, self._size = Run([], [], [], []), 0
+        self._run, self._size = RecordRun([], [], [], []), 0
         self._pages: dict[int, Page] = {}
         self._offset = self._last_line = 0
 
@@ -136,7 +139,7 @@ class Batcher:
         self._size += len(text) + _CHARACTERS_PER_RECORD
         return self._size >= BATCH_CHARACTERS
 
-    def add_whole(self, run: Run) -> bool:
+    def add_whole(self, run: RecordRun) -> bool:
         """Add a run at once, if it fits the batch and no record of it needs a closer look."""
         request, kinds = self._request, set(map(type, run.ids))
         if request.title_fields or request.is_html or request.wanted is not None:
@@ -163,7 +166,7 @@ class Batcher:
 
     def take(self) -> Batch:
         (lines, ids, texts, extras), pages, names = self._run, self._pages, self._request.fields
-        self._run, self._size, self._pages = Run([], [], [], []), 0, {}
+        self._run, self._size, self._pages = RecordRun([], [], [], []), 0, {}
         columns: list[list[Any]] = [
             [row[i] if row else None for row in extras] if any(extras) else [None] * len(ids)
             for i in range(len(names) + len(METADATA))
@@ -223,7 +226,12 @@ def _checked_id(key: Any) -> Any:
 def _is_html(text: str) -> bool:
     if start := _HTML_START.match(text):
         return "doctype" in start[0].lower() or bool(_HTML_BREAK.search(text))
-    return bool(_HTML_END.search(text[-40:]))
+    return bool(_HTML_END.search(text[-40:])) or _has_inline_tags(text)
+
+
+def _has_inline_tags(text: str) -> bool:
+    """As in feeds and comments. Any other `<` means that the text is no markup."""
+    return bool(_INLINE_PAIR.search(text)) and not _NOT_A_TAG.search(text)
 
 
 def _checked_text(text: Any, is_html: bool = False) -> tuple[str, Page | None]:
@@ -240,6 +248,8 @@ def _checked_text(text: Any, is_html: bool = False) -> tuple[str, Page | None]:
     if is_html or _is_html(text):
         from interlign.io.extract.html import html_page
 
+        if not (is_html or _HTML_START.match(text) or _HTML_BREAK.search(text)):
+            text = text.replace("\n", "<br>")  # Nothing else marks its paragraphs.
         return (page := html_page(text)).text, page
     return str(text), None
 

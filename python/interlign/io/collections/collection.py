@@ -9,7 +9,7 @@ from typing import Any
 from interlign.errors import InputError
 from interlign.io.collections.batches import Batch, Batcher, DistinctIds, Document
 from interlign.io.collections.formats import READERS
-from interlign.io.collections.records import LeftOut, Record, Request, Run, first_id, id_like
+from interlign.io.collections.records import LeftOut, Record, RecordRun, Request, first_id, id_like
 from interlign.io.collections.sources import Source, find_sources
 from interlign.io.files.inputs import codec_name
 
@@ -124,7 +124,7 @@ class Collection:
             requests.append(own)
             batcher.start(own, source.label)
             for item in items:
-                if isinstance(item, Run) and batcher.add_whole(item):
+                if isinstance(item, RecordRun) and batcher.add_whole(item):
                     continue
                 for record in _records(item):
                     if batcher.add(*record):
@@ -136,7 +136,7 @@ class Collection:
 
     def _start(
         self, source: Source, request: Request, need_ids: bool
-    ) -> tuple[Request, Iterator[Record | Run]]:
+    ) -> tuple[Request, Iterator[Record | RecordRun]]:
         own = request.for_one_pass(source.name)
         own.id_field = self._id_fields.get(source.name) or own.id_field
         items = iter(source.read(own))
@@ -205,5 +205,5 @@ def open_collection(
     return Collection(name, sources, request, repr((*options, input_format, codec_name(encoding))))
 
 
-def _records(item: Record | Run) -> Iterable[Record]:
-    return zip(*item, strict=True) if isinstance(item, Run) else (item,)
+def _records(item: Record | RecordRun) -> Iterable[Record]:
+    return zip(*item, strict=True) if isinstance(item, RecordRun) else (item,)

@@ -1,7 +1,6 @@
 """Documents as other tools leave them: warc2text, wikiextractor and WMT16's `.lett`."""
 
 import binascii
-import html
 import re
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -131,6 +130,8 @@ def _from_base64(cell: str | bytes) -> bytes:
 
 def read_wikiextractor(file: InputFile, request: Request) -> Iterator[Record]:
     """Blocks from `<doc id="" url="" title="">` to `</doc>`, with `&`, `<` and `>` escaped."""
+    import html
+
     names = ["id", "text", "url", "title"]
     columns, start = request.columns(names), 0
     lines: list[str] = []

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from interlign.errors import InputError
-from interlign.io.collections.records import Record, Request, pick, valid_unicode
+from interlign.io.collections.records import Record, Request, valid_unicode
 from interlign.io.collections.urls import mirrored_url
 from interlign.io.extract import Page, document_format, extract
-from interlign.io.extract.formats import BINARY_FORMATS, SUFFIX_FORMATS
+from interlign.io.extract.formats import BINARY_FORMATS, SUFFIX_FORMATS, plain_text
 from interlign.io.files import InputFile, format_suffix
 from interlign.io.files.inputs import Stamp, changed, compression, stamp_of
 from interlign.io.files.signatures import binary_format, other_format
@@ -59,9 +59,10 @@ def read_files(
     """A document for each file. `site` is the folder's own name, which may be that of a host."""
     extras, position = request.extra_columns(["url"]), 0
     request.id_name, request.size = "path", len(entries)
+    last_folder = base = None
     for entry in entries:
         key = valid_unicode(entry.id)
-        if not request.wants(key):
+        if request.wanted and not request.wants(key):
             continue
         content = _content(entry)
         try:
@@ -72,8 +73,12 @@ def read_files(
             request.reject_error(InputError(f"{entry.path}: {error}"), key, str(error))
         else:
             position += 1
-            url = mirrored_url(key) or mirrored_url(f"{site}/{key}") or key
-            yield position, key, page, pick([url], extras)
+            folder, slash, name = key.rpartition("/")
+            if folder != last_folder:
+                last_folder = folder
+                base = mirrored_url(folder + slash) or mirrored_url(f"{site}/{folder}{slash}")
+            values = [None if column is None else base + name if base else key for column in extras]
+            yield position, key, page, values
 
 
 def _content(entry: Entry) -> bytes | OSError:
@@ -94,10 +99,10 @@ def _content(entry: Entry) -> bytes | OSError:
     raise changed(entry.path)
 
 
-def _page(entry: Entry, content: bytes | OSError, format: str | None, encoding: str) -> Page:
+def _page(entry: Entry, content: bytes | OSError, format: str | None, encoding: str) -> Page | str:
     if isinstance(content, OSError):
         raise InputError(content.strerror)
-    suffix = format_suffix(entry.path).partition("?")[0]
+    suffix = format_suffix(entry.id).partition("?")[0]
     file = InputFile(entry.path) if compression(content) or len(content) < entry.stamp[0] else None
     start = next(file.chunks(2048), b"") if file else content[:2048]
     found = document_format(suffix, start)
@@ -109,7 +114,9 @@ def _page(entry: Entry, content: bytes | OSError, format: str | None, encoding: 
     if file:
         content = file.read_bytes()
     if found not in BINARY_FORMATS:
-        return extract(content, format or found, encoding)
+        if format or found or b"<" in content:  # A bare string would be searched for tags.
+            return extract(content, format or found, encoding)
+        return plain_text(content, encoding)
     try:
         return extract(content, found)
     except InputError as error:

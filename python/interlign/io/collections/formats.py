@@ -8,7 +8,14 @@ from itertools import chain, islice
 from interlign.errors import InputError
 from interlign.io.collections import crawls, tables
 from interlign.io.collections.jsonl import read_json, read_json_lines
-from interlign.io.collections.records import Record, Request, Run, pick, text_lines, valid_unicode
+from interlign.io.collections.records import (
+    Record,
+    RecordRun,
+    Request,
+    pick,
+    text_lines,
+    valid_unicode,
+)
 from interlign.io.collections.warc import read_warc
 from interlign.io.extract import Page, document_format, extract
 from interlign.io.extract import formats as single
@@ -67,7 +74,7 @@ def detect_format(file: InputFile, request: Request) -> str:
 
 def read_file(
     file: InputFile, format: str | None, request: Request, beside: InputFile | None = None
-) -> Iterator[Record | Run]:
+) -> Iterator[Record | RecordRun]:
     """`beside` is the file with warc2text's URLs."""
     format = format or detect_format(file, request)
     request.share_read = lambda: file.share_read
@@ -116,7 +123,7 @@ def _plain_lines(file: InputFile, request: Request) -> Iterator[Record]:
     return ((n, n, line, ()) for n, line in chain(first, lines) if line.strip())
 
 
-COLLECTION_FORMATS: dict[str, Callable[[InputFile, Request], Iterator[Record | Run]]] = {
+COLLECTION_FORMATS: dict[str, Callable[[InputFile, Request], Iterator[Record | RecordRun]]] = {
     "jsonl": read_json_lines,
     "json": read_json,
     "csv": partial(tables.read_table, ","),

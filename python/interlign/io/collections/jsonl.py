@@ -14,8 +14,8 @@ from interlign.errors import InputError
 from interlign.io.collections.records import (
     ID_FIELDS,
     Record,
+    RecordRun,
     Request,
-    Run,
     byte_lines,
     flattened,
     pick,
@@ -28,7 +28,7 @@ _BLOCK_BYTES = 1 << 16  # stays in the cache
 _MOST_FIELDS = 20
 
 
-def read_json_lines(file: InputFile, request: Request) -> Iterator[Record | Run]:
+def read_json_lines(file: InputFile, request: Request) -> Iterator[Record | RecordRun]:
     fields, rows_before = RecordFields(request), 0
     for first, block in file.blocks(_BLOCK_BYTES):
         if block.isspace():
@@ -52,7 +52,9 @@ def read_json_lines(file: InputFile, request: Request) -> Iterator[Record | Run]
     fields.finish()
 
 
-def _regular_run(block: bytes, first: int, rows_before: int, fields: RecordFields) -> Run | None:
+def _regular_run(
+    block: bytes, first: int, rows_before: int, fields: RecordFields
+) -> RecordRun | None:
     """None unless every line is strict JSON with the fields of the file's first record."""
     try:
         rows = list(map(orjson.loads, io.BytesIO(block)))
@@ -74,7 +76,7 @@ def _regular_run(block: bytes, first: int, rows_before: int, fields: RecordField
     elif float in map(type, ids):  # orjson rounds integers of over 64 bits.
         return None
     values: list[Sequence[Any]] = list(zip(*extras, strict=True)) or [()] * len(rows)
-    return Run(list(range(first, first + len(rows))), ids, texts, values)
+    return RecordRun(list(range(first, first + len(rows))), ids, texts, values)
 
 
 def _parse_json(content: bytes, file: InputFile, line: int, objects: type | None = None) -> Any:
@@ -92,7 +94,7 @@ def _parse_json(content: bytes, file: InputFile, line: int, objects: type | None
     raise InputError.at(file.name, line, cause)
 
 
-def read_json(file: InputFile, request: Request) -> Iterator[Record | Run]:
+def read_json(file: InputFile, request: Request) -> Iterator[Record | RecordRun]:
     """An array of objects or of texts, or an object {id: text}; else JSON Lines."""
     first_lines = list(islice((line for _, line in byte_lines(file) if line.strip()), 2))
     if len(first_lines) == 2 and all(re.match(rb"\s*\{.*\}\s*$", line) for line in first_lines):

@@ -41,7 +41,7 @@ class NoTextField(InputError):
         return str(self)[str(self).index("there is no field") :]
 
 
-class Run(NamedTuple):
+class RecordRun(NamedTuple):
     """Several records as columns, which spares a loop over them."""
 
     lines: list[int]

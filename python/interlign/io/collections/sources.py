@@ -13,7 +13,7 @@ from interlign.errors import InputError
 from interlign.io.collections import formats
 from interlign.io.collections.crawls import sidecar, warc2text_file
 from interlign.io.collections.folders import Entry, read_files, walk
-from interlign.io.collections.records import NoTextField, Record, Request, Run, valid_unicode
+from interlign.io.collections.records import NoTextField, Record, RecordRun, Request, valid_unicode
 from interlign.io.collections.values import reader_for
 from interlign.io.extract.formats import SUFFIX_FORMATS
 from interlign.io.files import InputFile, format_suffix, is_path
@@ -35,7 +35,7 @@ _PROGRAM_SUFFIXES = frozenset(
 @dataclass(frozen=True)
 class Source:
     name: str
-    read: Callable[[Request], Iterable[Record | Run]]
+    read: Callable[[Request], Iterable[Record | RecordRun]]
     files: tuple[str, ...] = ()
     """The absolute paths that it reads; none for Python values and pipes."""
     size: int = 0
@@ -130,8 +130,10 @@ class _Finder:
     def _folder(self, entries: list[Entry], site: str) -> list[Source]:
         """Crawls are always read. Tables are shards if they outweigh the other files."""
         crawls, tables, documents, left_out = self._sorted(entries)
-        loose = [entry for entry in documents if not _ABOUT_THE_DATA.search(entry.id)]
         format = self.format if self.format in formats.COLLECTION_FORMATS else None
+        loose = documents
+        if crawls or tables or format:
+            loose = [entry for entry in documents if not _ABOUT_THE_DATA.search(entry.id)]
         if format:
             tables, loose = sorted(tables + loose), []
         if not loose or (
@@ -171,9 +173,11 @@ class _Finder:
         }
         for entry in entries:
             suffix = format_suffix(entry.id).partition("?")[0]
-            if texts and (text_file_name := texts.get(os.path.dirname(entry.path))):  # noqa: PTH120
+            if suffix in (".txt", ".html") and not texts:
+                documents.append(entry)
+            elif texts and (text_file_name := texts.get(os.path.dirname(entry.path))):  # noqa: PTH120
                 crawls += [entry] * (entry.path == text_file_name)
-            elif suffix not in SUFFIX_FORMATS and _CRAWL_NAME.search(entry.path):
+            elif _CRAWL_NAME.search(entry.path[-20:]):
                 crawls.append(entry)
             elif suffix in formats.SUFFIX_FORMATS:
                 tables.append(entry)
@@ -192,8 +196,8 @@ class _Finder:
 
 
 def _unless_without_text(
-    read: Callable[[Request], Iterable[Record | Run]], key: str, request: Request
-) -> Iterator[Record | Run]:
+    read: Callable[[Request], Iterable[Record | RecordRun]], key: str, request: Request
+) -> Iterator[Record | RecordRun]:
     """A table without the text's field is metadata or an earlier result."""
     try:
         yield from read(request)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from interlign.errors import InputError
 from interlign.io.archive import MAGIC
 from interlign.io.collections.records import valid_unicode
-from interlign.io.dictionaries.entries import Entries
+from interlign.io.dictionaries.entries import EntryColumns
 from interlign.io.dictionaries.formats import read_entries
 from interlign.io.files import InputFile, StrPath, format_suffix, is_path
 from interlign.io.languages import language_code
@@ -116,13 +116,13 @@ def _is_entry(value: object) -> bool:
     return isinstance(value, list | tuple) and bool(value) and isinstance(value[0], str)
 
 
-def _from_entries(entries: Entries, name: str) -> Dictionary:
+def _from_entries(entries: EntryColumns, name: str) -> Dictionary:
     source, target, weight, languages = entries
     weights = np.ones(len(source), np.float32) if weight is None else np.array(weight, np.float32)
     return Dictionary(source, target, weights, name, languages)
 
 
-def _python_entries(value: Any) -> Entries:
+def _python_entries(value: Any) -> EntryColumns:
     source, target, weights = [], [], []
     for number, row in enumerate(_python_rows(value), 1):
         match row:
@@ -138,7 +138,7 @@ def _python_entries(value: Any) -> Entries:
         source.append(valid_unicode(word))
         target.append(valid_unicode(translation))
         weights.append(weight)
-    return Entries(source, target, weights)
+    return EntryColumns(source, target, weights)
 
 
 def _python_rows(value: Any) -> Iterator[Any]:

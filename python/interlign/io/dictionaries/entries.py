@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class Entries(NamedTuple):
+class EntryColumns(NamedTuple):
     source: list[str]
     target: list[str]
     weight: Sequence[float] | None = None

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from interlign.errors import InputError
-from interlign.io.dictionaries import freedict, glossaries
-from interlign.io.dictionaries.entries import Entries
+from interlign.io.dictionaries import glossaries
+from interlign.io.dictionaries.entries import EntryColumns
 from interlign.io.files import InputFile
 from interlign.io.tables.sheets import SHEET_SUFFIXES
 from interlign.io.tables.tmx import is_tmx, read_tmx
@@ -15,18 +15,23 @@ _CEDICT_NOTE = re.compile(r"\([^()\n]*+\)|\[[^\[\]\n]*+\]")
 _CEDICT_REFERENCE = re.compile("[\u3400-\u9fff]|^(?:CL:|(?:also|Taiwan) pr\\.|surname )")
 
 
-def read_entries(file: InputFile, languages: Sequence[str] | None) -> Entries:
-    if freedict.is_dictd(file):
-        return freedict.read_dictd(file)
+def read_entries(file: InputFile, languages: Sequence[str] | None) -> EntryColumns:
+    if file.suffix in (".index", ".dz", ".dict"):
+        from interlign.io.dictionaries.freedict import is_dictd, read_dictd
+
+        if is_dictd(file):
+            return read_dictd(file)
     if file.suffix in SHEET_SUFFIXES:
         return glossaries.read_sheet(file, languages)
     if is_tmx(file):
         declared, units = read_tmx(file, languages)
         pairs = dict.fromkeys(filter(all, units))
-        return Entries([a for a, _ in pairs], [b for _, b in pairs], None, declared)
+        return EntryColumns([a for a, _ in pairs], [b for _, b in pairs], None, declared)
     head = file.head()
     if file.suffix == ".tei" or re.match(r"\s*<(\?xml|!DOCTYPE|TEI)\b", head):
-        return freedict.read_tei(file)
+        from interlign.io.dictionaries.freedict import read_tei
+
+        return read_tei(file)
     lines = [line for line in head.split("\n", 200)[:200] if line.strip() and line[0] != "#"]
     if 2 * sum(bool(_CEDICT_LINE.match(line)) for line in lines) > len(lines):
         return _cedict(file)
@@ -35,8 +40,8 @@ def read_entries(file: InputFile, languages: Sequence[str] | None) -> Entries:
     return glossaries.read_table(file, languages)
 
 
-def _hunalign(file: InputFile) -> Entries:
-    entries = Entries([], [])
+def _hunalign(file: InputFile) -> EntryColumns:
+    entries = EntryColumns([], [])
     for number, line in file.lines():
         target, separator, source = (
             part.strip() for part in f" {line} ".replace("\xa0", " ").partition(" @ ")
@@ -49,8 +54,8 @@ def _hunalign(file: InputFile) -> Entries:
     return entries
 
 
-def _cedict(file: InputFile) -> Entries:
-    entries = Entries([], [], None, ("zh", "en"))
+def _cedict(file: InputFile) -> EntryColumns:
+    entries = EntryColumns([], [], None, ("zh", "en"))
     for number, line in file.lines():
         match = _CEDICT_LINE.match(line)
         if not match:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.errors import InputError
-from interlign.io.dictionaries.entries import Entries
+from interlign.io.dictionaries.entries import EntryColumns
 from interlign.io.files import InputFile
 from interlign.io.languages import language_code
 from interlign.io.tables.delimited import MAX_TABLE_BYTES
@@ -67,7 +67,7 @@ def is_dictd(file: InputFile) -> bool:
     )
 
 
-def read_dictd(file: InputFile) -> Entries:
+def read_dictd(file: InputFile) -> EntryColumns:
     """Read a database from either of its two files."""
     bodies = [_dictd_file(file, suffix) for suffix in (".dict.dz", ".dict")]
     body_file = InputFile(next(filter(Path.is_file, bodies), bodies[0]))
@@ -168,7 +168,7 @@ def _words(line: str) -> list[str]:
     return [word.strip(" .:") for word in line.split(",")] if "," in line else [line.strip(" .:")]
 
 
-def read_tei(file: InputFile) -> Entries:
+def read_tei(file: InputFile) -> EntryColumns:
     from interlign.io.files.xml import XML_LANG, xml_elements
 
     declared: dict[str, str] = {}
@@ -203,7 +203,7 @@ def _texts(elements: Iterable["Element"]) -> list[str]:
     return [" ".join("".join(element.itertext()).split()) for element in elements]
 
 
-def _entries(rows: Iterable[Row], languages: tuple[str, str] | None) -> Entries:
+def _entries(rows: Iterable[Row], languages: tuple[str, str] | None) -> EntryColumns:
     source, target = [], []
     for headwords, translations in rows:
         for headword in headwords[:_MAX_SPELLINGS]:
@@ -214,7 +214,7 @@ def _entries(rows: Iterable[Row], languages: tuple[str, str] | None) -> Entries:
     if languages and "en" in languages:  # Some dictionaries write every verb as "to go".
         english = (source, target)[languages.index("en")]
         english[:] = map(str.removeprefix, english, repeat("to "))
-    return Entries(source, target, None, languages)
+    return EntryColumns(source, target, None, languages)
 
 
 def _named_languages(file: InputFile) -> tuple[str, str] | None:

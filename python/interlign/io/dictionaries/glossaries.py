@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from interlign.errors import InputError
-from interlign.io.dictionaries.entries import Entries
+from interlign.io.dictionaries.entries import EntryColumns
 from interlign.io.files import InputFile
 from interlign.io.languages import language_code
 from interlign.io.tables.delimited import (
@@ -38,14 +38,14 @@ class _Header(NamedTuple):
     languages: tuple[str, str] | None = None
 
 
-def read_table(file: InputFile, languages: Sequence[str] | None) -> Entries:
+def read_table(file: InputFile, languages: Sequence[str] | None) -> EntryColumns:
     delimiter = guess_delimiter(file.head())
     if even := even_columns(file, delimiter):
         return _entries(file, range(1, len(even[0]) + 1), even, delimiter, languages)
     return _entries(file, *_ragged_columns(file, delimiter), delimiter, languages)
 
 
-def read_sheet(file: InputFile, languages: Sequence[str] | None) -> Entries:
+def read_sheet(file: InputFile, languages: Sequence[str] | None) -> EntryColumns:
     rows = [(number, list(map(str.strip, cells))) for number, cells in sheet_rows(file)]
     rows = [row for row in rows if sum(map(bool, row[1])) > 1]
     return _entries(file, [number for number, _ in rows], as_columns(rows), "\t", languages)
@@ -57,9 +57,9 @@ def _entries(
     columns: list[list[str]],
     delimiter: str,
     languages: Sequence[str] | None,
-) -> Entries:
+) -> EntryColumns:
     if len(columns) < 2:
-        return Entries([], [])
+        return EntryColumns([], [])
     numbers, columns = below_titles(numbers, columns, _SOURCE_NAMES, _TARGET_NAMES)
     if header := _header(columns, file, languages):
         numbers, columns = numbers[header.rows :], [columns[i][header.rows :] for i in header.order]
@@ -88,7 +88,7 @@ def _entries(
         ]
         source, target = list(compress(source, keep)), list(compress(target, keep))
         weight = weight and list(compress(weight, keep))
-    return Entries(source, target, weight, header.languages if header else None)
+    return EntryColumns(source, target, weight, header.languages if header else None)
 
 
 def _ragged_columns(file: InputFile, delimiter: str) -> tuple[Sequence[int], list[list[str]]]:
@@ -117,9 +117,9 @@ def _header(
             find_column(row, names) for names in (_SOURCE_NAMES, _TARGET_NAMES, _WEIGHT_NAMES)
         )
         weights = [] if weight is None else [weight]
-        named = _language_header(row, file, languages)
-        # Below the first row, two languages may be entries, unless titles leave cells empty.
-        if named and (position == 1 or not all(column[0] for column in columns)):
+        if position > 1 and all(column[0] for column in columns):
+            break  # Only titles, which leave cells empty, may stand above a header.
+        if named := _language_header(row, file, languages):
             first, second = named
             return _Header(position, [*named.values(), *weights], (first, second))
         if position == 1 and source is not None and target is not None:
@@ -204,7 +204,7 @@ def _number_or_nan(cell: str) -> float:
 
 
 def _are_numbers(cells: list[str]) -> bool:
-    return len(cells) > 1 and not any(math.isnan(_number_or_nan(cell)) for cell in cells)
+    return len(cells) > 2 and not any(math.isnan(_number_or_nan(cell)) for cell in cells)
 
 
 def _ambiguous_spaces(file: InputFile, line: int) -> InputError:

@@ -39,13 +39,13 @@ def extract(
 ) -> Page:
     """`content_type` is the HTTP header. Messages leave it to the caller to name the document."""
     if format is None:
-        return Page(text := _decoded(content, encoding), text)
+        return Page(text := plain_text(content, encoding), text)
     module = import_module(f"interlign.io.extract.{_MODULES.get(format, 'office')}")
     source: str | bytes = content
     if format == "html":
         source = module.decode_html(content, encoding, content_type)
     elif format not in BINARY_FORMATS:
-        source = _decoded(content, encoding)
+        source = plain_text(content, encoding)
     try:
         page: Page = getattr(module, f"{format}_page")(source)
     except (InputError, MemoryError):
@@ -57,7 +57,7 @@ def extract(
     return page
 
 
-def _decoded(content: bytes, encoding: str) -> str:
+def plain_text(content: bytes, encoding: str) -> str:
     try:
         text = content.decode(encoding).removeprefix("\ufeff")
         if "\0" in text[:200] or belies_encoding(content, encoding):

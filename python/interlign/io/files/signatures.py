@@ -35,7 +35,6 @@ def other_format(suffix: str, start: bytes = b"") -> str | None:
     """The same for any file that would be misread as a plain text."""
     if what := binary_format(start):
         return what
-    if suffix[1:] in _OTHER_SUFFIXES or start.removeprefix(b"\xef\xbb\xbf").startswith(b"<?xml"):
-        name = suffix if suffix[1:] in _OTHER_SUFFIXES else "XML"
-        return f"a format that interlign does not read as documents ({name})"
-    return None
+    is_xml = suffix != ".txt" and start.removeprefix(b"\xef\xbb\xbf").startswith(b"<?xml")
+    name = suffix if suffix[1:] in _OTHER_SUFFIXES else "XML" if is_xml else None
+    return name and f"a format that interlign does not read as documents ({name})"

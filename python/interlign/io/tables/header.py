@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
 
+import pycld2
+
 from interlign.io.languages import is_language, language_code
 
 MAX_TITLE_ROWS = 20
@@ -50,10 +52,17 @@ def language_columns(names: Sequence[str]) -> dict[str, int]:
     for position, name in enumerate(names):
         inner = re.fullmatch(r"[^()]*+\((.*)\)", name[:40])
         for label in (_ROLE.sub("", name[:40]).strip(" _-:"), inner[1] if inner else ""):
-            if is_language(label):
+            if _may_name_language(label) and is_language(label):
                 found.setdefault(language_code(label), position)
                 break
     return found
+
+
+def _may_name_language(label: str) -> bool:
+    """Spares loading the names of all languages for the first words of a plain word list."""
+    if len(label) > 3 and label.isalpha() and label.islower() and label.isascii():
+        return label.upper() in dict(pycld2.LANGUAGES) or label.endswith(("ese", "ish", "sch"))
+    return label not in ("the", "and")
 
 
 @lru_cache(1024, typed=True)
