@@ -66,11 +66,11 @@ def _entries(
     elif len(columns) > 2 and all(map(str.isdecimal, columns[0])) and not _are_numbers(columns[1]):
         columns = columns[1:]  # a spreadsheet's row numbers
     source, target = columns[:2]
-    if _are_numbers(target[1:]):
+    if _are_numbers(target):
         what = (
             "both columns hold numbers, as in GIZA++'s t3.final; give words, as in actual.ti.final"
         )
-        if not _are_numbers(source[1:]):
+        if not _are_numbers(source):
             what = "the second column holds numbers, not translations"
         raise InputError(f"{file.name}: {what}")
     if delimiter == " " and len(columns) > 3:
@@ -204,7 +204,8 @@ def _number_or_nan(cell: str) -> float:
 
 
 def _are_numbers(cells: list[str]) -> bool:
-    return len(cells) > 2 and not any(math.isnan(_number_or_nan(cell)) for cell in cells)
+    """Below what may be a header."""
+    return len(cells) > 2 and not any(map(math.isnan, map(_number_or_nan, islice(cells, 1, None))))
 
 
 def _ambiguous_spaces(file: InputFile, line: int) -> InputError:
