@@ -125,7 +125,9 @@ def test_what_a_parser_would_be_slow_on_is_refused():
         ("gb2312", "gbk", "朱镕基"),
         ("x-sjis", "cp932", "①番"),
         ("ks_c_5601-1987", "cp949", "똠방"),
+        ("macintosh", "mac-roman", "œé"),
         ("latin1", "utf-8", "año"),
+        ("koi8-r", "utf-8", "Съешь же ещё этих булок"),
         ("latin1", "utf-16", "año"),
     ],
 )

@@ -130,3 +130,10 @@ def test_a_reader_that_dies_is_started_again(saved):
     with pytest.raises(InputError, match="past the limits"):
         reader(b"x")
     assert reader(b"y") == 7
+
+
+def test_pages_from_a_template_are_not_running_heads(saved, make):
+    texts = [f"Lot {n * n} costs {7 * n} euros." for n in range(1, 13)]
+    pages = [[(50, 700 - 30 * k, texts[4 * page + k]) for k in range(4)] for page in range(3)]
+    numbered = ([*lines, (50, 30, f"Shop, 2024: {n} of 3")] for n, lines in enumerate(pages, 1))
+    assert " ".join(lines(saved("a.pdf", make.pdf(*numbered)))) == " ".join(texts)

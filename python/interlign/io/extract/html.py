@@ -1,6 +1,7 @@
 """The text, the prose and the links to translations of an HTML page, from one parse."""
 
 import re
+from contextlib import suppress
 
 from interlign._core import html as core
 from interlign.errors import InputError
@@ -29,13 +30,15 @@ def decode_html(content: bytes, encoding: str = "utf-8", content_type: str | Non
 
     if content_type is not None and encoding == "utf-8":
         return whatwg.html_to_unicode(content_type, content)[1]
-    label = whatwg.read_bom(content)[0] or whatwg.http_content_type_encoding(content_type)
-    if not label and not content.isascii():
-        try:
-            return content.decode()
-        except UnicodeError:
-            pass
-    if label or whatwg.html_body_declared_encoding(content):
+    if whatwg.read_bom(content)[0] or whatwg.http_content_type_encoding(content_type):
+        return whatwg.html_to_unicode(content_type, content)[1]
+    label = whatwg.html_body_declared_encoding(content)
+    with suppress(UnicodeError):
+        text = content.decode()
+        # A few bytes of another encoding may be valid UTF-8 by chance, though hardly of cp1252.
+        if len(content) - len(text) >= (1 if label in (None, "cp1252") else 16):
+            return text
+    if label:
         return whatwg.html_to_unicode(content_type, content)[1]
     try:
         return content.decode(encoding)

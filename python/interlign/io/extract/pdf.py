@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from itertools import chain, compress, pairwise
+from collections.abc import Iterator, Mapping
+from itertools import chain, compress, islice, pairwise
 from operator import not_
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from interlign.io.files.isolated import IsolatedReader
 _PAGE_NUMBER = re.compile(
     r"(?i)\W*+(?:(?:\w++\.? )?\d{1,4}(?: ?(?:/|\w++) ?\d++)?|[ivxlc]{1,6})\W*+"
 )
-_NUMBERS = re.compile(r"\d++|\b[ivxlc]++\b")
+_NUMBER, _ROMAN_NUMBER = re.compile(r"\d{1,9}+"), re.compile(r"\b[ivxlc]++\b")
 _BULLET = re.compile("[•◦▪■●○‣⁃∗\ue000-\uf8ff] *+")
 _ITEM = re.compile(rf"{_BULLET.pattern}|[-–*] |\(?(?:\d\d?|[a-z])[.)] ")
 _LABEL = re.compile(rf"{_BULLET.pattern}|[-–*]|\(?\w\w?[.)]|[\dA-Z]\d?(?:\.\d\d?)*+\.?")
@@ -51,7 +51,7 @@ def pdf_page(content: bytes) -> Page:
     pages = [
         [_line(fields, number) for fields in page] for number, page in enumerate(_lines(content))
     ]
-    lines = list(chain.from_iterable(_without_running_heads(pages)))
+    lines = list(_without_running_heads(pages))
     if not lines:
         raise InputError("the PDF has no text; if it is a scan, run OCR on it first")
     if 2 * sum(line.is_code for line in lines) > len(lines):  # It is the body's typeface.
@@ -82,42 +82,47 @@ def _line(fields: list[Any], page: int) -> Line:
     )
 
 
-def _without_running_heads(pages: list[list[Line]]) -> Iterator[list[Line]]:
-    """A height holds running heads if, on most pages, the row there is outermost and recurs."""
-    rows: defaultdict[int, list[tuple[bool, list[str]]]] = defaultdict(list)
-    numbers = set()
+def _without_running_heads(pages: list[list[Line]]) -> Iterator[Line]:
+    """A height holds running heads if, on most pages, the row there is in a margin and recurs."""
+    spellings_at: defaultdict[int, list[set[str]]] = defaultdict(list)
+    page_numbers = set()
     for number, lines in enumerate(pages):
-        page: defaultdict[int, list[Line]] = defaultdict(list)
+        rows: defaultdict[int, list[Line]] = defaultdict(list)
         for line in lines:
-            page[round(line.baseline)].append(line)
-        heights = sorted(page)
-        for height, row in page.items():
-            is_outer = height in heights[:3] or height in heights[-3:]
-            rows[height].append((is_outer, [_NUMBERS.sub("#", line.text) for line in row]))
-        for edge, inner in (heights[:2], heights[:-3:-1]) if len(heights) > 1 else ():
-            text, is_apart = (
-                " ".join(line.text for line in page[edge]),
-                abs(edge - inner) > 2 * page[edge][0].size,
-            )
-            if (
-                is_apart
-                and _PAGE_NUMBER.fullmatch(text)
-                and (edge < inner or not text[0].isalpha())
-            ):
-                numbers.add((number, edge))
+            rows[round(line.baseline)].append(line)
+        heights = sorted(rows)
+        foot, head = _set_apart(heights, rows), _set_apart(heights[::-1], rows)
+        for height, row in rows.items():
+            in_margin = row if height in foot + head else []
+            spellings_at[height].append(set(chain.from_iterable(map(_spellings, in_margin))))
+        for height in foot[:1] + head[:1]:
+            text = " ".join(line.text for line in rows[height])
+            # "Page 3" is a page number, but "Chapter 3" at the top is a heading.
+            if _PAGE_NUMBER.fullmatch(text) and (height in foot[:1] or not text[0].isalpha()):
+                page_numbers.add((number, height))
     heads = set()
-    for height, found in rows.items():
-        counts = Counter(chain.from_iterable(set(texts) for _, texts in found))
-        recurring = sum(is_outer and any(counts[t] > 1 for t in texts) for is_outer, texts in found)
+    for height, found in spellings_at.items():
+        counts = Counter(chain.from_iterable(found))
+        recurring = sum(any(counts[text] > 1 for text in texts) for texts in found)
         if recurring > max(0.6 * len(found), len(pages) / 5):
             heads.add(height)
-    for number, lines in enumerate(pages):
-        kept = [
-            line
-            for line in lines
-            if (at := round(line.baseline)) not in heads and (number, at) not in numbers
-        ]
-        yield kept
+    for line in chain.from_iterable(pages):
+        if (at := round(line.baseline)) not in heads and (line.page, at) not in page_numbers:
+            yield line
+
+
+def _set_apart(heights: list[int], rows: Mapping[int, list[Line]]) -> list[int]:
+    """Up to three rows from the edge, if a gap parts them from the rest."""
+    steps = enumerate(pairwise(heights[:4]), 1)
+    gaps = [count for count, (a, b) in steps if abs(a - b) > 1.7 * rows[a][0].size]
+    return heights[: max(gaps, default=0)]
+
+
+def _spellings(line: Line) -> Iterator[str]:
+    """Those that a running head shares with the next: a number in it may go up with the page."""
+    yield (text := _ROMAN_NUMBER.sub("#", line.text))
+    for number in islice(_NUMBER.finditer(text), 8):
+        yield f"{text[: number.start()]}<{int(number[0]) - line.page}>{text[number.end() :]}"
 
 
 def _with_labels(lines: list[Line]) -> list[Line]:
