@@ -165,6 +165,24 @@ def test_missing_dates_cost_no_pairs(make_world, tmp_path, undated):
     )
 
 
+def test_originals_are_no_copies_of_a_side_that_is_hardly_translated():
+    english = [
+        "Click the printer icon, choose the paper and press the button to print the page.",
+        "Open the settings panel, select your network and type the password that you were given.",
+        "The weather was cold and the children stayed at home with their grandmother all day.",
+        "Farmers in the valley grow wheat and barley, and they sell them at the market in town.",
+    ]
+    source = {n: text for n, text in enumerate(english)}
+    target = {
+        n: f"{english[0]} {english[0]} {german}"
+        for n, german in [
+            (2, "Das Wetter war kalt und die Kinder blieben den ganzen Tag bei der Großmutter."),
+            (3, "Die Bauern im Tal bauen Weizen und Gerste an und verkaufen sie auf dem Markt."),
+        ]
+    }
+    assert interlign.align(source, target, languages=("en", "de")).summary.source.copies == 0
+
+
 def test_a_third_language_is_set_aside_and_listed(tmp_path):
     cities = ["Bergen", "Coimbra", "Delft", "Espoo", "Fulda", "Ghent", "Izmir", "Jena", "Kaunas"]
     en = "The council of {} has decided to spend {} euros on a new library, "

@@ -19,8 +19,8 @@ from interlign.nn import Adam, Layer, Network, Weights, average
 class FitConfig:
     first_hidden: tuple = (40, 16)
     second_hidden: tuple = (48, 24)
-    second_members: int = 2
-    epochs: int = 12
+    second_members: int = 3
+    epochs: int = 10
     batch: int = 12
     rate: float = 0.006
     decay: float = 0.08

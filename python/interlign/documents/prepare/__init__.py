@@ -100,9 +100,9 @@ def prepare(
         list(parallel_map(partial(trim_boilerplate, config=config), corpora, threads))
     if set_aside is None and languages and languages[0] == languages[1]:
         set_aside = np.zeros(len(corpora[0]), bool), np.zeros(len(corpora[1]), bool)
-    copies = set_aside or find_copies(*corpora, config or AutoConfig())
-    keys = blocking_keys(corpora, options)
     named, languages = bool(languages), languages or detect_languages(*map(Corpus.sample, corpora))
+    copies = set_aside or find_copies(corpora, languages, config or AutoConfig())
+    keys = blocking_keys(corpora, options)
     foreign = np.zeros(len(corpora[0]), bool), np.zeros(len(corpora[1]), bool)
     if config:
         for side, (own, other) in enumerate([languages, languages[::-1]]):

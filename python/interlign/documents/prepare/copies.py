@@ -1,10 +1,13 @@
 """Untranslated copies: documents that stand on the wrong language's side."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from interlign.corpus.corpus import Corpus
 from interlign.documents.config import AutoConfig
+from interlign.text.languages import confusable
 
 Mask = NDArray[np.bool_]
 
@@ -12,8 +15,23 @@ Mask = NDArray[np.bool_]
 _LEAST_COUNT = 4
 
 
-def find_copies(source: Corpus, target: Corpus, config: AutoConfig) -> tuple[Mask, Mask]:
+def find_copies(
+    corpora: tuple[Corpus, Corpus], languages: Sequence[str], config: AutoConfig
+) -> tuple[Mask, Mask]:
     """Mark the documents of each side that repeat the other's, or are written in its language."""
+    copies = _by_word_rates(*corpora, config)
+    if confusable(*languages):
+        return copies
+    # Where a side is translated only in part, its word rates make originals look like copies.
+    for side, (own, other) in enumerate([corpora, corpora[::-1]]):
+        if len(rows := np.flatnonzero(copies[side])):
+            originals = rows[own.languages(rows).share_of(languages[side]) > 0.8]
+            copies[side][originals] = False
+            copies[1 - side][np.isin(other.hashes, own.hashes[originals])] = True
+    return copies
+
+
+def _by_word_rates(source: Corpus, target: Corpus, config: AutoConfig) -> tuple[Mask, Mask]:
     corpora = source, target
     twins = [
         np.isin(own.hashes, other.hashes) & (own.texts.lengths > 0)
