@@ -1,10 +1,10 @@
 // The flow benchmark's LEMON peer. Usage: lemon_flow SIDE SUPPLY CAPACITY < COSTS
-// Reads SIDE x SIDE 64-bit integers; prints the seconds that the solver took and the total cost.
+// Reads SIDE x SIDE 64-bit integers; prints the CPU seconds the solver took and the total cost.
 #include <lemon/network_simplex.h>
 #include <lemon/smart_graph.h>
 
-#include <chrono>
 #include <cstdint>
+#include <ctime>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -31,8 +31,8 @@ int main(int argc, char** argv) {
   lemon::NetworkSimplex<Graph, int, int64_t> simplex(graph);
   simplex.costMap(costs).upperMap(Graph::ArcMap<int>(graph, capacity)).supplyMap(supplies);
 
-  const auto start = std::chrono::steady_clock::now();
+  const std::clock_t start = std::clock();
   if (simplex.run() != simplex.OPTIMAL) return 1;
-  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-  std::cout << seconds.count() << ' ' << simplex.totalCost() << '\n';
+  const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  std::cout << seconds << ' ' << simplex.totalCost() << '\n';
 }

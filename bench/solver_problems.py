@@ -77,43 +77,46 @@ def document_distances(side):
     return euclidean_distances(*(normalize(terms[:, words].toarray()) for terms, words in bags))
 
 
-def uniform(rows, cols=None):
-    return np.random.default_rng(0).random((rows, cols or rows))
+def shuffled_documents(side, seed):
+    rng = np.random.default_rng(seed)
+    return document_distances(side)[np.ix_(rng.permutation(side), rng.permutation(side))]
 
 
-def euclidean(rows, cols=None):
-    rng = np.random.default_rng(0)
-    return cdist(rng.random((rows, 2)), rng.random((cols or rows, 2)))
+def uniform(side, seed):
+    return np.random.default_rng(seed).random((side, side))
 
 
-def small_integers(side):
-    return np.floor(10 * uniform(side))
+def euclidean(side, seed):
+    return cdist(*np.random.default_rng(seed).random((2, side, 2)))
 
 
-def empty_documents(side):
+def rounded_euclidean(side, seed):
+    return np.floor(30 * euclidean(side, seed))
+
+
+def empty_documents(side, seed):
     """A tenth of the documents are empty, at distance 1 from the others and 0 from their like."""
-    rng = np.random.default_rng(0)
-    costs = document_distances(2500)[:side, :side].copy()
-    rows, cols = rng.random((2, side)) < 0.1
+    costs = shuffled_documents(2500, seed)[:side, :side].copy()
+    rows, cols = np.random.default_rng(seed).random((2, side)) < 0.1
     costs[rows] = costs[:, cols] = 1
     costs[np.ix_(rows, cols)] = 0
     return costs
 
 
-def repeated_rows(side):
-    return uniform(side)[np.random.default_rng(0).integers(0, 1 + side // 20, side)]
+def repeated_rows(side, seed):
+    return uniform(side, seed)[np.random.default_rng(seed).integers(0, 1 + side // 20, side)]
 
 
 TIES = {
-    "integers 0 to 9": small_integers,
+    "rounded Euclidean": rounded_euclidean,
     "10% empty documents": empty_documents,
     "each row 20 times": repeated_rows,
 }
 
 
-def candidate_graph(side, partnered, degree=24):
+def candidate_graph(side, partnered, seed, degree=24):
     """Random candidates that favour some columns; a share of the rows has one clear partner."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     order = rng.permutation(side).astype(np.int32)
     cols = order[(side * rng.random((side, degree)) ** 2).astype(np.int32)]
     costs = 1 - 0.3 * rng.random((side, degree), np.float32) ** 3

@@ -1,13 +1,15 @@
 """Time the solvers against their peers, on the same cores, at equal optimum or accuracy.
 
-    python bench/solvers.py [assignment] [large] [odd] [flow] [svd] [product] [sparse]
+    python bench/solvers.py [ties] [assignment] [large] [odd] [flow] [svd] [product] [sparse]
 
+Each row is the worst of several seeds. Assignment and flow are timed in CPU seconds on one thread,
+as their peers have only one; the SVD is timed by the clock on all cores.
 Needs lap, lapjv, ortools, scikit-learn, a C++ compiler and LEMON's headers (liblemon-dev).
 """
 
 import argparse
+import itertools
 import multiprocessing
-import statistics
 import subprocess
 import tempfile
 import time
@@ -15,7 +17,7 @@ from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
-from common import best_time, print_table
+from common import print_table
 
 # isort: split
 import lap
@@ -32,18 +34,28 @@ from interlign.solvers import capacitated_flow, linear_assignment, randomized_sv
 COST_UNITS = 10**9
 PEER_SECONDS = 4.0
 RANK = 300
+SEEDS, TIE_SEEDS = range(3), range(20)
 FAMILIES = {
-    "document distances": problems.document_distances,
+    "document distances": problems.shuffled_documents,
     "uniform": problems.uniform,
     "2-D Euclidean": problems.euclidean,
 }
 
 
-def timed(call):
-    """The best of as many calls as fit in 0.3 s, and the result."""
-    first, result = best_time(call, 1)
-    repeats = min(200, int(0.3 / first))
-    return min(first, best_time(call, repeats)[0]) if repeats else first, result
+def timed(call, clock=time.process_time, seconds=0.3):
+    """The best of as many calls as fit in so many seconds, and the result."""
+    times = []
+    while sum(times) < seconds and len(times) < 200:
+        start = clock()
+        result = call()
+        times.append(clock() - start)
+    return min(times), result
+
+
+def worst(rows):
+    """The row whose last cell, the peer's time over ours, is least."""
+    *cells, ratio = min(rows, key=lambda row: row[-1])
+    return *cells, f"{ratio:.1f}x"
 
 
 def assignment_peers(costs):
@@ -75,7 +87,7 @@ def timed_within(call, limit):
 
 def assignment_row(name, costs):
     """A peer is stopped once it cannot win, or at PEER_SECONDS; the ratio is then a lower bound."""
-    ours, pairs = timed(partial(linear_assignment, costs))
+    ours, pairs = timed(partial(linear_assignment, costs, threads=1))
     optimum = costs[pairs].sum(dtype=float)
     fastest, theirs = "all stopped", PEER_SECONDS
     for peer, call in reversed(assignment_peers(costs).items()):
@@ -87,40 +99,56 @@ def assignment_row(name, costs):
     return name, shape, costs.dtype, 1000 * ours, fastest, 1000 * theirs, theirs / ours
 
 
-def assignment_table(title, rows):
-    ratios = []
-
-    def noted():
-        for *cells, ratio in rows:
-            ratios.append(ratio)
-            yield *cells, f"{ratio:.1f}x"
-
+def assignment_table(title, problems):
     header = ["Costs", "Size", "Type", "Ours, ms", "Fastest peer", "Peer, ms", "Ratio"]
-    print_table(title, header, noted())
-    print(
-        f"\nLeast ratio {min(ratios):.1f}x; geometric mean {statistics.geometric_mean(ratios):.1f}x"
-    )
+    rows = (worst(assignment_row(name, make(seed)) for seed in SEEDS) for name, make in problems)
+    print_table(title, header, rows)
 
 
 def assignment(side):
-    def rows():
-        for name, make in FAMILIES.items():
-            for dtype in (np.float32, np.float64):
-                yield assignment_row(name, make(side).astype(dtype))
+    def problem(make, dtype, seed):
+        return make(side, seed).astype(dtype)
 
-    assignment_table(f"Assignment, {side:,} a side", rows())
+    cases = itertools.product(FAMILIES.items(), (np.float32, np.float64))
+    assignment_table(
+        f"Assignment, {side:,} a side",
+        [(name, partial(problem, make, dtype)) for (name, make), dtype in cases],
+    )
 
 
 def odd_assignments():
-    def rows():
-        for name, make in problems.TIES.items():
-            for side in (50, 500, 2500):
-                yield assignment_row(name, make(side))
-        for name, make in FAMILIES.items():
-            for shape in [(50, 50), (150, 150), (500, 500), (50, 500), (2400, 2500), (2500, 1000)]:
-                yield assignment_row(name, make(2500)[: shape[0], : shape[1]].copy())
+    def corner(make, rows, cols, seed):
+        return make(2500, seed)[:rows, :cols].copy()
 
-    assignment_table("Assignment with heavy ties, and small or rectangular", rows())
+    shapes = [(50, 50), (150, 150), (500, 500), (50, 500), (2400, 2500), (2500, 1000)]
+    assignment_table(
+        "Assignment with heavy ties, and small or rectangular",
+        [(name, partial(make, n)) for name, make in problems.TIES.items() for n in (50, 500, 2500)]
+        + [(name, partial(corner, make, *s)) for name, make in FAMILIES.items() for s in shapes],
+    )
+
+
+def ties():
+    """SciPy and lapjv race only on the first seed, unless one of them wins there."""
+
+    def ratios(side, values):
+        names = ["SciPy", "lapjv", "lap"]
+        for seed in TIE_SEEDS:
+            costs = np.random.default_rng(seed).integers(0, values, (side, side)).astype(float)
+            ours, pairs = timed(partial(linear_assignment, costs, threads=1), seconds=0.02)
+            peers = assignment_peers(costs)
+            theirs, name, best = min(
+                (t, n, p) for n in names for t, p in [timed(peers[n], seconds=0.02)]
+            )
+            assert costs[pairs].sum() == costs[best].sum()
+            names = [name]
+            yield (theirs / ours,)
+
+    values = 2, 10, 50, 100, 200
+    rows = ((f"{n:,}", *(worst(ratios(n, k))[0] for k in values)) for n in (1000, 2000, 4000))
+    print_table(
+        "Random integers: the fastest peer's time over ours", ["Side", *map(str, values)], rows
+    )
 
 
 def lemon_flow(program, units, share):
@@ -136,39 +164,37 @@ def ortools_flow(units, share):
     capacities = np.full(units.size, share.numerator)
     solver.add_arcs_with_capacity_and_unit_cost(rows, side + cols, capacities, units.ravel())
     solver.set_nodes_supplies(np.arange(2 * side), np.repeat([1, -1], side) * share.denominator)
-    start = time.perf_counter()
+    start = time.process_time()
     assert solver.solve() == solver.OPTIMAL
-    return time.perf_counter() - start, solver.optimal_cost()
+    return time.process_time() - start, solver.optimal_cost()
 
 
 def flow():
     """The peers are timed without building their graphs."""
-    costs = problems.document_distances(2500)
-    units = np.round(costs * COST_UNITS).astype(np.int64)
+
+    def row(capacity, name, peer, seed):
+        costs, share = problems.shuffled_documents(2500, seed), Fraction(capacity)
+        ours, plan = timed(partial(capacitated_flow, costs, float(capacity), threads=1))
+        seconds, total = peer(np.round(costs * COST_UNITS).astype(np.int64), share)
+        assert np.isclose((plan * costs).sum(), total / COST_UNITS / share.denominator, 1e-9)
+        return capacity, ours, name, seconds, seconds / ours
 
     def rows(program):
-        for capacity in ("0.6", "0.3"):
-            share = Fraction(capacity)
-            ours, plan = timed(partial(capacitated_flow, costs, float(capacity)))
-            cells = [capacity, ours]
-            for seconds, total in (lemon_flow(program, units, share), ortools_flow(units, share)):
-                assert np.isclose(
-                    (plan * costs).sum(), total / COST_UNITS / share.denominator, 1e-9
-                )
-                cells += [seconds, f"{seconds / ours:.0f}x"]
-            yield cells
+        peers = {"LEMON": partial(lemon_flow, program), "OR-Tools": ortools_flow}
+        for peer, capacity in itertools.product(peers.items(), ("0.6", "0.3")):
+            yield worst(row(capacity, *peer, seed) for seed in SEEDS)
 
     with tempfile.TemporaryDirectory() as folder:
         program, source = Path(folder, "lemon_flow"), Path(__file__).with_name("lemon_flow.cpp")
         subprocess.run(["c++", "-O3", "-march=native", "-w", source, "-o", program], check=True)
-        header = ["Capacity", "Ours, s", "LEMON, s", "Ratio", "OR-Tools, s", "Ratio"]
+        header = ["Capacity", "Ours, s", "Peer", "Peer, s", "Ratio"]
         print_table("Flow on document distances, 2,500 a side", header, rows(program))
 
 
 def svd_row(name, factors, with_peer):
     """Accuracy is the Frobenius norm of what the result leaves out, ours over the peer's."""
-    ours, our_result = timed(partial(randomized_svd, factors, RANK))
-    theirs, their_result = timed(with_peer)
+    runs = [timed(partial(randomized_svd, factors, RANK, seed=s), time.perf_counter) for s in SEEDS]
+    ours, (theirs, their_result) = max(run[0] for run in runs), timed(with_peer, time.perf_counter)
 
     whole = factors[-1].toarray()
     for factor in reversed(factors[:-1]):
@@ -177,7 +203,7 @@ def svd_row(name, factors, with_peer):
     def error(u, s, vt):
         return np.sqrt(np.square(whole - (u * s) @ vt).sum(dtype=float))
 
-    accuracy = error(*our_result) / error(*their_result)
+    accuracy = max(error(*run[1]) for run in runs) / error(*their_result)
     shape = f"{factors[0].shape[0]:,} x {factors[-1].shape[1]:,}"
     return name, shape, factors[0].dtype, ours, theirs, f"{theirs / ours:.1f}x", f"{accuracy:.4f}"
 
@@ -217,19 +243,23 @@ def product():
 
 
 def sparse_graphs():
-    graph = problems.candidate_graph(1_000_000, partnered=0.5)
+    def run(price, seed):
+        graph = problems.candidate_graph(1_000_000, partnered=0.5, seed=seed)
+        seconds, pairs = timed(partial(linear_assignment, graph, unmatched_cost=price))
+        flow_seconds, _ = timed(partial(capacitated_flow, graph, unmatched_cost=price))
+        return len(pairs[0]) / graph.shape[0], seconds, flow_seconds
 
     def rows():
         for price in (0.7, 0.9, 2):
-            seconds, pairs = timed(partial(linear_assignment, graph, unmatched_cost=price))
-            flow_seconds, _ = timed(partial(capacitated_flow, graph, unmatched_cost=price))
-            yield str(price), f"{len(pairs[0]) / graph.shape[0]:.1%}", seconds, flow_seconds
+            matched, *seconds = np.max([run(price, seed) for seed in SEEDS], axis=0)
+            yield str(price), f"{matched:.1%}", *seconds
 
     header = ["unmatched_cost", "Rows matched", "Assignment, s", "Flow, s"]
     print_table("A sparse graph of 1,000,000 a side, 24 edges a row", header, rows())
 
 
 PARTS = {
+    "ties": ties,
     "assignment": partial(assignment, 2500),
     "large": partial(assignment, 10_000),
     "odd": odd_assignments,
