@@ -12,6 +12,13 @@ void Prediction::predict(int64_t document) {
   terms_.resize(1);
 
   const auto bag = table_.from.terms()[document];
+  // Without these passes, each term would wait for its row twice.
+  const CsrView<float>& rows = table_.probabilities;
+  for (const int32_t term : bag) prefetch(&rows.offsets[term]);
+  for (const int32_t term : bag) {
+    prefetch(rows.indices.data() + rows.offsets[term]);
+    prefetch(rows.values.data() + rows.offsets[term]);
+  }
   reliabilities_.assign(bag.size(), 0);
   const float own = table_.partners[document] < 0 ? 0 : table_.weights[document];
   explain_partner(document, [&](int32_t entry, int64_t edge, float share) {

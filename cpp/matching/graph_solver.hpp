@@ -30,8 +30,13 @@ class GraphSolver {
   // Most problems need only short paths. The others get their prices from an auction first.
   // False if the paths take more than `budget` visits to edges.
   bool solve(int64_t budget) {
-    const std::vector<double> start = starting_prices();
+    std::vector<double> start = starting_prices();
     graph_.refresh_all(start);
+    if constexpr (Graph::kLazyEdges) {
+      if (has_ties_ && !has_slack_ && shuns_many_columns()) {
+        graph_.refresh_all(start = column_reduction(graph_.costs(), context_));
+      }
+    }
     if (can_auction()) {
       if (send_all(start, first_budget())) return true;
       if (const auto prices = auction_prices()) {
@@ -146,6 +151,15 @@ class GraphSolver {
       if (has_clear_partners()) return sampled_column_reduction(graph_.costs(), best_size_);
     }
     return std::vector<double>(graph_.cols());
+  }
+
+  // Whether over a twentieth of the columns are no row's candidate.
+  bool shuns_many_columns() const {
+    std::vector<uint8_t> is_known(graph_.cols());
+    for (int32_t row = 0; row < graph_.rows(); ++row) {
+      graph_.for_each_edge(row, [&](int32_t col, double) { is_known[col] = 1; });
+    }
+    return 20 * std::ranges::count(is_known, 0) > graph_.cols();
   }
 
   void forget_prices() { graph_.refresh_all(WorkVector<double>(graph_.cols(), 0.0)); }

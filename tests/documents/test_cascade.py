@@ -28,13 +28,13 @@ def collections(pairs, singles, shared, twins=0, words=600):
 @pytest.fixture
 def rounds(monkeypatch):
     """How many candidates each round compared."""
-    sizes, decode = [], auto.decode
+    sizes, weigh = [], auto._Rounds._weigh
 
-    def counting(state, edges):
+    def counting(self, state, edges):
         sizes.append(len(edges))
-        return decode(state, edges)
+        return weigh(self, state, edges)
 
-    monkeypatch.setattr(auto, "decode", counting)
+    monkeypatch.setattr(auto._Rounds, "_weigh", counting)
     return sizes
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from interlign.cli.startup import defer_numpy_extras
 from interlign.options.base import Option, Options
 from interlign.options.common import INPUT, RUNNING
 
@@ -46,6 +47,7 @@ def command(
 
     def decorate(function: Callable[..., None]) -> click.Command:
         def call(**values: Any) -> None:
+            defer_numpy_extras()
             function(**{key: value for key, value in values.items() if value not in (None, ())})
 
         parameters = [*map(_parameter, options.declared()), *extra]

@@ -8,7 +8,7 @@ from interlign.lexicon.table import TableConfig
 
 @dataclass(frozen=True)
 class CascadeConfig:
-    """See retrieve/cascade.py. A query's margin is its best search score over its last."""
+    """See methods.cascade.py. A query's margin is its best search score over its last."""
 
     candidates: int = 4
     sample: int = 8000
@@ -23,8 +23,10 @@ class CascadeConfig:
     """The share of the usual postings that each pass reads."""
     least_yield: float = 0.003
     """A further pass must be expected to add this share of pairs."""
-    selection_penalty: float = 4.0
-    """Taken from the log odds of a graph that holds only the hits that stood out."""
+    anchor_log_odds: float = 3.7
+    """Log odds are shifted until 99% of the clearer half of the clear pairs reach this..."""
+    shift_limits: tuple[float, float] = (-4.0, 8.0)
+    """...but no further than this."""
     frozen_score: float = 0.9998
     """Stricter than in other rounds, as fewer competitors were seen."""
 

@@ -16,11 +16,11 @@ from interlign.documents.evidence.dates import date_evidence
 from interlign.documents.evidence.stats import CorpusStats
 from interlign.documents.learn import AdaptedLexicon, learn, with_pseudo_labels
 from interlign.documents.methods.base import Method, Outcome
+from interlign.documents.methods.cascade import calibrated, cascade_candidates, pilot_labels
 from interlign.documents.model import DocumentModel
 from interlign.documents.model_fitting import fit_auto_model, fit_dictionary
 from interlign.documents.prepare import Prepared
 from interlign.documents.retrieve import retrieve
-from interlign.documents.retrieve.cascade import bounded, cascade_candidates, pilot_labels
 from interlign.documents.retrieve.lexical import lexical_candidates
 from interlign.documents.retrieve.undated import undated_candidates
 from interlign.documents.rounds import Evidence, Retriever, Round
@@ -71,7 +71,6 @@ class _Rounds:
         self._adapted, self._learns = adapted, config.learns and adapted is None
         self._memory: dict[str, Any] = {text.MODEL_STATS: adapted and adapted.stats}
         self._sizes = len(prepared.bags[0]), len(prepared.bags[1])
-        self._priors = prepared.priors
         self.tables = adapted.applied_to(prepared.priors) if adapted else prepared.priors
 
     @property
@@ -129,26 +128,21 @@ class _Rounds:
         """The first round of large pools, and whether it leaves nothing for another."""
         config, pools = self._config.cascade, Edges.none().others(*self._sizes)
         if self._learns:
-            self.tables = self._priors = bounded(self._priors[0]), bounded(self._priors[1])
             with stage("Pilot") as advance:
                 labels = pilot_labels(self._start("Pilot", pools, config.candidates, advance))
             self._learn(labels)
         with stage("Round 1", 2 * sum(self._sizes)) as advance:
             state = self._start("Round 1", pools, config.candidates, advance)
             edges, trusted = cascade_candidates(state)
-            pairs = self._judge(state, edges)[1]
-        if trusted is None:
-            return pairs, False
-        # Targets that did not search lack competitors, which flatters them and skews the stats.
-        self._memory.pop(text.STATS)
-        keys = (e.rows.astype(np.int64) << 32 | e.cols for e in (pairs, trusted))
-        pairs = pairs[np.isin(*keys)]
-        pairs.scores /= pairs.scores + (1 - pairs.scores) * math.exp(config.selection_penalty)
-        return pairs, True
+            if trusted is None:
+                return self._judge(state, edges)[1], False
+            # A copy of the memory, since the stats of a graph without competitors are skewed.
+            state.memory = dict(state.memory)
+            return calibrated(state, self._weigh(state, edges), trusted), True
 
     def _learn(self, labels: Edges) -> None:
         self._adapted, self.tables = learn(
-            self._priors, labels, self.stats, self._config, self._runner.threads
+            self._prepared.priors, labels, self.stats, self._config, self._runner.threads
         )
 
     def _round(self, name: str, pools: tuple[DocIds, DocIds], count: int) -> tuple[Edges, Edges]:
@@ -169,9 +163,12 @@ class _Rounds:
         """The candidates with their probabilities, and the matching among them."""
         if not len(edges):
             return Edges.none(), Edges.none()
+        return decode(state, self._weigh(state, edges))
+
+    def _weigh(self, state: Round, edges: Edges) -> Edges:
         for evidence in self._method.evidence:
             edges.scores += evidence(state, edges)
-        return decode(state, edges)
+        return edges
 
     def _inputs(self) -> Iterator[Any]:
         """All that decides the result."""

@@ -45,10 +45,10 @@ class Hits:
         return ends[self.side], ends[1 - self.side]
 
     def best(self, queries: NDArray[np.bool_]) -> Edges:
-        """The first hit of each chosen query, scored 1."""
-        firsts = np.zeros(len(self.found), bool)
-        firsts[(np.cumsum(self.counts) - self.counts)[queries & (self.counts > 0)]] = True
-        return Edges(*self.ends(firsts), np.ones(np.count_nonzero(firsts)))
+        """The first hit of each chosen query, scored by its margin."""
+        firsts, queries = np.zeros(len(self.found), bool), queries & (self.counts > 0)
+        firsts[(np.cumsum(self.counts) - self.counts)[queries]] = True
+        return Edges(*self.ends(firsts), self.margins[queries])
 
 
 class _Search:

@@ -7,35 +7,27 @@ only the first is compared, and only the documents in between search from both s
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
+from interlign.documents.decode.posterior import decode
 from interlign.documents.edges import DocIds, Edges
 from interlign.documents.retrieve import as_candidates
 from interlign.documents.retrieve.lexical import Hits, search_from
 from interlign.documents.rounds import Round
-from interlign.lexicon.table import TranslationTable
-
-
-def bounded(table: TranslationTable) -> TranslationTable:
-    """With P(f | e) <= P(f) / P(e), or links from common to rare words use up the budget."""
-    source, target = (
-        (side.frequencies.counts + 1) / side.frequencies.documents
-        for side in (table.source, table.target)
-    )
-    matrix = table.probabilities.copy()
-    bounds = target[matrix.indices] / source.repeat(np.diff(matrix.indptr))
-    matrix.data = (np.minimum(matrix.data, bounds) * (bounds >= 0.01)).astype(np.float32)
-    matrix.eliminate_zeros()
-    return replace(table, probabilities=matrix)
 
 
 def pilot_labels(state: Round) -> Edges:
     """Pairs to learn from: the best hits that stand out, for a sample of queries."""
     hits = _sample(state, _smaller_side(state))
-    return hits.best(hits.margins >= state.config.cascade.label_margin)
+    labels = hits.best(hits.margins >= state.config.cascade.label_margin)
+    return replace(labels, scores=np.ones(len(labels)))
 
 
 def cascade_candidates(state: Round) -> tuple[Edges, Edges | None]:
-    """The candidates and, if all other documents plainly have no partner, the pairs to consider."""
+    """The candidates and, if all other documents plainly have no partner, the pairs to consider.
+
+    Those are scored by their margin if it is clear, else 0.
+    """
     config, side, sizes = state.config.cascade, _smaller_side(state), state.pool_sizes
     state = replace(state, search_share=config.search_shares[0])
     hits = search_from(state, side, state.pools[side])
@@ -78,6 +70,32 @@ def cascade_candidates(state: Round) -> tuple[Edges, Edges | None]:
     ends += [search_from(state, side, queries[side]).ends() for side in (0, 1)]
     edges = as_candidates(state, ends)
     return edges, clear + edges[np.isin(edges.rows, queries[0]) & np.isin(edges.cols, queries[1])]
+
+
+def calibrated(state: Round, evidence: Edges, trusted: Edges) -> Edges:
+    """The matching among trusted pairs, with the log odds anchored on the clearest of them.
+
+    The weights were fitted on graphs searched from both sides. They rank the pairs of this one
+    well, but may be off by a constant.
+    """
+    config, edges = state.config.cascade, decode(state, evidence)[0]
+    anchors = trusted[trusted.scores >= np.median(trusted.scores[trusted.scores > 0])]
+    found = edges[_among(edges, anchors)]
+    # Only one of several near duplicates can have the partner, so a document's edges are summed.
+    beliefs = np.maximum(
+        np.bincount(edges.rows, edges.scores)[found.rows],
+        np.bincount(edges.cols, edges.scores)[found.cols],
+    )
+    low = np.quantile(beliefs, 0.01).clip(1e-9, 1 - 1e-9)
+    evidence.scores += np.clip(
+        config.anchor_log_odds - np.log(low / (1 - low)), *config.shift_limits
+    )
+    pairs = decode(state, evidence)[1]
+    return pairs[_among(pairs, trusted)]
+
+
+def _among(edges: Edges, others: Edges) -> NDArray[np.bool_]:
+    return np.isin(*(e.rows.astype(np.int64) << 32 | e.cols for e in (edges, others)), kind="sort")
 
 
 def _smaller_side(state: Round) -> int:
