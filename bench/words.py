@@ -27,7 +27,7 @@ from interlign.words.decoding import decode
 from interlign.words.model import WordModel
 from interlign.words.relaxation import relax
 from interlign.words.statistics import learn_statistics
-from interlign.words.unsupervised import SCHEDULE, WITHOUT_HMM
+from interlign.words.unsupervised import WITH_HMM, WITHOUT_HMM
 
 WITH_PEER = "--no-peer" not in sys.argv
 
@@ -188,7 +188,7 @@ def ablation(name="hansards-large"):
         statistics, _ = learn_statistics(text, None, WITHOUT_HMM, 2)
         yield "published", "8.5", "8.1", "6.7", "6.2"
         yield "the paper's features", *rates(statistics, paper)
-        statistics, _ = learn_statistics(text, None, SCHEDULE, 2)
+        statistics, _ = learn_statistics(text, None, WITH_HMM, 2)
         yield "published, with HMM posteriors", "", "", "", "3.8"
         yield "with HMM posteriors", *rates(statistics, list(range(PAPER_SCORERS["paper-hmm"])))
 

@@ -10,6 +10,8 @@ from interlign.io.archive import read_archive, write_archive
 from interlign.io.dictionaries import read_dictionary
 from interlign.io.tables.links import read_links
 from interlign.words import load_model
+from interlign.words.arrays import texts_of
+from interlign.words.pieces import best_translations, in_pieces
 
 
 def error_rate(links, gold):
@@ -102,15 +104,26 @@ def test_one_empty_side_empties_that_line_alone(example, aligned, caplog):
     assert "2 of the sentence pairs have an empty side" in caplog.text
 
 
-def test_a_sentence_of_1100_tokens(invented):
+@pytest.mark.parametrize("change", ["none", "insertion", "reordering"])
+def test_a_sentence_of_1100_tokens(invented, change):
     pairs, gold = invented
     source, target, links = [], [], set()
-    for (own_source, own_target), own in zip(pairs, gold, strict=True):
-        if len(source) < 1100:
+    for k, ((own_source, own_target), own) in enumerate(zip(pairs, gold, strict=True)):
+        if change == "insertion" and 30 <= k < 50:
+            target += own_target
+        elif len(source) < 1100:
             links |= {(i + len(source), j + len(target)) for i, j in own}
             source, target = source + own_source, target + own_target
-    result = interlign.align_words([(source, target), *pairs[100:]])
-    assert error_rate(result.links[:1], [links]) < 0.1
+    if change == "reordering":
+        target, links = (
+            target[600:] + target[:600],
+            {(i, (j - 600) % len(target)) for i, j in links},
+        )
+    result = interlign.align_words([pairs[0], (source, target), *pairs[120:]])
+    assert error_rate(result.links[1:3], [links, gold[120]]) < 0.1
+    texts = texts_of(result.bitext.blocks[0], result.model.statistics.forms(result.bitext))
+    _, firsts = in_pieces(texts, [1], best_translations(result.model.statistics.counts.links))
+    assert firsts[2] == 2 if change == "reordering" else firsts[2] > 6
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def random_problems(count, size, fertility, bonus, seed=0):
     )
 
 
-def plain_worth(links, terms):
+def plain_objective(links, terms):
     """Of {(i, j): score}, straight from the paper's objective."""
     objective = sum(links.values())
     for side, own in enumerate(terms):
@@ -53,7 +53,7 @@ def plain_worth(links, terms):
     return objective
 
 
-def worths(graph, chosen, terms):
+def objectives(graph, chosen, terms):
     """Of each sentence's choice, which must be feasible."""
     count, sentences = len(graph.edges.offsets) - 1, owners(graph.edges.offsets)
     both = chosen[graph.first] & chosen[graph.second]
@@ -68,8 +68,8 @@ def worths(graph, chosen, terms):
 
 def share_optimal(texts, edges, terms, decoder):
     graph = AlignmentGraph(texts, edges)
-    best = worths(graph, relax(graph, terms, integral=True) > 0.5, terms)
-    found = worths(graph, decode(texts, edges, terms, decoder, 2), terms)
+    best = objectives(graph, relax(graph, terms, integral=True) > 0.5, terms)
+    found = objectives(graph, decode(texts, edges, terms, decoder, 2), terms)
     assert (found <= best + 1e-3).all()
     return (found > best - 1e-3).mean()
 
@@ -78,11 +78,13 @@ def share_optimal(texts, edges, terms, decoder):
 def test_the_integer_program_is_the_papers_objective(fertility):
     texts, edges, terms = random_problems(3, 3, fertility, 0.6)
     graph = AlignmentGraph(texts, edges)
-    solved = worths(graph, relax(graph, terms, integral=True) > 0.5, terms)
+    solved = objectives(graph, relax(graph, terms, integral=True) > 0.5, terms)
     for scores, found in zip(edges.values.reshape(-1, 9), solved, strict=True):
         cells = list(zip(np.ndindex(3, 3), scores, strict=True))
         choices = (itertools.compress(cells, bits) for bits in itertools.product((0, 1), repeat=9))
-        assert found == pytest.approx(max(plain_worth(dict(c), terms) for c in choices), abs=1e-4)
+        assert found == pytest.approx(
+            max(plain_objective(dict(c), terms) for c in choices), abs=1e-4
+        )
 
 
 @pytest.mark.parametrize("decoder", ["search", "lp"])

@@ -10,16 +10,16 @@ from interlign.words.scorer import DEFAULT_WEIGHTS, UNTRAINED_WEIGHTS
 from training.words import scenarios
 from training.words.corpora import corpora
 from training.words.encoder import ENCODER, LAYER
-from training.words.fit import fit_stages, fit_structure
+from training.words.fit import calibrated, fit_stages, fit_structure
 from training.words.labels import model_labels
 from training.words.toy import toy_corpus
 
-# The hidden layers of each stage. A lone pair leaves time for larger networks.
+# The hidden layers of each stage, and the cost of a link. A lone pair has time for larger networks.
 SCORERS = [
-    (DEFAULT_WEIGHTS.name, scenarios.trained, [[32], [64]]),
-    (UNTRAINED_WEIGHTS.name, scenarios.untrained, [[64], [64], [64, 32]]),
+    (DEFAULT_WEIGHTS.name, scenarios.trained, [[32], [64]], 0.3),
+    (UNTRAINED_WEIGHTS.name, scenarios.untrained, [[64], [64], [64, 32]], 0.1),
 ]
-STEPS, TOY_STEPS = 12_000, 150
+STEPS, TOY_STEPS = 8000, 150
 
 
 def build(output: Path, *, toy: bool) -> None:
@@ -32,14 +32,15 @@ def build(output: Path, *, toy: bool) -> None:
         ]
     steps = TOY_STEPS if toy else STEPS
     (output / "words").mkdir(parents=True, exist_ok=True)
-    for name, vary, shapes in SCORERS:
+    for name, vary, shapes, link_cost in SCORERS:
         random = np.random.default_rng(0)
         with threadpool_limits(1):
             sets = [gold for corpus, labels in labelled for gold in vary(corpus, labels, random)]
             scorer = fit_structure(sets, fit_stages(sets, shapes, steps))
-        scorer.weights(
+        calibrated(scorer, link_cost).weights(
             labels="toy" if toy else f"model-labelled by {ENCODER}, layer {LAYER}",
             pairs={corpus.name: corpus.labelled for corpus, _ in labelled},
             hidden=shapes,
             steps=steps,
+            link_cost=link_cost,
         ).save(output / "words" / name)

@@ -13,6 +13,8 @@ from interlign.words.supervised import POSSIBLE, SURE, GoldLinks, fit_assignment
 # The assignment learns from labels rounded to sure, possible and false.
 LEAST_SURE, LEAST_POSSIBLE = 0.55, 0.35
 MARGIN_PAIRS = range(60, 250)  # The sizes of the scenarios that it learns from.
+# The labels are softer than gold links, so the log odds are steepened (Platt scaling).
+SLOPE, BIAS = 1.55, -0.15
 
 
 def fit_stages(
@@ -38,3 +40,13 @@ def fit_structure(sets: Sequence[GoldLinks], stages: list[Stage]) -> LinkScorer:
         scored.append((own._replace(links=links), own.statistics.score(own.texts, stages, -4, 1)))
     start = np.array([1, 0], np.float32), Structure.zeros()
     return LinkScorer(stages, *fit_assignment(scored, start, DEFAULT_VARIANT, "search", 1))
+
+
+def calibrated(scorer: LinkScorer, link_cost: float) -> LinkScorer:
+    """With probabilities that suit gold links, and each edge's score lower by `link_cost`."""
+    *earlier, last = scorer.stages
+    *hidden, weights, bias = last.network.parameters
+    network = last.network.with_parameters([*hidden, SLOPE * weights, SLOPE * bias + BIAS])
+    slope = scorer.edge[0] / SLOPE
+    edge = np.array([slope, scorer.edge[1] - slope * BIAS - link_cost], np.float32)
+    return LinkScorer([*earlier, Stage(network)], edge, scorer.structure)

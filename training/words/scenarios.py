@@ -22,7 +22,7 @@ SIZES = [
     (0.3, 1300, True),
     (0.3, 1300, True),
     (0.15, 1500, False),
-    (0.15, 20_000, False),
+    (0.15, 5000, False),
     (0.8, 20_000, True),
 ]
 LOWER_CASE, NO_LEXICON, ONLY_ENGLISH = 0.2, 0.08, 0.1  # Shares of the scenarios.

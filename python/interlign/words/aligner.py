@@ -28,16 +28,18 @@ from interlign.words.glossary import (
     with_dictionaries,
 )
 from interlign.words.model import WordModel, load_model
+from interlign.words.pieces import LONGEST_WHOLE
 from interlign.words.result import WordAlignment, links_format
 from interlign.words.scorer import MAX_LINEAR_TOKENS, UNTRAINED_WEIGHTS, LinkScorer, default_scorer
 from interlign.words.statistics import BitextStatistics, learn_statistics, untrained_statistics
-from interlign.words.unsupervised import SCHEDULE, WITHOUT_HMM
+from interlign.words.unsupervised import SCHEDULE, SUBSAMPLED, WITH_HMM, WITHOUT_HMM
 
 # How many of the core's features each of the paper's linear scorers takes.
 PAPER_SCORERS = {
     "paper": _core.words.PAPER_FEATURES,
     "paper-hmm": _core.words.PAPER_FEATURES + _core.words.HMM_FEATURES,
 }
+_PAPER_SCHEDULES = {"paper": WITHOUT_HMM, "paper-hmm": WITH_HMM}
 DEFAULT_VARIANT = Variant(fertility=4, has_pairs=True)
 PAPER_VARIANT = Variant(fertility=2, has_pairs=True)
 # From so few pairs, EM would only confirm its first guess.
@@ -69,10 +71,8 @@ def align_words(options: WordOptions) -> WordAlignment:
     is_paper = scorer in PAPER_SCORERS
     if is_paper and labelled is None:
         raise InputError(f"the {scorer} scorer has no default weights: give --labelled TEXT GOLD")
-    check_outputs(
-        [options.output, options.save_model],
-        [*options.inputs, *dictionary_sources(options.dictionary)],
-    )
+    dictionaries = dictionary_sources(options.dictionary)
+    check_outputs([options.output, options.save_model], [*options.inputs, *dictionaries])
     if model is not None and not isinstance(model, WordModel):
         model = load_model(model)
     usual = PAPER_VARIANT if is_paper else model.variant if model else DEFAULT_VARIANT
@@ -90,7 +90,7 @@ def align_words(options: WordOptions) -> WordAlignment:
         known = Bitext(labelled[0], max_tokens=max_tokens, share=text, **reading)
         name = str(labelled[1]) if is_path(labelled[1]) else "the gold"
         links = supervised.gold_links(known, links_of(labelled[1], options.encoding), name)
-    glossaries = glossaries_for(text, options, model, options.no_lexicon or is_paper)
+    glossaries = glossaries_for(text, options, dictionaries, model, options.no_lexicon or is_paper)
     if not model and not known and text.size <= MOST_UNTRAINED:
         model = _untrained_model(glossaries, terms)
         weights = model.scorer
@@ -102,18 +102,16 @@ def align_words(options: WordOptions) -> WordAlignment:
             )
         forms = statistics.forms(text)
     else:
-        schedule = WITHOUT_HMM if scorer == "paper" else SCHEDULE
+        schedule = _PAPER_SCHEDULES.get(scorer, SCHEDULE if known else SUBSAMPLED)
         teacher = weights.stages if known and not is_paper else None
         statistics, forms = learn_statistics(text, known, schedule, threads, glossaries, teacher)
     if known:
         gold = supervised.make_gold(statistics, known, forms, links)
         weights = _fit(gold, scorer, terms, decoder, options.seed, threads)
-    if not model or (model.statistics, id(model.scorer), model.variant) != (
-        statistics,
-        id(weights),
-        terms,
-    ):
-        model = WordModel(statistics, weights, terms)
+    is_new = not model or model.statistics is not statistics or model.scorer is not weights
+    if not model or is_new or model.variant != terms:
+        longest_whole = model.longest_whole if model else LONGEST_WHOLE
+        model = WordModel(statistics, weights, terms, longest_whole)
 
     result = align_bitext(text, forms, model, decoder, threads)
     write = partial(result.write, link_scores=options.link_scores, format=format)
@@ -136,7 +134,11 @@ def read_bitext(
 
 
 def glossaries_for(
-    text: Bitext, options: BitextOptions, model: WordModel | None, no_lexicon: bool
+    text: Bitext,
+    options: BitextOptions,
+    dictionaries: list[Any],
+    model: WordModel | None,
+    no_lexicon: bool,
 ) -> Glossaries:
     """The model's or the built-in lexicon's, and those of the dictionaries."""
     languages = language_pair(options.languages) or text.languages
@@ -151,9 +153,9 @@ def glossaries_for(
             f"Languages: {codes[0]} and {codes[1]}"
             + f"; the built-in lexicon lacks {' and '.join(lacking)}" * bool(lacking)
         )
-    if options.dictionary is None:
+    if not dictionaries:
         return glossaries
-    given = read_dictionaries(options.dictionary, languages=languages, encoding=options.encoding)
+    given = read_dictionaries(dictionaries, languages=languages, encoding=options.encoding)
     return with_dictionaries(glossaries, given, [text.strings(0), text.strings(1)])
 
 

@@ -75,6 +75,12 @@ def words_of(text: BlockSide) -> Integers:
     return text.forms.view(np.int32)[:, 4][text.tokens]
 
 
+def form_keys(forms: Forms) -> NDArray[np.int64]:
+    """Rows of each Form's word, the hash of its consonants, and its first gloss."""
+    fields = forms.view(np.uint32).astype(np.int64)
+    return np.stack([fields[:, 4], fields[:, 8], fields[:, 16] & 0xFFFFFF])
+
+
 def checked(array: Any, *shape: int | None) -> Floats:
     """An array from a file, if it is finite and of this shape, in which None is any size."""
     values = np.ascontiguousarray(array, np.float32)

@@ -15,6 +15,7 @@ from interlign.io.collections.bitext import MAX_TOKENS, SEPARATOR, TOKEN_CHARACT
 from interlign.text.tokens import has_unspaced, tokenise
 
 _SEPARATOR = re.compile(rf"(?<!\S){re.escape(SEPARATOR)}(?!\S)")
+_SENTENCE_ENDS = "\u3002\uff01\uff1f"
 _SAMPLE = 40  # Pairs of a block that show its languages, and whether it is cut into words.
 
 log = logging.getLogger("interlign")
@@ -41,22 +42,8 @@ class PairBlock(NamedTuple):
         offsets = self.side(side)[0]
         return offsets[1:] - offsets[:-1]
 
-    def longer_lengths(self) -> NDArray[np.int64]:
-        return np.maximum(self.lengths(0), self.lengths(1))
-
     def has_both_sides(self) -> NDArray[np.bool_]:
         return (self.lengths(0) > 0) & (self.lengths(1) > 0)
-
-    def in_pieces(self, longest: int) -> "PairBlock":
-        """With each longer pair cut along its diagonal into pairs of at most `longest` tokens."""
-        counts = (self.longer_lengths().clip(1) + longest - 1) // longest
-        pairs = np.repeat(np.arange(self.size), counts)
-        steps = np.arange(len(pairs)) - offsets_of(counts)[pairs]
-        arrays: list[Any] = []
-        for side, (offsets, tokens) in enumerate(map(self.side, (0, 1))):
-            starts = offsets[pairs] + self.lengths(side)[pairs] * steps // counts[pairs]
-            arrays += [np.append(starts, offsets[-1]), tokens]
-        return PairBlock(*arrays)
 
     def select(self, keep: NDArray[np.bool_]) -> "PairBlock":
         if keep.all():
@@ -143,15 +130,11 @@ class Bitext:
             ]
             if len(self.starts) < _SAMPLE:
                 self.samples[side].extend(texts)
-            if is_split and not self._raw and has_unspaced(text := " ".join(texts)):
-                given = text.split()
-                if sum(len(tokenise(t)) if has_unspaced(t) else 1 for t in given) > 2.2 * len(
-                    given
-                ):
-                    raise InputError(
-                        f"{self.name}: the {('source', 'target')[side]} is not split into words, "
-                        f"as in {max(given, key=len)[:20]!r}; add --raw (raw=True) to tokenise it"
-                    )
+            if is_split and not self._raw and (example := _unsegmented(" ".join(texts))):
+                raise InputError(
+                    f"{self.name}: the {('source', 'target')[side]} is not split into words, "
+                    f"as in {example[:20]!r}; add --raw (raw=True) to tokenise it"
+                )
 
     def _from_lines(self, text: bytes) -> PairBlock | None:
         """The quick way for tokenised lines. None if any of them is bad."""
@@ -235,6 +218,18 @@ class Bitext:
             cause = f"a sentence of {len(given):,} tokens is over the limit of {self._max_tokens:,}"
             raise InputError(f"{cause}; split it")
         return text, "\n".join([*given, ""]).encode(), len(given)
+
+
+def _unsegmented(text: str) -> str | None:
+    """An example, if a good part of the text has runs of several words between its spaces.
+
+    Segmenters disagree, and ICU cuts a foreign name in two or three, so a run may have two.
+    """
+    runs = list(filter(has_unspaced, text.split())) if has_unspaced(text) else []
+    if sum(map(len, runs)) <= len(text) / 6:
+        return None
+    words = sum(len(tokenise(run)) + 2 * (run[-1] in _SENTENCE_ENDS) for run in runs)
+    return max(runs, key=len) if words > 2 * len(runs) + 1 else None
 
 
 def _has_string(item: Any) -> bool:

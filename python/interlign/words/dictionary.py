@@ -38,11 +38,10 @@ def learn_dictionary(options: DictionaryOptions) -> Dictionary:
         if options.output in (None, "-"):
             raise InputError("the format moses writes PATH.f2e and PATH.e2f; give -o PATH")
         outputs = table_paths(outputs[0])
-    check_outputs(
-        outputs, [options.bitext, options.target, *dictionary_sources(options.dictionary)]
-    )
+    dictionaries = dictionary_sources(options.dictionary)
+    check_outputs(outputs, [options.bitext, options.target, *dictionaries])
     text = read_bitext(options)
-    glossaries = glossaries_for(text, options, None, options.no_lexicon)
+    glossaries = glossaries_for(text, options, dictionaries, None, options.no_lexicon)
     statistics, forms = learn_statistics(text, None, SCHEDULE, threads, glossaries)
     words, groups = zip(*map(_bare_words, statistics.vocabularies), strict=True)
     links = SparseTable(

@@ -1,8 +1,10 @@
 """The built-in lexicon and the user's dictionaries as glossaries (cpp/words/glossary.hpp)."""
 
 import logging
+import re
+import unicodedata
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Any
@@ -13,9 +15,10 @@ from numpy.typing import NDArray
 from interlign import _core
 from interlign.io.dictionaries import Dictionary
 from interlign.lexicon import builtin
+from interlign.ragged import Ragged
 from interlign.text.tokens import tokenise
 from interlign.text.words import from_lines, normalise, to_lines
-from interlign.words.arrays import Floats, SparseTable
+from interlign.words.arrays import Floats, SparseTable, owners
 from interlign.words.bitext import offsets_of
 
 # A word of any language is in a class as far as it translates these.
@@ -23,7 +26,8 @@ WORD_CLASSES = [
     "the a an",
     "in on at by for with from into about as over under between through during after before",
     "of to",
-    "be is are was were been am has have had do does did will would shall should can could may must",
+    "be is are was were been am has have had do does did "
+    "will would shall should can could may must",
     "i you he she it we they me him us them there",
     "my your his her its our their this that these those",
     "and or but if because which who when while",
@@ -31,6 +35,8 @@ WORD_CLASSES = [
 # English lemmas are numbered below this; a dictionary's glosses are hashes from it up.
 _FIRST_HASH, GLOSS_IDS = 1 << 18, 1 << 24
 _LONGEST_PHRASE = 4
+_ACCENTS, _ACCENTED_SHARE, _UNACCENTED_WEIGHT = re.compile("[\u0300-\u036f]"), 0.05, 0.7
+_SYNONYM_WEIGHT, _LEAST_SYNONYM = 0.6, 0.15
 
 log = logging.getLogger("interlign")
 
@@ -57,27 +63,83 @@ NO_GLOSSARIES: Glossaries = (), ()
 
 def builtin_glossaries(languages: Sequence[str]) -> Glossaries:
     """One language without the other still tells which words are common, and their classes."""
-    source, target = ((_builtin(code),) if builtin.covers(code) else () for code in languages)
+    source, target = (
+        _builtin(code, other if code == builtin.PIVOT else code) if builtin.covers(code) else ()
+        for code, other in (languages, languages[::-1])
+    )
     return source, target
 
 
 @lru_cache(maxsize=8)
-def _builtin(language: str) -> Glossary:
+def _builtin(language: str, other: str) -> tuple[Glossary, ...]:
+    """English words also get the lemmas that `other` translates alike."""
+    listed, glosses = builtin.word_list(language), _english(language)
+    if other != language and builtin.covers(other):
+        related, lemmas = _synonyms(_english(other)), glosses.columns
+        related = _select_rows(related, lemmas)
+        glosses = related._replace(offsets=related.offsets[glosses.offsets])
+    ranks = listed.ranks.astype(np.float32)
+    own = Glossary(
+        _one_spelling(listed.lines), glosses._replace(width=GLOSS_IDS), ranks, _classes()
+    )
+    # Much text is typed without its accents.
+    decomposed = unicodedata.normalize("NFD", own.lines.decode())
+    bare, words = _ACCENTS.sub("", decomposed).split("\n"), decomposed.split("\n")
+    rows = [k for k, word in enumerate(bare) if word != words[k] and word.isascii()]
+    if len(rows) < _ACCENTED_SHARE * len(words):
+        return (own,)
+    glosses = _select_rows(own.glosses, np.array(rows))
+    glosses = glosses._replace(values=glosses.values * np.float32(_UNACCENTED_WEIGHT))
+    return Glossary(to_lines(bare[k] for k in rows), glosses, ranks[rows], own.classes), own
+
+
+def _one_spelling(lines: bytes) -> bytes:
+    """Romanian is written with cedillas as often as with commas below."""
+    return lines.replace("ş".encode(), "ș".encode()).replace("ţ".encode(), "ț".encode())
+
+
+def keys_of(words: Iterable[str]) -> bytes:
+    """The words as glossaries list them."""
+    return _one_spelling(normalise(to_lines(words)))
+
+
+def _select_rows(table: SparseTable, rows: NDArray[np.integer]) -> SparseTable:
+    found = Ragged(np.arange(len(table.values), dtype=np.int32), table.offsets).select(rows)
+    return SparseTable(
+        table.values[found.ids], table.columns[found.ids], found.offsets, table.width
+    )
+
+
+def _english(language: str) -> SparseTable:
     listed = builtin.word_list(language)
-    matrix = listed.english
-    columns, offsets = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int64)
-    table = SparseTable(matrix.data, columns, offsets, GLOSS_IDS)
-    return Glossary(listed.lines, table, listed.ranks.astype(np.float32), _classes())
+    columns, offsets = listed.lemmas.astype(np.int32), listed.offsets.astype(np.int64)
+    return SparseTable(listed.weights, columns, offsets, listed.lemma_count)
+
+
+def _synonyms(glosses: SparseTable) -> SparseTable:
+    """Lemmas by lemmas: 1 on the diagonal, and elsewhere a share of their columns' cosine."""
+    lemmas, size = glosses.columns, glosses.width
+    values = glosses.values / np.sqrt(np.bincount(lemmas, glosses.values**2) + 1e-3)[lemmas]
+    entries = Ragged(np.arange(len(lemmas), dtype=np.int32), glosses.offsets).select(glosses.rows())
+    first, second = owners(entries.offsets), entries.ids
+    products = values[first] * values[second] * (first != second) * _SYNONYM_WEIGHT
+    kept, diagonal = products > _LEAST_SYNONYM / 4, np.arange(size)
+    counter = _core.words.PairCounter()
+    counter.add(lemmas[first[kept]], lemmas[second[kept]], products[kept].astype(np.float32))
+    counter.add(diagonal.astype(np.int32), diagonal.astype(np.int32), np.ones(size, np.float32))
+    table = SparseTable(*counter.table(size, size))
+    return table.select(table.values > _LEAST_SYNONYM)
 
 
 @cache
 def _classes() -> NDArray[np.uint8]:
-    english, words = builtin.word_list(builtin.PIVOT), _core.text.StringTable()
-    words.add(english.lines)
-    classes = np.zeros(english.english.shape[1], np.uint8)
+    words = _core.text.StringTable()
+    words.add(builtin.word_list(builtin.PIVOT).lines)
+    lemmas = _english(builtin.PIVOT)
+    classes = np.zeros(lemmas.width, np.uint8)
     for number, members in enumerate(WORD_CLASSES, 1):
         rows = words.find(to_lines(members.split()))
-        classes[english.english.indices[english.english.indptr[rows[rows >= 0]]]] = number
+        classes[lemmas.columns[lemmas.offsets[rows[rows >= 0]]]] = number
     return classes
 
 
@@ -88,7 +150,7 @@ def with_dictionaries(
     for dictionary in dictionaries:
         columns = [_words(dictionary.source), _words(dictionary.target)]
         listed = [{word for entry in column for word in entry} for column in columns]
-        seen = [set(from_lines(normalise(to_lines(own)))) for own in tokens]
+        seen = [set(from_lines(keys_of(own))) for own in tokens]
         straight, turned = (
             sum(len(listed[s] & seen[s ^ k]) ** 0.5 for s in (0, 1)) for k in (0, 1)
         )
@@ -105,7 +167,7 @@ def _words(entries: list[str]) -> list[list[str]]:
     cut = [
         [entry] if entry.isalpha() else list(filter(_is_word, tokenise(entry))) for entry in entries
     ]
-    words = iter(from_lines(normalise(to_lines(word for entry in cut for word in entry))))
+    words = iter(from_lines(keys_of(word for entry in cut for word in entry)))
     return [[next(words) for _ in entry] for entry in cut]
 
 

@@ -35,7 +35,9 @@ _FORMAT_1_FEATURES = [
 ]
 
 
-def from_format_1(old: dict[str, Any]) -> dict[str, Any]:
+def from_format_1(
+    meta: dict[str, Any], old: dict[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
     new = {key.replace(".habits", ".word_statistics"): value for key, value in old.items()}
     new |= {
         f"arrays/{key.replace('prices', 'fertility_costs')}": old[key]
@@ -55,4 +57,4 @@ def from_format_1(old: dict[str, Any]) -> dict[str, Any]:
             "inputs": _FORMAT_1_FEATURES,
         }
         new |= {f"networks/{stage}/{key}": value for key, value in network.items()}
-    return new
+    return meta | {"longest_whole": 2500}, new  # Format 1 cut no pair into pieces.

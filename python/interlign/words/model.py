@@ -1,6 +1,7 @@
 """A trained word aligner, and its file."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from interlign.words.decoding import decode
 from interlign.words.glossary import GLOSS_IDS, Glossary
 from interlign.words.migrations import from_format_1
 from interlign.words.pair import AlignedPair, aligned_pairs
+from interlign.words.pieces import LONGEST_WHOLE, best_translations, in_pieces, long_pairs, rejoined
 from interlign.words.scorer import LinkScorer
 from interlign.words.statistics import BitextStatistics
 from interlign.words.unsupervised import WORD_STATISTICS, AlignmentCounts, SideCounts
@@ -35,7 +37,14 @@ _SIDES = ("source", "target")
 class WordModel:
     """Aligns sentence pairs of the two languages that it was trained on."""
 
-    def __init__(self, statistics: BitextStatistics, scorer: LinkScorer, variant: Variant) -> None:
+    def __init__(
+        self,
+        statistics: BitextStatistics,
+        scorer: LinkScorer,
+        variant: Variant,
+        longest_whole: int = LONGEST_WHOLE,
+    ) -> None:
+        self.longest_whole = longest_whole
         self.statistics, self.scorer, self.variant = statistics, scorer, variant
         self.terms = word_terms(scorer.structure, statistics.word_features, variant)
         slope, bias = scorer.edge.tolist()
@@ -61,6 +70,16 @@ class WordModel:
 
     def links(self, texts: list[BlockSide], decoder: str, threads: int) -> WordLinks:
         """The chosen links of a block, with their probabilities."""
+        if long := long_pairs(texts, self.longest_whole):
+            pieces, firsts = in_pieces(texts, long, self._best_translations)
+            return rejoined(self._whole_links(pieces, decoder, threads), pieces, firsts)
+        return self._whole_links(texts, decoder, threads)
+
+    @cached_property
+    def _best_translations(self) -> Any:
+        return best_translations(self.statistics.counts.links)
+
+    def _whole_links(self, texts: list[BlockSide], decoder: str, threads: int) -> WordLinks:
         edges, log_odds = self.candidates(texts, threads)
         chosen = decode(texts, edges, self.terms, decoder, threads)
         return edges._replace(values=sigmoid(log_odds)).select(chosen)
@@ -89,14 +108,16 @@ class WordModel:
             for key, value in parts[part].items()
             if key != "width"
         }
-        write_archive(path, KIND, VERSION, self.variant._asdict(), arrays)
+        meta = self.variant._asdict() | {"longest_whole": self.longest_whole}
+        write_archive(path, KIND, VERSION, meta, arrays)
 
 
 def load_model(path: StrPath) -> WordModel:
     """Open a model that `interlign words --save-model` or WordModel.save wrote."""
     version, meta, arrays = read_archive(path, KIND, VERSION)
     try:
-        arrays = from_format_1(arrays) if version == 1 else arrays
+        meta, arrays = from_format_1(meta, arrays) if version == 1 else (meta, arrays)
+        longest_whole = int(meta.pop("longest_whole"))
         vocabularies, sides = zip(*(_side(arrays, name) for name in _SIDES), strict=True)
         shape = [vocabulary.sizes[0] for vocabulary in vocabularies]
         links, dice = (_table(arrays, name, *shape) for name in ("links", "dice"))
@@ -111,6 +132,7 @@ def load_model(path: StrPath) -> WordModel:
             BitextStatistics(list(vocabularies), counts, dice, glossaries),
             LinkScorer.of(Weights.from_members(arrays)),
             variant,
+            longest_whole,
         )
     except (AttributeError, LookupError, TypeError, ValueError):
         raise InputError(f"{path}: the model's parts do not fit together") from None

@@ -12,6 +12,13 @@ from interlign import _core
 from interlign.execution.progress import stage
 from interlign.words.arrays import BlockSide, Flags, Floats, Forms, SparseTable, texts_of, words_of
 from interlign.words.bitext import PairBlock, join_blocks
+from interlign.words.pieces import (
+    LONGEST_SAMPLED,
+    LONGEST_WHOLE,
+    best_translations,
+    in_pieces,
+    long_pairs,
+)
 from interlign.words.vocabulary import WordVocabulary
 
 core = _core.words
@@ -23,14 +30,15 @@ class Schedule(NamedTuple):
     sample_tokens: int
     sampled: tuple[str, ...]
     whole: tuple[str, ...]
+    # The last passes subsample the pairs of a large text whose every word is commoner than this.
+    enough: float = np.inf
 
 
-SCHEDULE = Schedule(1_500_000, ("ibm1", "ibm1", "ibm2", "hmm"), ("hmm",))
-# The paper's own features have no HMM behind them.
+SCHEDULE = Schedule(1_500_000, ("ibm1", "ibm2", "hmm"), ("hmm",))
+SUBSAMPLED = SCHEDULE._replace(enough=20)
+# The paper's scorers start without a lexicon, and its own features have no HMM behind them.
+WITH_HMM = Schedule(1_500_000, ("ibm1", "ibm1", "ibm2", "hmm"), ("hmm",))
 WITHOUT_HMM = Schedule(16_000_000, ("ibm1", "ibm1", "ibm2"), ("ibm2", "ibm2"))
-
-# Co-occurrence grows with the square of a pair's length, so the sample has no longer ones.
-LONGEST_SAMPLED = 100
 
 # Below these, a pair of terms is left out of the tables.
 LEAST_DICE = 0.02
@@ -81,11 +89,12 @@ def train(
     tokens = sum(float(vocabulary.frequency.sum(dtype=float)) for vocabulary in vocabularies)
     share = min(1, schedule.sample_tokens / tokens)
     sample = join_blocks([block.select(_spread(block.size, share)) for block in blocks()])
-    sample = sample.in_pieces(LONGEST_SAMPLED)
     with stage(
         "Training", tokens * (share * len(schedule.sampled) + len(schedule.whole))
     ) as advance:
         texts = texts_of(sample, forms)
+        texts, _ = in_pieces(texts, long_pairs(texts, LONGEST_SAMPLED))
+        sample = PairBlock(*texts[0][:2], *texts[1][:2])
         seen = [np.bincount(words_of(texts[s]), minlength=vocabularies[s].sizes[0]) for s in (0, 1)]
         dice, links = _cooccurrences(texts, seen, vocabularies, threads)
         counts = _nothing_counted(links[0], seen)
@@ -94,15 +103,33 @@ def train(
             links.clear()
             sums = core.Expectation(parameters, getattr(core.AlignmentModel, model))
             for block in [sample] if index < len(schedule.sampled) else blocks():
-                sums.add(texts_of(block, forms), threads)
-                advance(len(block.source_tokens) + len(block.target_tokens))
+                size = len(block.source_tokens) + len(block.target_tokens)
+                if block is not sample and share < 1:
+                    rarest = _least_frequency(texts_of(block, forms), vocabularies)
+                    block = block.select(
+                        _spread(block.size, np.maximum(schedule.enough / rarest, share))
+                    )
+                texts = texts_of(block, forms)
+                if long := long_pairs(texts, LONGEST_WHOLE):
+                    texts, _ = in_pieces(texts, long, best_translations(counts.links))
+                sums.add(texts, threads)
+                advance(size)
             sides = [_side_counts(*sums.side(side)) for side in (0, 1)]
             counts = AlignmentCounts(SparseTable(*sums.links()), sums.diagonals(), sides)
             del sums, parameters
     return counts, dice
 
 
-def _spread(size: int, share: float) -> Flags:
+def _least_frequency(texts: list[BlockSide], vocabularies: list[WordVocabulary]) -> Floats:
+    """Of any word in each pair."""
+    sides = [
+        np.minimum.reduceat(np.append(own.frequency[words_of(text)], np.inf), text.offsets[:-1])
+        for text, own in zip(texts, vocabularies, strict=True)
+    ]
+    return _floats(np.minimum(*sides).clip(1, 1e9))
+
+
+def _spread(size: int, share: Any) -> Flags:
     """A share of the places, evenly but with no period that the text could have too."""
     return np.arange(size) * 0.6180339887498949 % 1 < share
 
@@ -222,12 +249,12 @@ def _diagonals(counts: Floats) -> Floats:
 
 def statistic_rates(counts: SideCounts, vocabulary: WordVocabulary) -> Floats:
     """How often each word shows each statistic, drawn towards the mean of words with its prefix."""
-    frequency, groups = vocabulary.frequency[:, None], vocabulary.groups[1]
+    frequency, groups = counts.word_statistics[:, SEEN, None], vocabulary.groups[1]
     usual = counts.word_statistics.sum(axis=0, dtype=np.float64) / max(frequency.sum(), 1)
     by_prefix = np.stack(
         [np.bincount(groups, statistic) for statistic in counts.word_statistics.T], axis=1
     )
-    seen = np.bincount(groups, vocabulary.frequency)[:, None]
+    seen = by_prefix[:, SEEN, None]
     prior = ((by_prefix + STATISTIC_PRIOR * usual) / (seen + STATISTIC_PRIOR))[groups]
     return _floats(
         (counts.word_statistics + STATISTIC_PRIOR * prior) / (frequency + STATISTIC_PRIOR)

@@ -8,9 +8,8 @@ from anyascii import anyascii
 from numpy.typing import NDArray
 
 from interlign import _core
-from interlign.text.words import normalise, to_lines
 from interlign.words.arrays import Floats, Forms, Integers
-from interlign.words.glossary import Glossary
+from interlign.words.glossary import Glossary, keys_of
 
 # The views after the word itself: this many letters of its spelling in ASCII.
 PREFIXES = (5, 3)
@@ -64,7 +63,7 @@ class WordVocabulary:
             terms.append([numbers.get(spelling[:length], len(numbers)) for spelling in spellings])
         capitalised = np.array([token[:1].isupper() for token in tokens], bool)
         forms = _core.words.forms(tokens, spellings, np.array(terms, np.int32), capitalised)
-        lines = normalise(to_lines(words)) if glossaries else b""
+        lines = keys_of(words) if glossaries else b""
         for glossary in glossaries:
             glossary.index.annotate(lines, forms)
         return forms
