@@ -1,20 +1,20 @@
 """Accuracy and speed of `interlign sentences`: python bench/sentences.py [PART]...
 
-The parts are berg, comparable, modes, loop, speed and scale. Text+Berg needs Debian's
-dict-freedict-deu-fra and dict-freedict-fra-deu; the peers are `galechurch` and `nltk` from PyPI.
+The parts are translations, berg, udhr, templates, comparable, piles, modes, cleaning, loop, speed
+and scale. Text+Berg needs Debian's dict-freedict-deu-fra and dict-freedict-fra-deu; the peer is
+`galechurch` from PyPI.
 """
 
 import json
 import logging
 import lzma
+import os
 import random
 import sys
 import tempfile
-from contextlib import nullcontext
-from functools import cache
+import time
 from itertools import cycle, islice
 from pathlib import Path
-from unittest.mock import patch
 
 from common import DATA, INTERLIGN, best_time, print_table, run_process
 
@@ -22,24 +22,64 @@ from common import DATA, INTERLIGN, best_time, print_table, run_process
 import numpy as np
 
 import interlign
-from interlign.io.collections import open_collection
+from interlign.execution.runner import Runner
 from interlign.io.dictionaries import read_dictionary
 from interlign.io.tables.beads import read_beads
-from interlign.sentences import lexicon, model
+from interlign.sentences.config import SentenceConfig
+from interlign.sentences.corpus import split_corpus
+from interlign.sentences.pipeline import SentenceJob, align_corpora
 
-BERG = DATA / "sentences" / "text-berg"
-BERG_TESTS = [f"test{number}" for number in range(7)]
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from training.sentences import data
+from training.sentences.data import bitext, collection, gold_pairs, hide
+
+os.environ["INTERLIGN_DATA"] = str(DATA)
+SETS = DATA / "sentences"
+BERG_TESTS = [f"text-berg/test{number}" for number in range(7)]
+BOOKS = ["de-it", "es-fr", "es-it", "de-hu", "en-nl", "fr-it"]
 FREEDICT = [f"/usr/share/dictd/freedict-{pair}.index" for pair in ("deu-fra", "fra-deu")]
 SMALL_DICTIONARY = DATA / "dictionaries" / "freedict.en-es.tsv"
 
 
-def berg_lines(name):
-    return [(BERG / f"{name}.{side}").read_text("utf-8").splitlines() for side in ("de", "fr")]
+def load(names):
+    """Each side's texts, and the gold beads."""
+    suffixes = ("de", "fr", "defr") if "berg" in names[0] else ("src", "tgt", "gold")
+    sides = ([(SETS / f"{name}.{s}").read_text("utf-8") for name in names] for s in suffixes[:2])
+    return *sides, [read_beads(SETS / f"{name}.{suffixes[2]}") for name in names]
 
 
-def berg_scores(align, names):
-    gold = [read_beads(BERG / f"{name}.defr") for name in names]
-    return interlign.evaluate("sentences", [align(*berg_lines(name)) for name in names], gold)
+def beads_of(source, target, **options):
+    pairs = [(number, number) for number in range(len(source))]
+    result = interlign.align_sentences(source, target, pairs=pairs, presplit=True, **options)
+    return [pair.beads for pair in result.documents()]
+
+
+def f1(found, gold, gaps=True):
+    if not gaps:
+        found, gold = ([list(filter(all, beads)) for beads in side] for side in (found, gold))
+    return interlign.evaluate("sentences", found, gold)["f1"]
+
+
+def translations():
+    def rows():
+        for name, names, tuned in [
+            ("mac", [f"mac/{number}" for number in range(1, 7)], 3),
+            ("alignar", ["alignar/1", "alignar/2"], 1),
+            ("text-berg", BERG_TESTS, 0),
+        ]:
+            *sides, gold = load(names)
+            found = beads_of(*sides)
+            alone = [beads_of([source], [target])[0] for source, target in zip(*sides, strict=True)]
+            yield name, f1(found, gold), f1(found[tuned:], gold[tuned:]), f1(alone, gold)
+        scores = []
+        for book in BOOKS:
+            *sides, gold = load([f"books/{book}"])
+            scores.append(f1(beads_of(*sides), gold, gaps=False))
+            yield f"books/{book}", scores[-1], "", ""
+        yield "books, mean", float(np.mean(scores)), float(np.mean(scores[3:])), ""
+
+    header = ["Set", "All", "The part not tuned on", "A document to a run"]
+    print_table("Strict F1 with the built-in lexicon alone", header, rows())
 
 
 def gale_church(source, target):
@@ -50,48 +90,89 @@ def gale_church(source, target):
 
 
 def berg():
-    dictionaries = [read_dictionary(path) for path in FREEDICT]
+    def ours(dictionaries=(), no_lexicon=False, **changes):
+        def align(*texts):
+            corpora = [
+                split_corpus([([0], [text])], code, code, True, Runner(1))
+                for text, code in zip(texts, ("de", "fr"), strict=True)
+            ]
+            job = SentenceJob(no_lexicon=no_lexicon, config=SentenceConfig(**changes))
+            return align_corpora(corpora, np.zeros((2, 1), int), dictionaries, job, Runner(1)).beads
 
-    def ours(dictionary):
-        return lambda *sides: interlign.align_sentences(*sides, dictionary, presplit=True).beads
+        return align
 
-    def zeros(*shape):
-        return lambda *_: np.zeros(shape)
-
-    one_to_one = np.full((5, 5), -np.inf)
-    one_to_one[0, 0] = -0.5
-    changes = {
-        "interlign": nullcontext(),
-        "- learning": patch.object(model, "_ROUNDS", 0),
-        "- cognates": patch.object(lexicon, "_LEAST_LIKENESS", 2),
-        "- agreement of endings": patch.object(model, "_ending_weights", zeros(24, 24)),
-        "- punctuation in merges": patch.object(model, "_join_weights", zeros(24)),
-        "- lengths": patch.object(model, "_length_model", lambda *_: (0, 2)),
-        "- merges": patch.object(model, "_size_weights", lambda _: one_to_one),
+    systems = {
+        "interlign": ours(),
+        "+ FreeDict": ours([read_dictionary(path) for path in FREEDICT]),
+        "- lexicon": ours(no_lexicon=True),
+        "- learning": ours(rounds=0),
+        "- places of terms": ours(diagonal_share=0),
+        "- punctuation": ours(boundary_weight=0, join_weight=0),
+        "- lengths": ours(length_weight=0),
+        "galechurch": lambda *texts: gale_church(*(text.splitlines() for text in texts)),
     }
-    systems = [(name, change, ours(dictionaries)) for name, change in changes.items()]
-    systems += [
-        ("- dictionary", nullcontext(), ours(None)),
-        ("- dictionary and learning", changes["- learning"], ours(None)),
-        ("galechurch", nullcontext(), gale_church),
-    ]
-
-    def rows():
-        for name, change, align in systems:
-            with change:
-                dev, test = berg_scores(align, ["dev"]), berg_scores(align, BERG_TESTS)
-            yield name, dev["f1"], test["f1"], test["lax_f1"]
-
-    print_table("Text+Berg, each article alone", ["System", "dev", "test", "test, lax"], rows())
-    print(berg_scores(ours(dictionaries), BERG_TESTS))
+    parts = load(["text-berg/dev"]), load(BERG_TESTS)
+    rows = (
+        (name, *(f1(list(map(align, source, target)), gold) for source, target, gold in parts))
+        for name, align in systems.items()
+    )
+    print_table("Text+Berg, each article alone", ["System", "dev", "test"], rows)
 
     judged = []
-    for name in BERG_TESTS:
-        gold = set(read_beads(BERG / f"{name}.defr"))
-        sides = berg_lines(name)
-        for row in interlign.align_sentences(*sides, dictionaries, presplit=True, min_score=0.1):
+    for source, target, gold in zip(*parts[1], strict=True):
+        lines = source.splitlines(), target.splitlines()
+        for row in interlign.align_sentences(*lines, presplit=True, min_score=0.1):
             judged.append((row.score, (row.source_sentences, row.target_sentences) in gold))
     print_calibration("Text+Berg test", judged)
+
+
+def udhr():
+    def articles(code, sentences):
+        """The article of each sentence, found by its place among the text's characters."""
+        lines = (SETS / f"udhr/{code}.txt").read_text("utf-8").splitlines()
+        numbers = (SETS / f"udhr/{code}.articles").read_text().split()
+        ends, own = (
+            np.cumsum([len("".join(t.split())) for t in side]) for side in (lines, sentences)
+        )
+        return np.array(numbers)[np.searchsorted(ends, own)]
+
+    def share(path):
+        result = interlign.align_sentences(path.with_stem("eng"), path)
+        pair = next(result.documents())
+        english, other = (
+            articles("eng", pair.source_sentences),
+            articles(path.stem, pair.target_sentences),
+        )
+        right = [
+            i
+            for row in result
+            for i in row.source_sentences
+            if {english[i]} == set(other[list(row.target_sentences)])
+        ]
+        sizes = np.array(list(map(len, pair.source_sentences))) * np.isin(english, other)
+        return path.stem, len(right) / np.count_nonzero(sizes), sizes[right].sum() / sizes.sum()
+
+    rows = (share(path) for path in sorted(SETS.glob("udhr/*.txt")) if path.stem != "eng")
+    print_table("English paired within the right article", ["Language", "Sentences", "Text"], rows)
+
+
+def templates():
+    def row(seed):
+        rng = random.Random(seed)
+        items = [(number, rng.randint(2, 999)) for number in range(1, 501)]
+        source = [f"Part {number} must be replaced after {hours} hours." for number, hours in items]
+        target = [
+            f"La pieza {number} debe cambiarse tras {hours} horas." for number, hours in items
+        ]
+        sides = [[line for line in side if rng.random() < 0.8] for side in (source, target)]
+        gold = {
+            (a, b) for a, b in zip(source, target, strict=True) if a in sides[0] and b in sides[1]
+        }
+        found = {row[3:5] for row in interlign.align_sentences(*sides, presplit=True)}
+        return seed, len(gold), len(found & gold), len(found - gold)
+
+    header = ["Seed", "True pairs", "Found", "Wrong"]
+    print_table("A templated list, a fifth missing from each side", header, map(row, range(5)))
 
 
 def print_calibration(title, judged):
@@ -100,21 +181,6 @@ def print_calibration(title, judged):
     parts = ((low, high, (scores > low) & (scores <= high)) for low, high in bins)
     rows = ((f"{a} to {b}", p.sum(), scores[p].mean(), right[p].mean()) for a, b, p in parts)
     print_table(f"Scores: {title}", ["Score", "Pairs", "Mean score", "Exactly right"], rows)
-
-
-@cache
-def bitext(name):
-    """The distinct sentence pairs of a set, in order."""
-    path = next((DATA / "words" / name).glob("train.txt*"))
-    with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8") as lines:
-        return list(dict(line.rstrip("\n").split(" ||| ") for line in lines).items())
-
-
-def hide(rows, size, rng):
-    """Use up rows for two documents in which 5% are translations; gives both, and those."""
-    hidden, left, right = ([rows.pop() for _ in range(size * n // 20)] for n in (1, 19, 19))
-    source = rng.sample([row[0] for row in hidden + left], size)
-    return source, rng.sample([row[1] for row in hidden + right], size), hidden
 
 
 def hidden_pairs(corpus, size, documents, dictionary, seed):
@@ -132,43 +198,39 @@ def hidden_pairs(corpus, size, documents, dictionary, seed):
 
 
 def comparable():
-    settings = [
-        ("europarl-en-es", "freedict.en-es.tsv"),
-        ("europarl-en-es", "muse.en-es.txt"),
-        ("europarl-en-de", "muse.en-de.txt"),
-        ("europarl-en-es", None),
-        ("xlwa-en-ru", "muse.en-ru.txt"),
-        ("xlwa-en-it", None),
-    ]
-    shapes = [(100, 1), (100, 30), (500, 1), (1000, 1), (2000, 1), (2000, 3)]
-    seeds, everything = 5, []
+    settings = ["europarl-en-es", "europarl-en-de", "xlwa-en-ru", "xlwa-en-it"]
+    shapes, everything = [(100, 1), (100, 30), (500, 1), (2000, 1)], []
 
-    def cells(corpus, name):
-        dictionary = name and read_dictionary(DATA / "dictionaries" / name)
+    def cells(corpus):
         for size, documents in shapes:
             if 1.95 * size * documents > len(bitext(corpus)):
                 yield ""
                 continue
-            runs = range(100, 100 + max(seeds, 5000 // (size * documents)))
-            judged = [p for s in runs for p in hidden_pairs(corpus, size, documents, dictionary, s)]
+            runs = range(100, 100 + max(2, 3000 // (size * documents)))
+            judged = [p for s in runs for p in hidden_pairs(corpus, size, documents, None, s)]
             everything.extend(judged)
             kept = [right for score, right in judged if score >= 0.5]
             yield f"{np.mean(kept):.2f} / {sum(kept) / (len(runs) * documents * size / 20):.2f}"
 
-    header = ["Text", "Dictionary", *(f"{documents} x {size:,}" for size, documents in shapes)]
-    rows = ([corpus, name or "none", *cells(corpus, name)] for corpus, name in settings)
+    header = ["Text", *(f"{documents} x {size:,}" for size, documents in shapes)]
+    rows = ([corpus, *cells(corpus)] for corpus in settings)
     print_table("Precision / recall, by document pairs x sentences a side", header, rows)
     print_calibration("hidden pairs", everything)
 
 
-def collection(name, language):
-    documents = open_collection(DATA / "documents" / name / f"{language}.jsonl.xz", name=language)
-    return {k: v for b in documents.batches() for k, v in zip(b.ids, b.texts, strict=True)}
+def piles():
+    def row(language, count):
+        sides, hidden = data.piles(language, count, 56_000, seed=100)
+        start = time.perf_counter()
+        result = interlign.align_sentences(*sides, presplit=True, min_score=0.02)
+        seconds, gold = time.perf_counter() - start, set(hidden)
+        scores, right = np.array(sorted((-r.score, r[3:5] in gold) for r in result)).T
+        curve = 2 * np.cumsum(right) / (np.arange(1, len(right) + 1) + count)
+        return language, count, curve[np.sum(scores <= -0.5) - 1], curve.max(), f"{seconds:.1f}"
 
-
-def gold_pairs(name):
-    lines = (DATA / "documents" / name / "gold.tsv").read_text().splitlines()
-    return [tuple(line.split("\t")) for line in lines]
+    rows = (row(language, count) for language in ("es", "de") for count in (1400, 300))
+    header = ["Language", "Hidden", "F1", "At the best threshold", "Seconds"]
+    print_table("Europarl's pairs among 56,000 other sentences a side", header, rows)
 
 
 def modes():
@@ -181,16 +243,27 @@ def modes():
             "wiki-en-es",
         ):
             sides = collection(name, "en"), collection(name, name[-2:])
-            dictionary = DATA / "dictionaries" / f"muse.en-{name[-2:]}.txt"
-            result = interlign.align_sentences(*sides, dictionary, pairs=gold_pairs(name))
-            counts = (
-                (len(d.source_sentences), len(d.target_sentences)) for d in result.documents()
-            )
+            result = interlign.align_sentences(*sides, pairs=gold_pairs(name))
             monotone = result.modes.count("monotone") / len(result.modes)
-            yield name, monotone, f"{len(result):,}", len(result) / sum(map(min, counts))
+            yield name, monotone, *(f"{n:,}" for n in (len(result), *result.left_out.values()))
 
-    header = ["Set", "Monotone", "Sentence pairs", "For each sentence of the shorter side"]
-    print_table("Modes, with MUSE's dictionaries", header, rows())
+    reasons = ["Low score", "No words", "Copies", "Wrong language", "Repeats"]
+    print_table("Modes, and beads left out", ["Set", "Monotone", "Pairs", *reasons], rows())
+
+
+def cleaning():
+    def row(name):
+        rows = list({target: (source, target) for source, target in bitext(name)[:3000]}.values())
+        prose = [pair for pair in rows if len(pair[0].split()) > 3 and pair[0] != pair[1]]
+        result = interlign.align_sentences(*zip(*prose, strict=True), presplit=True, min_score=0)
+        return name, len(prose), sum(result.left_out.values()) / len(prose)
+
+    names = [
+        "europarl-en-de",
+        "hansards",
+        *(f"xlwa-en-{code}" for code in ("es", "hu", "ru", "nl", "bg")),
+    ]
+    print_table("True pairs that cleaning loses", ["Set", "Pairs", "Share lost"], map(row, names))
 
 
 def loop():
@@ -230,34 +303,49 @@ def long_document(size, gap=0):
 
 
 def speed():
-    import galechurch
-    from nltk.translate.gale_church import align_blocks
-
-    dictionary, known = read_dictionary(SMALL_DICTIONARY), set(bitext("europarl-en-es"))
+    known = set(bitext("europarl-en-es"))
 
     def rows():
-        for size, gap in ((300, 30), (3000, 300), (7000, 700), (50_000, 5000)):
+        for size, gap in ((300, 30), (3000, 300), (50_000, 5000)):
             sides = long_document(size, gap)
             seconds, result = best_time(
-                lambda sides=sides: interlign.align_sentences(*sides, dictionary, presplit=True)
+                lambda sides=sides: interlign.align_sentences(*sides, presplit=True, keep_all=True),
+                2,
             )
-            right = sum((row.source_text, row.target_text) in known for row in result)
-            row = [f"{size:,}", seconds, right / (size - gap), "", "", ""]
-            if size <= 7000:
+            row = [
+                f"{size:,}",
+                seconds,
+                sum(row[3:5] in known for row in result) / (size - gap),
+                "",
+                "",
+            ]
+            if size <= 3000:
                 row[3], beads = best_time(lambda sides=sides: gale_church(*sides), 1)
                 texts = (
                     tuple(" ".join(s[i] for i in part) for s, part in zip(sides, b, strict=True))
                     for b in beads
                 )
                 row[4] = sum(pair in known for pair in texts) / (size - gap)
-            if size <= 300:
-                lengths = [list(map(len, side)) for side in sides]
-                row[5] = best_time(lambda lengths=lengths: align_blocks(*lengths), 1)[0]
             yield row
 
-    peer = f"galechurch {galechurch.__version__}, s"
-    header = ["Sentences", "interlign, s", "Recall", peer, "Recall", "NLTK, s"]
+    header = ["Sentences", "interlign, s", "Recall", "galechurch, s", "Recall"]
     print_table("One document, a tenth missing from the target", header, rows())
+
+    def command(name, folder):
+        files = [Path(folder, f"{code}.jsonl") for code in ("en", "es")]
+        for file in files:
+            file.write_bytes(
+                lzma.decompress((DATA / "documents" / name / f"{file.name}.xz").read_bytes())
+            )
+        line = ["sentences", *files, "--pairs", DATA / "documents" / name / "gold.tsv"]
+        usage = run_process(*INTERLIGN, *line)
+        size = sum(file.stat().st_size for file in files) / 1e6
+        return name, f"{size:.0f}", f"{usage.seconds:.1f}", f"{usage.peak_mb:.0f}"
+
+    header = ["Set", "Input, MB", "Seconds", "Peak memory, MB"]
+    with tempfile.TemporaryDirectory() as folder:
+        rows = (command(name, folder) for name in ("office-en-es", "wiki-en-es"))
+        print_table("The command, from raw text to TSV", header, rows)
 
 
 def scale():
@@ -286,6 +374,19 @@ def scale():
 
 if __name__ == "__main__":
     logging.disable()
-    parts = {part.__name__: part for part in (berg, comparable, modes, loop, speed, scale)}
+    everything = (
+        translations,
+        berg,
+        udhr,
+        templates,
+        comparable,
+        piles,
+        modes,
+        cleaning,
+        loop,
+        speed,
+        scale,
+    )
+    parts = {part.__name__: part for part in everything}
     for name in sys.argv[1:] or parts:
         parts[name]()

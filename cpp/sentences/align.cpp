@@ -33,14 +33,14 @@ bool is_dense(const std::vector<Item>& pairs, Place place) {
 }
 
 // Saves the lattice where the lexicon would have found more anchors in a translation. Documents of
-// a similar length need far fewer, since a free translation has few.
+// a similar length need fewer, since a free translation has few.
 bool may_be_monotone(const std::vector<Candidate>& anchors, const DocumentPair& pair,
                      const Config& config) {
-  const int32_t fewer = std::min(pair[0].size(), pair[1].size());
+  const auto [fewer, more] = std::minmax({pair[0].size(), pair[1].size()});
   const float ratio =
       (pair[0].length(0, pair[0].size()) + 1) / (pair[1].length(0, pair[1].size()) + 1);
-  const float least = config.least_anchored / (std::abs(std::log(ratio)) < kSimilarLength ? 4 : 1);
-  return fewer <= kTooFewToAnchor ||
+  const float least = config.least_anchored / (std::abs(std::log(ratio)) < kSimilarLength ? 2 : 1);
+  return more <= kTooFewToAnchor ||
          static_cast<float>(anchors.size()) >= least * static_cast<float>(fewer) ||
          is_dense(anchors, [](const Candidate& c) { return Node{c.source, c.target}; }) ||
          std::min(share_known(pair[0]), share_known(pair[1])) < config.least_known;

@@ -1,5 +1,6 @@
 #include "sentences/lattice.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <utility>
 
@@ -13,9 +14,29 @@ constexpr float kLeastMass = 1e-9f, kLeastToRefine = 2e-4f, kMassAtEdge = 0.02f;
 constexpr int32_t kRowsBetweenPolls = 64;
 constexpr int kAdaptedSizes = 4;  // A document has its own rates of beads up to this size.
 
-double log_add(double a, double b) {
-  const auto distance = static_cast<float>(std::min(std::abs(a - b), 99.0));
-  return std::max(a, b) + (distance < kNegligible ? fast_log(1 + fast_exp(-distance)) : 0);
+constexpr float kLargestProduct = 1e10f;  // Four more ratios still fit a float.
+
+using Lanes = Eigen::Array<float, kMergeBlock, 1>;
+
+// 1 in the lanes that began before the stamp, and else 0.
+inline Lanes freshness(const Lanes& starts, float stamp) {
+  return (stamp - starts).max(0.f).min(1.f);
+}
+
+// log(1 + exp(-d)) in steps of 1 / kSteps, up to kNegligible.
+constexpr int kSteps = 64, kLastStep = static_cast<int>(kNegligible) * kSteps;
+const auto kSoftplus = [] {
+  std::array<float, kLastStep + 2> table{};
+  for (int k = 0; k < kLastStep; ++k)
+    table[k] = std::log1p(std::exp(-static_cast<float>(k) / kSteps));
+  return table;
+}();
+
+inline double log_add(double a, double b) {
+  const auto steps = static_cast<float>(std::min<double>(std::abs(a - b) * kSteps, kLastStep));
+  const int k = static_cast<int>(steps);
+  return std::max(a, b) +
+         (kSoftplus[k] + (steps - static_cast<float>(k)) * (kSoftplus[k + 1] - kSoftplus[k]));
 }
 
 // Large beads are lopsided: one long sentence against many.
@@ -54,17 +75,17 @@ Path Lattice::solve(Context& context, const Band& band, Node longest, float leng
   edges_.clear();
 
   sum_forward(context, band, model_.gaps[1], true);
-  const double partial = cells_.back().total;
+  spare_cells_ = cells_;
   sum_forward(context, band, model_.gaps[0], false);
-  const int likelier = partial > cells_.back().total;
-  if (likelier) sum_forward(context, band, model_.gaps[1], false);
+  const int likelier = spare_cells_.back().total > cells_.back().total;
+  if (likelier) cells_.swap(spare_cells_);
   Path path = decode(context, band, model_.gaps[likelier]);
   path.gap_model = likelier;
   return path;
 }
 
 // Each term of the other side has a ring of sums: lane s % width holds its gains from sentence s
-// to the present one. A lane that began after the term's stamp is stale, and counts as zero.
+// to the present one. A lane that began since the term's last gain is stale, and counts as zero.
 void Lattice::tabulate(Context& context, int side, const Band& band, int width) {
   const Document &from = pair_[side], &to = pair_[1 - side];
   EvidenceTable& table = tables_[side];
@@ -74,27 +95,25 @@ void Lattice::tabulate(Context& context, int side, const Band& band, int width) 
   table.values.clear();
   lengths_[side].resize(size_t{1} * band.rows() * width);
   predicted_.resize(std::max(predicted_.size(), to.miss.size() * width));
-  stamps_.assign(to.miss.size(), -1);
+  stamps_.assign(to.miss.size(), 0);
   const float weight = model_.config.lexical_weight;
 
   for (int32_t i = band.first + 1; i <= band.last(); ++i) {
     if (i % kRowsBetweenPolls == 0) context.poll();
     const int32_t row = i - band.first;
-    int32_t starts[kLongestMerge];
-    float shares[kLongestMerge];
+    float starts[kLongestMerge], shares[kLongestMerge];
     for (int a = 0; a < width; ++a) {
       const int32_t lane = (i - 1 - a) & (width - 1), start = std::max(i - 1 - a, band.first);
-      starts[lane] = start;
+      starts[lane] = static_cast<float>(start - band.first);
       shares[lane] = from.share(start, i);
       lengths_[side][size_t{1} * row * width + a] = log_length(from.length(start, i), model_);
     }
     for (const int32_t own : from[i - 1]) {
       from.predict(own, [&](int32_t term, float gain) {
-        const int32_t stamp = std::exchange(stamps_[term], i - 1);
+        const auto stamp = static_cast<float>(std::exchange(stamps_[term], row));
         for (int block = 0; block < width; block += kMergeBlock) {
-          float* sums = &predicted_[size_t{1} * term * width + block];
-          for (int k = 0; k < kMergeBlock; ++k)
-            sums[k] = sums[k] * static_cast<float>(starts[block + k] <= stamp) + gain;
+          Lanes::MapType sums(&predicted_[size_t{1} * term * width + block]);
+          sums = sums * freshness(Lanes::Map(starts + block), stamp) + gain;
         }
       });
     }
@@ -107,21 +126,25 @@ void Lattice::tabulate(Context& context, int side, const Band& band, int width) 
       float* out = table.values.data() + (table.origins.back() + j) * width;
       const auto terms = to[j];
       for (int block = 0; block < width; block += kMergeBlock) {
-        float logs[kMergeBlock] = {};
-        for (size_t first = 0; first < terms.size(); first += 4) {
-          float products[kMergeBlock];
-          std::ranges::fill(products, 1.f);
-          for (const int32_t term :
-               terms.subspan(first, std::min<size_t>(4, terms.size() - first))) {
-            const float *sums = &predicted_[size_t{1} * term * width + block], miss = to.miss[term];
-            const int32_t stamp = stamps_[term];
-            for (int k = 0; k < kMergeBlock; ++k) {
-              const auto fresh = static_cast<float>(starts[block + k] <= stamp);
-              products[k] *= miss + sums[k] * fresh * shares[block + k];
-            }
-          }
-          for (int k = 0; k < kMergeBlock; ++k) logs[k] += fast_log(products[k]);
+        const Lanes begins = Lanes::Map(starts + block), scales = Lanes::Map(shares + block);
+        const auto ratio = [&](int32_t term) -> Lanes {
+          const Lanes sums = Lanes::Map(&predicted_[size_t{1} * term * width + block]);
+          return sums * scales * freshness(begins, static_cast<float>(stamps_[term])) +
+                 to.miss[term];
+        };
+        Lanes logs = Lanes::Zero(), product = Lanes::Ones();
+        const auto take_logs = [&] {
+          for (int k = 0; k < kMergeBlock; ++k) logs[k] += fast_log(product[k]);
+          product.setOnes();
+        };
+        size_t t = 0;
+        for (; t + 4 <= terms.size(); t += 4) {
+          product *=
+              (ratio(terms[t]) * ratio(terms[t + 1])) * (ratio(terms[t + 2]) * ratio(terms[t + 3]));
+          if (product.maxCoeff() > kLargestProduct || t % 16 == 12) take_logs();
         }
+        for (; t < terms.size(); ++t) product *= ratio(terms[t]);
+        take_logs();
         for (int k = 0; k < kMergeBlock; ++k)
           out[(i - 1 - block - k) & (width - 1)] = weight * logs[k];
       }

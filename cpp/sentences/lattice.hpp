@@ -29,8 +29,8 @@ struct Path {
   bool touches_edge = false;  // If so, a wider band may hold a better path.
 };
 
-// Merges are tabulated in blocks of this many sizes, which the compiler vectorises.
-constexpr int kMergeBlock = 8, kLongestMerge = 128;
+// Merges are tabulated in blocks of this many sizes, a vector each.
+constexpr int kMergeBlock = 4, kLongestMerge = 128;
 
 // Holds a worker's scratch space for one document pair.
 class Lattice {
@@ -98,7 +98,7 @@ class Lattice {
   std::vector<float> predicted_, ratios_;
   std::vector<int32_t> stamps_;
   std::vector<int64_t> origins_;
-  std::vector<Cell> cells_;
+  std::vector<Cell> cells_, spare_cells_;
   std::vector<Edge> edges_;
 };
 

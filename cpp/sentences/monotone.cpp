@@ -9,11 +9,12 @@ namespace {
 
 constexpr int32_t kFirstMargin = 2, kMostAttempts = 8;
 constexpr float kLeastShift = 0.05f;
-constexpr int64_t kSmallBand = 4000;     // In nodes.
-constexpr int32_t kMarginsOfDrift = 12;  // How far a path may leave the line between two anchors.
-constexpr int64_t kLargestTable = 1 << 25;  // In numbers; past it, nothing is widened.
+constexpr int64_t kSmallBand = 4000;    // In nodes.
+constexpr int32_t kMarginsOfDrift = 8;  // How far a path may leave the line between two anchors.
+constexpr int64_t kLargestTable = 1 << 24;  // In numbers; past it, nothing is widened.
 constexpr double kLeastGain = 2;            // In log likelihood, for a widening to be tried again.
-constexpr float kShortestFit = 0.6f;        // The least ratio of lengths in a plausible bead.
+constexpr float kSure = 0.9f, kRareSize = -5.5f, kShortSentence = 20;
+constexpr float kShortestFit = 0.6f;  // The least ratio of lengths in a plausible bead.
 constexpr int32_t kShortestPiece = 256;
 
 // The nodes that a piece's path should pass near, from its first to its last.
@@ -71,44 +72,57 @@ int64_t cells_of(const Band& band) {
   return cells;
 }
 
-// Whether the path passes a sentence that is longer than `most` sentences of `side` beside it,
-// without having paired it in a smaller bead that fits.
+// Whether a bead of the path has `most` sentences of `side`, or a stretch between two sure beads
+// looks like one larger bead: more sentences than that, against one or two of the same length.
 bool needs_longer_merges(const Path& path, const Route& route, const DocumentPair& pair, int side,
                          int32_t most) {
-  const Document &many = pair[side], &one = pair[1 - side];
+  const Document &many = pair[side], &few = pair[1 - side];
   Node node = route.front();
-  const auto too_long = [&](Node end) {
-    if (end[side] - node[side] < most) return false;
-    const float room = many.length(node[side], end[side]);
-    for (int32_t k = node[1 - side]; k < end[1 - side]; ++k) {
-      const float length = one.length(k, k + 1);
-      if (length > kShortestFit * room && room > kShortestFit * length) return true;
-    }
-    return false;
+  const auto is_one_bead = [&](Node end) {
+    const float own = many.length(node[side], end[side]),
+                other = few.length(node[1 - side], end[1 - side]);
+    return end[side] - node[side] > most &&
+           2 * (end[1 - side] - node[1 - side]) < end[side] - node[side] &&
+           own > kShortestFit * other && other > kShortestFit * own;
   };
-  // Each stretch between two sure beads is judged whole.
   for (const Bead& bead : path.beads) {
-    const float own = many.length(bead.start[side], bead.end(side)) + 1;
-    if (bead.score < 0.9f || 2 * bead.size[side] > most ||
-        own < kShortestFit * one.length(bead.start[1 - side], bead.end(1 - side))) {
-      if (bead.size[side] == most) return true;
+    if (bead.size[side] == most) return true;
+    const float own = many.length(bead.start[side], bead.end(side)) + kShortSentence;
+    if (bead.score < kSure ||
+        own < kShortestFit * few.length(bead.start[1 - side], bead.end(1 - side)))
       continue;
-    }
-    if (too_long(bead.start)) return true;
+    if (is_one_bead(bead.start)) return true;
     node = {bead.end(0), bead.end(1)};
   }
-  return too_long(route.back());
+  return is_one_bead(route.back());
+}
+
+// The longest merges to begin with: longer ones are rare in this run.
+Node usual_merges(const SentenceModel& model) {
+  Node longest{kMergeBlock, kMergeBlock};
+  for (const int side : {0, 1}) {
+    int32_t& most = longest[side];
+    while (most < kLongestMerge &&
+           (side ? model.sizes(0, most - 1) : model.sizes(most - 1, 0)) > kRareSize)
+      most *= 2;
+  }
+  return longest;
 }
 
 // Solves again while the path presses on the band or on the longest merge, or shows another ratio
 // of lengths; but only as long as that raises the likelihood.
-Path follow(Context& context, Lattice& lattice, const Route& route, const DocumentPair& pair) {
+Path follow(Context& context, Lattice& lattice, const Route& route, const DocumentPair& pair,
+            const SentenceModel& model) {
   int32_t margin = kFirstMargin;
-  Node longest{kMergeBlock, kMergeBlock};
+  Node longest = usual_merges(model);
   float shift = 0;
   Band band = band_along(route, margin);
   Path path = lattice.solve(context, band, longest, shift);
-  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+  // Among mostly comparable documents, a path with many gaps gets no second try.
+  const int32_t fewer =
+      std::min(route.back()[0] - route.front()[0], route.back()[1] - route.front()[1]);
+  const bool hopeful = model.config.least_anchored == 0 || 3 * std::ssize(path.beads) > 2 * fewer;
+  for (int attempt = 0; hopeful && attempt < kMostAttempts; ++attempt) {
     const Node shorter = longest;
     for (const int side : {0, 1}) {
       if (longest[side] < kLongestMerge &&
@@ -136,7 +150,7 @@ Path align_monotone(Context& context, const DocumentPair& pair, const SentenceMo
   std::vector<Path> pieces(routes.size());
   PerWorker<Lattice> lattices(context, [&] { return Lattice(pair, model); });
   context.parallel_for(std::ssize(routes), [&](int64_t k, int worker) {
-    pieces[k] = follow(context, lattices[worker], routes[k], pair);
+    pieces[k] = follow(context, lattices[worker], routes[k], pair, model);
   });
   Path whole;
   size_t partial = 0;

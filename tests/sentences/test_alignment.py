@@ -1,11 +1,14 @@
 import lzma
 import random
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import interlign
 from interlign.io.collections import open_collection
+from interlign.sentences import pipeline
+from interlign.sentences.config import SentenceConfig
 
 
 def align(source, target, dictionary=None, **options):
@@ -196,6 +199,21 @@ def test_rows_of_a_template_are_told_apart_by_their_numbers(seed):
     precision, recall = share_right(result, source, target)
     assert precision > 0.99
     assert recall > 0.55
+
+
+@pytest.mark.parametrize("shuffled", [True, False])
+def test_large_unordered_piles_go_to_the_document_aligner(make_languages, monkeypatch, shuffled):
+    job = pipeline.SentenceJob(config=SentenceConfig(pile_sentences=500))
+    monkeypatch.setattr(pipeline.SentenceJob, "of", lambda _: job)
+    watched = Mock(wraps=pipeline.match_sentences)
+    monkeypatch.setattr(pipeline, "match_sentences", watched)
+    made_up = make_languages(size=5000)
+    (source, target), small = made_up.sentences(1300), made_up.sentences(10)
+    pile = random.Random(0).sample(target[600:], 700) if shuffled else target[600:]
+    sides = [small[0], ["", *source[:700]]], [small[1], pile]
+    result = align(*([*map("\n".join, s)] for s in sides), made_up.entries, pairs=[(0, 0), (1, 1)])
+    assert (watched.called, result.modes[1]) == (shuffled, "comparable" if shuffled else "monotone")
+    assert min(share_right(result, small[0] + source[600:700], small[1] + target[600:700])) > 0.95
 
 
 def test_the_built_in_lexicon_can_be_left_out():

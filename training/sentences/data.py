@@ -19,6 +19,7 @@ from interlign.sentences.corpus import SentenceCorpus, split_corpus
 from interlign.sentences.features import Featuriser, SentenceBatch
 from interlign.sentences.pipeline import SentenceJob, align_corpora
 from interlign.sentences.priors import LinkTable, find_links, link_tables
+from interlign.sentences.splitting import segment
 from interlign.sentences.weights import INPUTS
 
 SOURCES = [
@@ -169,3 +170,28 @@ def toy_jobs() -> Iterator[TrainingJob]:
     dictionary = read_dictionary([tuple(entry) for entry in words[::2]])
     for shape in ((1, 400), (4, 100)):
         yield make_job(rows, shape, "el", [dictionary], False, rng)
+
+
+@cache
+def wikipedia_sentences(language: str, count: int) -> list[list[str]]:
+    """So many a side, from different articles, so that none has its translation among them."""
+    name, sides = f"wiki-en-{language}", []
+    for side, code in enumerate(("en", language)):
+        articles = collection(name, code)
+        texts = [articles[pair[side]] for pair in gold_pairs(name)[side::2]]
+        lines = segment(texts, code, False).text.decode().split("\n")
+        prose = list(dict.fromkeys(line for line in lines if 30 < len(line) < 400))
+        sides.append(random.Random(0).sample(prose, min(count, len(prose))))
+    return sides
+
+
+def piles(language: str, hidden: int, others: int, seed: int) -> tuple[list[list[str]], Rows]:
+    """Europarl's pairs among its other sentences and Wikipedia's; gives both sides, and those."""
+    rng, rows = random.Random(seed), bitext(f"europarl-en-{language}")
+    rows = rng.sample(rows, len(rows))
+    sides = []
+    for side, filler in enumerate(wikipedia_sentences(language, 56_000)):
+        unpaired = [row[side] for row in rows[hidden + side :: 2]][: others // 8]
+        lines = [row[side] for row in rows[:hidden]] + (unpaired + filler)[:others]
+        sides.append(rng.sample(lines, len(lines)))
+    return sides, rows[:hidden]

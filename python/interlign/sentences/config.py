@@ -94,10 +94,10 @@ class SentenceConfig:
     """and beat related text, which shares this fraction of the terms that a translation does,"""
     least_translated: float = 0.6
     """in this share of its beads."""
-    least_anchored: float = 0.15
+    least_anchored: float = 0.3
     """In a run of mostly comparable pairs, no path is sought where a smaller share of the shorter
     side has anchors,"""
-    least_known: float = 0.2
+    least_known: float = 0.15
     """unless a smaller share of its terms has a known translation."""
 
     # Batches

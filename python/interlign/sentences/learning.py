@@ -20,7 +20,7 @@ from interlign.sentences.priors import LinkTable
 # With nearly all of a sample paired, or most of a large one, another round has little to find.
 _NEARLY_ALL, _MOST, _MANY_BEADS = 0.95, 0.85, 1000
 _TRIAL_DOCUMENTS = 20
-_LEAST_PROBABILITY = 0.002  # A weaker link is not worth its time.
+_LEAST_PROBABILITY = 0.005  # A weaker link is not worth its time.
 
 
 class Learner:

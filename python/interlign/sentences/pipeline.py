@@ -15,6 +15,7 @@ from interlign.io.dictionaries import Dictionary
 from interlign.io.languages import language_pair
 from interlign.lexicon import builtin
 from interlign.nn import Weights
+from interlign.options.align import MatchOptions
 from interlign.options.sentences import SentenceOptions
 from interlign.sentences.cleaning import LanguageCheck, SeenHashes, Verdict, judge
 from interlign.sentences.config import SentenceConfig
@@ -22,7 +23,8 @@ from interlign.sentences.corpus import SentenceCorpus
 from interlign.sentences.features import Featuriser, SentenceBatch
 from interlign.sentences.learning import Learner
 from interlign.sentences.model import Beads, SentenceModel
-from interlign.sentences.priors import find_links, link_tables
+from interlign.sentences.piles import is_unordered, match_sentences
+from interlign.sentences.priors import LinkKinds, find_links, link_tables
 from interlign.sentences.result import SPAN, BatchText, SentenceAlignment
 from interlign.sentences.weights import default_weights
 
@@ -71,7 +73,8 @@ class BatchAligner(NamedTuple):
     """All that a task needs beside its batch."""
 
     sides: list[Featuriser]
-    model: SentenceModel
+    model: SentenceModel | None
+    """None if all pairs are piles."""
     checks: list[LanguageCheck]
     job: SentenceJob
 
@@ -90,21 +93,37 @@ def align_corpora(
     counts = [corpus.sentence_counts(own) for corpus, own in zip(corpora, documents, strict=True)]
     result.sentence_counts = int(counts[0].sum()), int(counts[1].sum())
     sizes = sum(c.texts.lengths("text", own) for c, own in zip(corpora, documents, strict=True))
-    runner.identify(_fingerprint(corpora, documents, dictionaries, job))
+    config, sides = job.config, list(map(Featuriser, corpora))
+    with stage("Linking words"):
+        links = find_links(
+            corpora, sides, dictionaries, not job.no_lexicon, config.least_cognate, runner.threads
+        )
+
+    piles: dict[int, Beads] = {}
+    large = (np.minimum(*counts) > config.pile_sentences) & (job.mode != "monotone")
+    for pair in np.flatnonzero(large).tolist():
+        own = documents[:, pair : pair + 1]
+        if found := _mine_pile(corpora, own, sides, links, dictionaries, job, runner):
+            piles[pair] = found
 
     with stage("Learning translations"):
         order = np.random.default_rng(job.seed).permutation(documents.shape[1])
-        chosen = order[np.cumsum(sizes[order]) - sizes[order] < job.config.sample_bytes]
-        aligner = learn(corpora, documents[:, chosen], dictionaries, job, runner.threads)
+        order = order[~np.isin(order, list(piles))]
+        chosen = order[np.cumsum(sizes[order]) - sizes[order] < config.sample_bytes]
+        aligner = _learn(corpora, documents[:, chosen], sides, links, job, runner.threads)
 
-    cuts = np.flatnonzero(np.diff((np.cumsum(sizes) - sizes) // job.config.batch_bytes)) + 1
+    runner.identify(_fingerprint(corpora, documents, dictionaries, job))
+    alone = np.isin(np.arange(len(sizes)), list(piles))
+    full = np.diff((np.cumsum(sizes) - sizes) // config.batch_bytes) > 0
+    cuts = np.flatnonzero(full | alone[1:] | alone[:-1]) + 1
     batches, seen = np.split(documents, cuts, axis=1), SeenHashes()
     threads = 1
     if runner.cluster is None and (len(batches) == 1 or sizes.max() > job.config.batch_bytes):
         # A long document gets every thread, and stays where Ctrl-C reaches it.
         runner = runner.local()
         threads, runner.threads = runner.threads, 1
-    items = (_select(corpora, batch, runner) for batch in batches)
+    mined = map(piles.get, [0, *cuts.tolist()])
+    items = zip((_select(corpora, batch, runner) for batch in batches), mined, strict=True)
     with stage("Aligning sentences", documents.shape[1]) as advance:
         aligned = runner.map(_align_batch, items, (aligner, threads), "sentences")
         for batch, (spans, hashes, kinds) in zip(batches, aligned, strict=True):
@@ -116,21 +135,41 @@ def align_corpora(
     return result
 
 
-def learn(
+def _mine_pile(
     corpora: Sequence[SentenceCorpus],
     documents: NDArray[np.int64],
+    sides: list[Featuriser],
+    links: LinkKinds,
     dictionaries: Sequence[Dictionary],
+    job: SentenceJob,
+    runner: Runner,
+) -> Beads | None:
+    """The pairs of one large document pair, unless its sentences are in order."""
+    batches = [sides[k].read(corpora[k], documents[k]) for k in (0, 1)]
+    if job.mode == "auto" and not is_unordered(sides, links, batches):
+        return None
+    texts = [
+        list(filter(None, BatchText(c.texts.take("text", own), c.language).sentences))
+        for c, own in zip(corpora, documents, strict=True)
+    ]
+    languages = [corpus.language for corpus in corpora]
+    options = MatchOptions(languages=languages, no_lexicon=job.no_lexicon, seed=job.seed)
+    return match_sentences(texts, dictionaries, options, runner)
+
+
+def _learn(
+    corpora: Sequence[SentenceCorpus],
+    documents: NDArray[np.int64],
+    sides: list[Featuriser],
+    links: LinkKinds,
     job: SentenceJob,
     threads: int,
 ) -> BatchAligner:
     """From a sample of the document pairs."""
-    config, sides = job.config, list(map(Featuriser, corpora))
-    links = find_links(
-        corpora, sides, dictionaries, not job.no_lexicon, config.least_cognate, threads
-    )
-    sample = [sides[k].read(corpora[k], documents[k]) for k in (0, 1)]
-    tables, weights = link_tables(sides, links, sample), job.weights or default_weights()
-    model = Learner(sides, tables, sample, weights, config, threads).learn(job.mode)
+    sample, model = [sides[k].read(corpora[k], documents[k]) for k in (0, 1)], None
+    if documents.size:
+        tables, weights = link_tables(sides, links, sample), job.weights or default_weights()
+        model = Learner(sides, tables, sample, weights, job.config, threads).learn(job.mode)
     checks = [_language_check(corpora, k, documents[k], sample[k], job) for k in (0, 1)]
     return BatchAligner(sides, model, checks, job)
 
@@ -180,15 +219,17 @@ def _select(
 
 
 def _align_batch(
-    selections: list[list[Selection]], aligner: BatchAligner, threads: int
+    item: tuple[list[list[Selection]], Beads | None], aligner: BatchAligner, threads: int
 ) -> tuple[NDArray[Any], NDArray[np.uint64], NDArray[np.uint8]]:
     """The spans, a hash of each one's texts, and the kind of each document pair."""
-    job, checks = aligner.job, aligner.checks
+    (selections, beads), job, checks = item, aligner.job, aligner.checks
     batches = [
         side(own[1].load(), own[2].load())
         for side, own in zip(aligner.sides, selections, strict=True)
     ]
-    beads = aligner.model.align(batches, job.mode, threads)
+    if beads is None:
+        assert aligner.model is not None
+        beads = aligner.model.align(batches, job.mode, threads)
     least = job.least_score
     # Unless the user sets a least score, a monotone alignment keeps its weak beads.
     beads = beads.select((beads.scores >= least) | (beads.in_order & (job.min_score is None)))
