@@ -4,7 +4,6 @@
 #include "bindings/nn.hpp"
 #include "sentences/align.hpp"
 #include "sentences/features.hpp"
-#include "sentences/learn.hpp"
 #include "sentences/segment.hpp"
 
 namespace interlign::bindings {
@@ -137,16 +136,6 @@ py::tuple candidate_features(const py::sequence& sides, const py::object& weight
   return py::make_tuple(to_array(std::move(places)), to_array(std::move(features)));
 }
 
-py::tuple learn(const py::object& holders, const py::object& other, const py::object& prior,
-                const Array<float>& frequency, float prior_weight, int threads) {
-  Borrowed borrowed;
-  const ListsView beads = borrowed.lists(holders), terms = borrowed.lists(other);
-  const CsrArgument<float> rows(prior);
-  return to_arrays(run(threads, [&](Context& context) {
-    return learn_translations(context, beads, terms, rows.view(), span_of(frequency), prior_weight);
-  }));
-}
-
 py::tuple segment_texts(const std::vector<py::bytes>& texts, const py::object& rules,
                         bool presplit) {
   Borrowed borrowed;
@@ -168,8 +157,6 @@ void register_sentences(py::module_ module) {
   module.attr("FEATURES") = py::tuple(py::cast(feature_names()));
   module.def("align", &align_documents, "sides"_a, "model"_a, "mode"_a, "threads"_a);
   module.def("features", &candidate_features, "sides"_a, "model"_a, "candidates"_a, "threads"_a);
-  module.def("learn_translations", &learn, "holders"_a, "other"_a, "prior"_a, "frequency"_a,
-             "prior_weight"_a, "threads"_a);
   module.def("segment", &segment_texts, "texts"_a, "rules"_a, "presplit"_a);
 }
 

@@ -137,6 +137,7 @@ class Segmenter {
 
   // Hindi is typed with | for its stop, Greek with ; for its question mark, Armenian with :.
   Glyph glyph_in_context(const Character& c) const {
+    if (c.code == 0x1361 && at(c.end).code == c.code) return stop;  // Two Ethiopic word spaces.
     if (c.code != '|' && c.code != ';' && c.code != ':') return c.glyph;
     const size_t block =
         skip_back(c.begin, [](Glyph g) { return g == space || g == colon; }, 2).code / 16;

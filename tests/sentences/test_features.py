@@ -18,8 +18,8 @@ from interlign.sentences.model import Beads
 from interlign.sentences.priors import LINK_FEATURES, LinkKinds, link_tables
 from interlign.sentences.weights import default_weights
 
-SOURCE = ["aa bb cc dd 12 ee hh?", "aa bb gg?", "bb cc", "bb ee", "ee"]
-TARGET = ["pp qq ss rr tt uu vv ww zz 34 56 ii yy?", "pp qq", "qq rr tt", "qq tt", "tt"]
+SOURCE = ["aa bb cc dd 12 ee hh?", "aa bb gg cc mm hh nn?", "bb cc", "bb ee", "ee"]
+TARGET = ["pp qq ss rr tt uu vv ww zz 34 56 ii yy?", "pp tt", "qq rr tt", "qq tt", "tt"]
 LINKS = [
     ("aa", "pp", 0.8),
     ("bb", "qq", 0.7),
@@ -31,12 +31,8 @@ LINKS = [
 MISS = {"ee": 0.8, "tt": 0.85, "uu": 0.7, "12": 0.6, "34": 0.65}
 
 
-@pytest.fixture(scope="module")
-def sides():
-    corpora = [
-        split_corpus([([0], ["\n".join(t)])], "und", "und", True, Runner(1))
-        for t in (SOURCE, TARGET)
-    ]
+def featurise(texts):
+    corpora = [split_corpus([([0], ["\n".join(t)])], "und", "und", True, Runner(1)) for t in texts]
     featurisers = list(map(Featuriser, corpora))
     batches = [f.read(c, np.zeros(1, int)) for f, c in zip(featurisers, corpora, strict=True)]
     return featurisers, batches, [f.terms.lines().decode().split() for f in featurisers]
@@ -48,8 +44,9 @@ def term_links(words, rows):
 
 
 @pytest.fixture(scope="module")
-def link_features(sides):
-    featurisers, batches, words = sides
+def link_features():
+    texts = ["aa bb cc dd", "aa bb gg", "bb cc", "bb"], ["pp qq rr ss vv", "pp qq", "qq rr", "qq"]
+    featurisers, batches, words = featurise(texts)
     kinds = [
         [("bb", "pp", 0.5), ("bb", "qq", 1), ("aa", "pp", 0.25)],
         [("bb", "pp", 0.4), ("cc", "rr", 0.3)],
@@ -190,8 +187,8 @@ def expected_features(model):
 
 
 @pytest.fixture(scope="module")
-def pair_features(sides):
-    featurisers, batches, words = sides
+def pair_features():
+    featurisers, batches, words = featurise((SOURCE, TARGET))
     links = term_links(words, LINKS)
     tables = link_tables(featurisers, LinkKinds(links, links, links, links), batches)
     learner = Learner(

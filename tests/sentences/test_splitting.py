@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from interlign.sentences.splitting import split_sentences
+from interlign.sentences.unwrapping import unwrap
 
 PROSE = [
     "Dr. Ibarra kept the lighthouse on the northern cape for more than thirty years.",
@@ -51,7 +52,7 @@ def test_splitting(language, sentences, space):
         ("el", "Πού είσαι; ¦Είμαι εδώ."),
         ("hi", "यह घर है| ¦वह किताब है | ¦डॉ. राम आए।"),
         ("ar", "أين أنت؟ ¦أنا مع د. سامي. ¦شكرا."),
-        ("am", "ሰላም ነው:: ¦ደህና ነኝ።¦አመሰግናለሁ።"),
+        ("am", "ሰላም ነው:: ¦ደህና ነኝ።¦አመሰግናለሁ፡፡¦ነገ፡እንገናኝ።"),
         ("hy", "Ես տանն եմ: ¦Դու ո՞ւր ես։"),
         ("ja", "「もう帰ろう。」と彼は言った。¦外は暗い。¦「はい。」"),
         ("zh", "他说：“走吧。”¦我们就走了。¦“好！”¦价格是3.5元。"),
@@ -103,6 +104,9 @@ def test_headings_and_lists_are_not_taken_for_wrapping():
     assert split_sentences(text, "en") == ["Article 1", *PROSE, "Article 2", *PROSE]
     rows = [f"spare part number {k} for the northern lamp" for k in range(10, 30)]
     assert split_sentences("\n".join(rows), "en") == rows
+    # Thai has no stops, so only the lengths of its lines show that they are paragraphs.
+    lines = [line for k in range(2, 22) for line in (f"ข้อ {k}", " ".join(["พวกเราไปทะเล"] * k))]
+    assert unwrap("\n".join(lines)) == "\n".join(lines)
 
 
 @pytest.mark.parametrize(

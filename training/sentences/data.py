@@ -45,7 +45,7 @@ class TrainingJob(NamedTuple):
 
 
 def data_folder() -> Path:
-    return Path(os.environ.get("INTERLIGN_DATA", "data"))
+    return Path(os.environ["INTERLIGN_DATA"])
 
 
 @cache

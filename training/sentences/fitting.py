@@ -54,7 +54,9 @@ def fit_links(jobs: Sequence[TrainingJob]) -> Network:
         slopes = odds * (1 / total[term] - gains / explained[term])
         return np.log(total / explained).sum() / len(lengths), slopes @ features / len(lengths)
 
-    fitted = minimize(loss, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B").x
+    # These dictionaries have no weights, so this one stays at 1: a weight scales its link's odds.
+    start = np.array([name == "log_listed_weight" for name in (*INPUTS["links"], "bias")], float)
+    fitted = minimize(loss, start, jac=True, method="L-BFGS-B").x
     return linear("links", fitted[:-1], fitted[-1])
 
 

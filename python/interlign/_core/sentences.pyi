@@ -11,14 +11,6 @@ def align(
 def features(
     sides: Sequence[object], model: object, candidates: NDArray[np.int32] | None, threads: int
 ) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...
-def learn_translations(
-    holders: object,
-    other: object,
-    prior: object,
-    frequency: NDArray[np.float32],
-    prior_weight: float,
-    threads: int,
-) -> tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.int64]]: ...
 def segment(
     texts: list[bytes], rules: object, presplit: bool
 ) -> tuple[bytes, NDArray[np.uint8], NDArray[np.int64], NDArray[np.int64]]: ...

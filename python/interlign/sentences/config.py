@@ -78,6 +78,8 @@ class SentenceConfig:
     rounds: int = 3
     sample_bytes: int = 4_000_000
     """Of text to learn from, both sides together."""
+    left_out_count: float = 0.0
+    """Taken from each translation's count and chances, so that no bead confirms itself."""
     confident: float = 0.45
     """The least score of a bead that teaches."""
     confident_unordered: float = 0.85
@@ -100,7 +102,12 @@ class SentenceConfig:
     least_known: float = 0.15
     """unless a smaller share of its terms has a known translation."""
 
-    # Batches
     batch_bytes: int = 2_000_000
+
+    # Piles
     pile_sentences: int = 4000
     """Unordered documents with more sentences a side go to the document aligner's search."""
+    pile_rounds: int = 1
+    """Of that search, if the built-in lexicon has the languages. Else it learns as usual."""
+    pile_weight: float = 0.6
+    """Of its log odds, and of the network's, in their sum."""

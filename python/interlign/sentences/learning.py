@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from interlign._core import sentences as core
+from interlign.lexicon.bags import WORD, Frequencies, TermBags
+from interlign.lexicon.em import expected_counts
 from interlign.lexicon.priors import Matrix
+from interlign.lexicon.table import TableConfig, TranslationTable, scale_rows
 from interlign.nn import Weights
 from interlign.ragged import Ragged
 from interlign.sentences import rates
@@ -16,10 +18,12 @@ from interlign.sentences.config import SentenceConfig
 from interlign.sentences.features import Featuriser, SentenceBatch
 from interlign.sentences.model import COMPARABLE, Beads, SentenceModel, SideModel
 from interlign.sentences.priors import LinkTable
+from interlign.text.terms import Bags
 
 # With nearly all of a sample paired, or most of a large one, another round has little to find.
 _NEARLY_ALL, _MOST, _MANY_BEADS = 0.95, 0.85, 1000
 _TRIAL_DOCUMENTS = 20
+_MOST_EXPLAINED = 0.95  # No term is surer to be translated as expected.
 _LEAST_PROBABILITY = 0.005  # A weaker link is not worth its time.
 
 
@@ -74,9 +78,7 @@ class Learner:
         priors = [
             p * np.float32(1 if len(beads.kinds) else config.first_trust) for p in self._priors
         ]
-        translations = _translations(
-            sample, sure, priors, self._frequencies, config.term_prior_beads, self._threads
-        )
+        translations = _translations(sample, sure, priors, self._frequencies, config, self._threads)
         for table in translations:
             table.data[table.data < _LEAST_PROBABILITY] = 0
             table.eliminate_zeros()
@@ -123,30 +125,51 @@ def _translations(
     beads: Beads,
     priors: Sequence[Matrix],
     frequencies: Sequence[NDArray[np.float32]],
-    prior_beads: float,
+    config: SentenceConfig,
     threads: int,
 ) -> list[Matrix]:
+    """By the document aligner's EM, with each bead as a pair of documents."""
     if not len(beads.scores):
         return list(priors)
-    bags = []
+    matrices = []
     for batch, starts, sizes, prior in zip(sample, beads.starts, beads.sizes, priors, strict=True):
         spans = np.column_stack([batch.terms.offsets[starts], batch.terms.offsets[starts + sizes]])
         terms = Ragged(batch.terms.ids, spans.ravel()).select(2 * np.arange(len(starts)))
         ones = np.ones(len(terms.ids), bool)
-        bag = sparse.csr_array((ones, terms.ids, terms.offsets), shape=(len(terms), prior.shape[0]))
-        bag.sum_duplicates()
-        bags.append(bag)
+        bags = sparse.csr_array(
+            (ones, terms.ids, terms.offsets), shape=(len(terms), prior.shape[0])
+        )
+        bags.sum_duplicates()
+        matrices.append(bags)
     # A sentence pair that recurs, such as a footer, would prove that all its words go together.
-    keys = sum(bag @ np.sqrt(np.arange(bag.shape[1]) + np.pi * k) for k, bag in enumerate(bags, 1))
+    keys = sum(m @ np.sqrt(np.arange(m.shape[1]) + np.pi * k) for k, m in enumerate(matrices, 1))
     distinct = np.sort(np.unique(keys, return_index=True)[1])
-    bags = [bag[distinct] for bag in bags]
+    sides = [_term_bags(m[distinct], own) for m, own in zip(matrices, frequencies, strict=True)]
+    pairs = np.arange(len(distinct), dtype=np.int32), np.ones(len(distinct), np.float32)
 
     learned = []
     for side, prior in enumerate(priors):
-        own, other = bags[side].tocsc(), bags[1 - side]
-        holders, terms = (Ragged(m.indices, m.indptr.astype(np.int64)) for m in (own, other))
-        rows = core.learn_translations(
-            holders, terms, prior, frequencies[1 - side], prior_beads, threads
-        )
-        learned.append(sparse.csr_array(rows, shape=prior.shape))
+        support = np.full(prior.shape[0], config.term_prior_beads, np.float32)
+        table = TranslationTable(prior, support, *pairs, sides[side], sides[1 - side])
+        counts = expected_counts(table, TableConfig(), threads)
+        counts.counts.data[:] = np.maximum(counts.counts.data - config.left_out_count, 0)
+        counts.totals[:] = np.maximum(counts.totals - config.left_out_count, 0)
+        rows = table.updated(counts).probabilities
+        learned.append(scale_rows(rows, 1 / np.maximum(rows.sum(axis=1) / _MOST_EXPLAINED, 1)))
     return learned
+
+
+def _term_bags(matrix: Matrix, frequencies: NDArray[np.float32]) -> TermBags:
+    """With the statistics that EM reads: each term's chance in a bead of the usual size."""
+    lengths, terms = np.diff(matrix.indptr).astype(np.float32), matrix.shape[1]
+    ids, offsets = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int64)
+    rates, sizes = frequencies * (lengths.mean() + 1), (lengths + 1) / (lengths.mean() + 1)
+    return TermBags(
+        bags=Bags(np.ones(len(ids), np.uint32), ids, offsets, terms),
+        kinds=np.full(terms, WORD, np.uint8),
+        rates=rates,
+        sizes=np.column_stack([sizes, sizes]),
+        idf_sums=lengths,
+        frequencies=Frequencies(Ragged(ids, offsets).counts(terms), len(lengths)),
+        prior_rates=rates,
+    )

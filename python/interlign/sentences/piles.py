@@ -5,49 +5,55 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from interlign._core import sentences as core
 from interlign.corpus.corpus import read_corpus
+from interlign.documents.edges import Edges
 from interlign.documents.methods import METHODS
 from interlign.documents.pipeline import match
 from interlign.execution.runner import Runner
 from interlign.io.collections import open_collection
 from interlign.io.dictionaries import Dictionary
 from interlign.lexicon.priors import join_links
+from interlign.nn import sigmoid
 from interlign.options.align import MatchOptions
 from interlign.sentences.features import Featuriser, SentenceBatch
-from interlign.sentences.model import COMPARABLE, Beads
+from interlign.sentences.model import COMPARABLE, Beads, SentenceModel
 from interlign.sentences.priors import LinkKinds
 
 _RAREST = 3  # A term in more sentences marks no place.
 _FEWEST_POINTS, _MOST_POINTS = 30, 20_000
+_PLAINLY_ORDERED = 0.25  # The share of the points that is on one chain.
 _LEAST_SCORE = 1e-4
+_LARGEST_FITTED = 2000  # The network of comparable mode knows no longer document.
 
 
-def is_unordered(
+def is_ordered(
     sides: Sequence[Featuriser], links: LinkKinds, batches: Sequence[SentenceBatch]
-) -> bool:
-    """Whether rare terms and their translations stand in unrelated places.
+) -> bool | None:
+    """Whether rare terms and their translations come in the same order; None if in doubt.
 
-    The longest rising chain through n random points has about 2 sqrt(n) (Ulam's problem).
+    The longest rising chain through n random points is under 2 n^(1/2) + 2 n^(1/6) in nearly all
+    draws (Baik, Deift and Johansson 1999).
     """
     joined = join_links(links[:3])
-    ends, places, counts = (joined.source, joined.target), [], []
-    for side, batch, terms in zip(sides, batches, ends, strict=True):
+    places, counts = [], []
+    for side, batch, terms in zip(sides, batches, (joined.source, joined.target), strict=True):
         place = np.zeros(len(side.terms), np.int64)
         place[batch.terms.ids] = np.repeat(np.arange(len(batch.terms)), batch.terms.lengths)
         places.append(place[terms])
         counts.append(batch.terms.counts(len(side.terms))[terms])
     rare = (counts[0] == counts[1]) & (counts[0] > 0) & (counts[0] <= _RAREST)
-    width = len(batches[1].terms)
-    source, target = np.divmod(
-        np.unique(places[0][rare] * width + (width - 1 - places[1][rare])), width
-    )
-    if len(source) < _FEWEST_POINTS:
-        return False
+    # By source, then by falling target, so that a chain has one point of each sentence.
+    keys = np.unique((places[0][rare] << 32) - places[1][rare])
+    points = (-keys[:: len(keys) // _MOST_POINTS + 1] & 0xFFFFFFFF).tolist()
     tails: list[int] = []
-    points = (-target[:: len(source) // _MOST_POINTS + 1]).tolist()
     for point in points:
         tails[(k := bisect_left(tails, point)) : k + 1] = [point]
-    return bool(len(tails) < 2.5 * np.sqrt(len(points)))
+    if len(points) < _FEWEST_POINTS:
+        return None
+    if len(tails) < 2 * len(points) ** (1 / 2) + 2 * len(points) ** (1 / 6):
+        return False
+    return len(tails) > _PLAINLY_ORDERED * len(points) or None
 
 
 def match_sentences(
@@ -55,19 +61,30 @@ def match_sentences(
     dictionaries: Sequence[Dictionary],
     options: MatchOptions,
     runner: Runner,
-) -> Beads:
+) -> Edges:
     """The matching that the document aligner finds when each sentence is a document."""
     source, target = (
         read_corpus(open_collection(lines, name=name), runner)
         for lines, name in zip(texts, ("source", "target"), strict=True)
     )
-    edges = match((source, target), list(dictionaries), options, runner, None, METHODS["auto"])[
-        0
-    ].edges
-    edges = edges[edges.scores >= _LEAST_SCORE]
-    edges = edges[np.argsort(edges.rows)]
-    starts = np.array([edges.rows, edges.cols], np.int64)
-    kinds, sizes = np.array([COMPARABLE], np.uint8), np.ones(starts.shape, np.int32)
+    matches, _ = match((source, target), list(dictionaries), options, runner, None, METHODS["auto"])
+    return matches.edges[matches.edges.scores >= _LEAST_SCORE]
+
+
+def rescore(
+    edges: Edges, model: SentenceModel, batches: Sequence[SentenceBatch], threads: int
+) -> Beads:
+    """Pools two opinions' log odds: the matching knows the competitors, the network word order."""
+    order = np.argsort(edges.rows)
+    rows, cols, scores = edges.rows[order], edges.cols[order], edges.scores[order]
+    ends, features = model.features(
+        batches, np.column_stack([rows, cols]).astype(np.int32), threads
+    )
+    size = core.FEATURES.index("log_sentences")
+    features[:, size] = np.minimum(features[:, size], np.log(_LARGEST_FITTED))
+    chances = scores[np.searchsorted(rows, ends[0])].clip(None, 1 - 1e-6)
+    log_odds = np.log(chances / (1 - chances)) + model.network(features, threads)
+    pooled, kinds = sigmoid(model.config.pile_weight * log_odds), np.array([COMPARABLE], np.uint8)
     return Beads(
-        np.zeros(len(edges), np.int32), starts, sizes, edges.scores.astype(np.float32), kinds
+        np.zeros(len(pooled), np.int32), ends, np.ones(ends.shape, np.int32), pooled, kinds
     )

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.corpus.store import Selection
+from interlign.documents.config import AutoConfig
 from interlign.execution.progress import stage
 from interlign.execution.runner import Runner
 from interlign.io.dictionaries import Dictionary
@@ -22,8 +23,8 @@ from interlign.sentences.config import SentenceConfig
 from interlign.sentences.corpus import SentenceCorpus
 from interlign.sentences.features import Featuriser, SentenceBatch
 from interlign.sentences.learning import Learner
-from interlign.sentences.model import Beads, SentenceModel
-from interlign.sentences.piles import is_unordered, match_sentences
+from interlign.sentences.model import COMPARABLE, Beads, SentenceModel
+from interlign.sentences.piles import is_ordered, match_sentences, rescore
 from interlign.sentences.priors import LinkKinds, find_links, link_tables
 from interlign.sentences.result import SPAN, BatchText, SentenceAlignment
 from interlign.sentences.weights import default_weights
@@ -146,15 +147,27 @@ def _mine_pile(
 ) -> Beads | None:
     """The pairs of one large document pair, unless its sentences are in order."""
     batches = [sides[k].read(corpora[k], documents[k]) for k in (0, 1)]
-    if job.mode == "auto" and not is_unordered(sides, links, batches):
+    ordered = job.mode == "auto" and is_ordered(sides, links, batches)
+    if ordered:
+        return None
+    tables, weights = link_tables(sides, links, batches), job.weights or default_weights()
+    learner = Learner(sides, tables, batches, weights, job.config, runner.threads)
+    model = learner.estimate(Beads.none(), 0.0)
+    if ordered is None and model.align(batches, job.mode, runner.threads).kinds[0] != COMPARABLE:
         return None
     texts = [
         list(filter(None, BatchText(c.texts.take("text", own), c.language).sentences))
         for c, own in zip(corpora, documents, strict=True)
     ]
     languages = [corpus.language for corpus in corpora]
-    options = MatchOptions(languages=languages, no_lexicon=job.no_lexicon, seed=job.seed)
-    return match_sentences(texts, dictionaries, options, runner)
+    informed = len(links.built_in.weight) > 0
+    config = AutoConfig(rounds=job.config.pile_rounds) if informed else None
+    options = MatchOptions(
+        languages=languages, no_lexicon=job.no_lexicon, seed=job.seed, config=config
+    )
+    return rescore(
+        match_sentences(texts, dictionaries, options, runner), model, batches, runner.threads
+    )
 
 
 def _learn(

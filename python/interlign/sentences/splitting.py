@@ -24,7 +24,7 @@ SHAPES, BLANK = 256, 255
 _GLYPHS = {
     "space": r"\s",
     "line_break": r"\n-\r\x1c-\x1e\x85\u2028\u2029",
-    "mark": r"\p{M}\p{Cf}\u0f0b\u0f0c",
+    "mark": r"\p{M}\p{Cf}\u0f0b\u0f0c\u1361",
     "digit": r"\p{Nd}",
     "upper": r"\p{Lu}\p{Lt}",
     "lower": r"\p{Ll}--\p{Georgian}",

@@ -11,6 +11,7 @@ from interlign.io.extract.hyphens import dehyphenated
 _NARROWEST, _WIDEST = 12, 250  # In columns.
 _PROBE = 3000  # Characters that show most text to be unwrapped.
 _FULL = 0.8  # Of the width: a line is full if the next word would have taken it past this.
+_SHARP_EDGE = 0.75  # The share of long lines without a stop that are full.
 _CHARACTERS_PER_STOP = 700  # Prose has stops more often; a list of like rows has none.
 
 _STOPS = r"\p{Sentence_Terminal}|…།༎"
@@ -57,8 +58,14 @@ def unwrap(text: str) -> str:
     broken = [k for k in full if not _ENDED.search(lines[k]) and not _LIST_ITEM.match(lines[k + 1])]
     mid_sentence = sum(not lines[k + 1][0].isupper() for k in broken)
     inner = sum(bool(line and following) for line, following in pairwise(lines))
+    # Wrapping leaves a sharp edge; paragraphs without stops are of all lengths.
+    unended = sum(
+        columns[k] > width / 2 and bool(lines[k + 1]) and not _ENDED.search(lines[k])
+        for k in range(len(lines) - 1)
+    )
     if (
-        3 * mid_sentence < max(len(full), 1)
+        len(broken) < _SHARP_EDGE * unended
+        or 3 * mid_sentence < max(len(full), 1)
         or (3 * len(full) < inner and mid_sentence < 10)
         or not _is_prose([line for k in broken[:200] for line in lines[k : k + 2]], len(broken))
     ):
