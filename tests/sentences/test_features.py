@@ -18,8 +18,8 @@ from interlign.sentences.model import Beads
 from interlign.sentences.priors import LINK_FEATURES, LinkKinds, link_tables
 from interlign.sentences.weights import default_weights
 
-SOURCE = ["aa bb cc dd 12 ee hh?", "aa bb gg cc mm hh nn?", "bb cc", "bb ee", "ee"]
-TARGET = ["pp qq ss rr tt uu vv ww zz 34 56 ii yy?", "pp tt", "qq rr tt", "qq tt", "tt"]
+SOURCE = ["aa bb cc dd 12 ee hh?", "aa bb gg cc mm hh nn?", "bb cc", "bb ee", "ee aa"]
+TARGET = ["pp qq ss rr tt uu vv ww zz 34 56 ii yy?", "pp tt", "qq rr tt", "qq tt", "tt pp"]
 LINKS = [
     ("aa", "pp", 0.8),
     ("bb", "qq", 0.7),
@@ -176,8 +176,8 @@ def expected_features(model):
             "positional": positional,
             "lengths": lengths(i, j),
             "endings": endings(i, j),
-            "competitor_min": min(competitors),
-            "competitor_max": max(competitors),
+            "competitor_min": min(*competitors, 15),
+            "competitor_max": min(max(competitors), 15),
             "margin": max(own - max(competitors), 0),
             "deficit": max(max(competitors) - own, 0),
             "root_terms": terms**0.5,

@@ -78,7 +78,7 @@ class SentenceConfig:
     rounds: int = 3
     sample_bytes: int = 4_000_000
     """Of text to learn from, both sides together."""
-    left_out_count: float = 0.0
+    left_out_count: float = 0.5
     """Taken from each translation's count and chances, so that no bead confirms itself."""
     confident: float = 0.45
     """The least score of a bead that teaches."""
