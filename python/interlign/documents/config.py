@@ -27,8 +27,6 @@ class CascadeConfig:
     """Log odds are shifted until 99% of the clearer half of the clear pairs reach this..."""
     shift_limits: tuple[float, float] = (-4.0, 8.0)
     """...but no further than this."""
-    frozen_score: float = 0.9998
-    """Stricter than in other rounds, as fewer competitors were seen."""
 
 
 @dataclass(frozen=True)

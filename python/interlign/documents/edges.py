@@ -12,6 +12,12 @@ from interlign.solvers import linear_assignment
 DocIds = NDArray[np.int32]
 
 
+def is_in(keys: NDArray[np.int64], others: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """np.isin for keys of 0 or more, which is ten times slower on many distinct ones."""
+    others = np.append(np.sort(others), -1)
+    return np.asarray(others[np.searchsorted(others[:-1], keys)] == keys)
+
+
 @dataclass
 class Edges:
     rows: DocIds

@@ -15,7 +15,7 @@ from interlign._core import documents as core
 from interlign._core import text as text_core
 from interlign.corpus.paging import release
 from interlign.documents.config import AutoConfig
-from interlign.documents.edges import DocIds, Edges
+from interlign.documents.edges import DocIds, Edges, is_in
 from interlign.documents.prepare import Prepared
 from interlign.documents.retrieve.lexical import search_from
 from interlign.documents.rounds import Round
@@ -189,7 +189,7 @@ def _differences(prepared: Prepared, side: int, pairs: Edges, best: DocIds) -> _
     held_keys = np.repeat(np.arange(len(held)), held.lengths) * other.term_count + held.ids
     links = prepared.priors[side].probabilities[terms].tocoo()
     wanted = own.row[links.row].astype(np.int64) * other.term_count + links.col
-    hits = np.isin(wanted, held_keys) & (links.data >= _LEAST_PROBABILITY)
+    hits = is_in(wanted, held_keys) & (links.data >= _LEAST_PROBABILITY)
     mirrored = (np.bincount(links.row, hits, len(terms)) > 0) & (best[documents[own.row]] >= 0)
     translatable = bags.kinds == NUMBER
     translatable[(prepared.entries.source, prepared.entries.target)[side]] = True

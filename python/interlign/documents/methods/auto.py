@@ -86,7 +86,7 @@ class _Rounds:
             pairs, is_final = self._cascade()
             if is_final:
                 return pairs
-            frozen = pairs[pairs.scores >= config.cascade.frozen_score]
+            frozen = pairs[pairs.scores >= config.frozen_score]
             searched, first = sum(self._sizes), 2
         for number in range(first, config.rounds + 1):
             pools = frozen.others(*self._sizes)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.documents.decode.posterior import decode
-from interlign.documents.edges import DocIds, Edges
+from interlign.documents.edges import DocIds, Edges, is_in
 from interlign.documents.retrieve import as_candidates
 from interlign.documents.retrieve.lexical import Hits, search_from
 from interlign.documents.rounds import Round
@@ -34,6 +34,7 @@ def cascade_candidates(state: Round) -> tuple[Edges, Edges | None]:
     is_clear = hits.margins >= config.clear_margin
     between = np.count_nonzero(hits.margins[~is_clear] >= config.label_margin)
     if not between + config.least_pairs < config.most_between * np.count_nonzero(is_clear):
+        state = replace(state, search_share=config.search_shares[0] / 2)
         other = search_from(state, 1 - side, state.pools[1 - side])
         return as_candidates(state, [hits.ends(), other.ends()]), None
 
@@ -95,7 +96,7 @@ def calibrated(state: Round, evidence: Edges, trusted: Edges) -> Edges:
 
 
 def _among(edges: Edges, others: Edges) -> NDArray[np.bool_]:
-    return np.isin(*(e.rows.astype(np.int64) << 32 | e.cols for e in (edges, others)), kind="sort")
+    return is_in(*(e.rows.astype(np.int64) << 32 | e.cols for e in (edges, others)))
 
 
 def _smaller_side(state: Round) -> int:
