@@ -36,6 +36,12 @@ def test_a_few_documents_against_many(make_world, count, partnered):
     assert len(pairs) <= (count if partnered else count // 10)
 
 
+def test_short_documents_are_found_among_long_ones(make_world):
+    world, long = make_world(10, words=25), make_world(200, words=1500, seed=1)
+    world.target |= {f"long {key}": text for key, text in long.target.items()}
+    assert world.right(align(world, min_score=0).pairs) == 10
+
+
 @pytest.mark.parametrize("copies", [(3, 1), (2, 2), (3, 3)])
 def test_copies_that_differ_in_a_stamp_count_as_one(make_world, copies):
     world, chance = make_world(40), random.Random(0)

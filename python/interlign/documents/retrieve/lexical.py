@@ -72,7 +72,8 @@ class _Search:
 
 
 def _length_norm(bags: TermBags, documents: DocIds) -> Floats:
-    return np.asarray((bags.sizes[documents, 0] + 0.5) ** -0.5)
+    """Pivoted length normalisation: what a document holds by chance grows with its size."""
+    return np.asarray((bags.sizes[documents, 0] + 0.25) ** -0.8)
 
 
 def lexical_candidates(state: Round) -> Iterator[tuple[DocIds, DocIds]]:
