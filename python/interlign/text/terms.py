@@ -1,17 +1,20 @@
 """Terms are what two languages are compared by: stems, the dictionary's phrases, and sounds."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import Stemmer
 from numpy.typing import NDArray
-from scipy import sparse
 
 from interlign._core import text as core
 from interlign.ragged import Ragged
 from interlign.text.sounds import SOUND_TERMS
 from interlign.text.stem_rules import StemRules
 from interlign.text.words import from_lines, to_lines, word_widths
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 _STEMMER_OF = {"hr": "serbian", "bs": "serbian", "nb": "no", "nn": "no"}
 # Named, so that a newer PyStemmer with more languages changes no result.
@@ -45,6 +48,8 @@ class Bags:
         return Bags(data.ids.view(np.uint32), terms.ids, terms.offsets, self.term_count)
 
     def counts(self) -> "sparse.csr_array[np.float32]":
+        from scipy import sparse
+
         counts = (self.data & 0xFFFF).astype(np.float32)
         # SciPy would widen the indices to the type of the offsets.
         offsets = self.indptr.astype(np.int32) if len(counts) < 2**31 else self.indptr
