@@ -149,8 +149,9 @@ def udhr():
             for i in row.source_sentences
             if {english[i]} == set(other[list(row.target_sentences)])
         ]
-        sizes = np.array(list(map(len, pair.source_sentences))) * np.isin(english, other)
-        return path.stem, len(right) / np.count_nonzero(sizes), sizes[right].sum() / sizes.sum()
+        counted = (english != "0") | (path.stem != "amh")  # That one has no preamble.
+        sizes = np.array(list(map(len, pair.source_sentences))) * counted
+        return path.stem, counted[right].sum() / counted.sum(), sizes[right].sum() / sizes.sum()
 
     rows = (share(path) for path in sorted(SETS.glob("udhr/*.txt")) if path.stem != "eng")
     print_table("English paired within the right article", ["Language", "Sentences", "Text"], rows)

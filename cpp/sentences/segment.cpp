@@ -289,6 +289,13 @@ class Segmenter {
            at(end).glyph != question && at(end).glyph != exclamation;
   }
 
+  // Whether the line so far is one word and a number, such as "Table 9.27".
+  bool is_caption(size_t end) const {
+    const Character gap = skip_back(end, [](Glyph g) { return g == digit || g == period; });
+    return start_ == 0 && gap.glyph == space && is_letter(before(gap.begin).glyph) &&
+           skip_back(gap.begin, is_wordlike).end == skip(0, is_blank).begin;
+  }
+
   // Whether a short clause without a quotation of its own comes next.
   bool is_speech_tag(const Character& first) const {
     int halves = 2;
@@ -321,7 +328,7 @@ class Segmenter {
     if (length == 0) {
       const Character sign = skip_back(word_end, [](Glyph g) { return g == digit; });
       const int digits = characters(sign.end, word_end);
-      if (goes_on) return {};
+      if (goes_on || (digits > 0 && is_caption(word_end))) return {};
       if (!rules_.ordinal_periods || digits == 0 || digits > kLongestOrdinal || starts ||
           (!is_blank(sign.glyph) && sign.glyph != open_bracket && sign.glyph != dash))
         return kStop;

@@ -76,6 +76,12 @@ def test_a_side_in_the_wrong_language(language, own):
     assert result.left_out["wrong_language"] == 1
 
 
+def test_a_quoted_english_title_is_no_wrong_language():
+    title = '"The user and administrator guide to the harbour and all of its boats"'
+    sides = [*ENGLISH, f"You will find more in {title}."], [*GERMAN, f"Mehr finden Sie in {title}."]
+    assert len(align(*sides, languages=("en", "de"))) == 7
+
+
 def test_a_language_with_itself(made_up, caplog):
     lines, _ = made_up.sentences(10)
     assert not align(lines, lines)

@@ -45,6 +45,7 @@ def test_splitting(language, sentences, space):
         ("en", '"Is it far?" he asked. ¦"No!" ¦The road was short (see map no. 3. Or ask). ¦Good.'),
         ("en", "2.1. Scope of the rules. ¦IV. Open README.Debian or ../a.txt now. ¦It costs 3.50."),
         ("en", "It fell in 1987.[4][note 2] ¦It rose again... and fell. ¦Why?! ¦Nobody knows."),
+        ("en", "Table 4.2. List of ports. ¦There are 9. ¦All are open."),
         ("en", "all in lower case . ¦as a tokeniser left it ."),
         ("es", "—¿Sales hoy? —dijo el Sr. Gil. ¦—¡Claro! —contestó ella. ¦¿Y tú?"),
         ("fr", "Il dit : « Viens ici. ¦Tout de suite ! » ¦M. Roy obéit."),

@@ -11,6 +11,7 @@ import regex
 from numpy.typing import NDArray
 
 from interlign.io.languages import UNKNOWN
+from interlign.lexicon import builtin
 from interlign.ragged import Ragged
 from interlign.sentences.corpus import SentenceCorpus, first_bytes
 from interlign.sentences.features import SentenceBatch
@@ -43,6 +44,7 @@ _TWO_SCRIPTS = ("sr", "bs", "cnr", "uz", "kk", "az", "tk", "ku", "tt", UNKNOWN)
 _MARKER_RATIO, _ENOUGH_MARKERS = 8, 0.25
 _LONG_BYTES = 80  # On less, the detector is believed only about the likely intruders.
 _LEAST_OWN_SHARE = 0.15
+_NATIVE_RATIO, _ENOUGH_NATIVE = 8, 0.09
 
 
 @dataclass
@@ -60,6 +62,8 @@ class LanguageCheck:
     """Whether the language is given or sure, and the detector knows it."""
     non_latin: bool
     markers: NDArray[np.bool_]
+    native: NDArray[np.bool_]
+    """The words that the built-in lexicon ranks far higher in this language than in an intruder."""
 
     @classmethod
     def learn(
@@ -71,9 +75,12 @@ class LanguageCheck:
         foreign_letters = counts[first_bytes(lines) >= _FIRST_NON_LATIN_BYTE].sum()
         non_latin = foreign_letters > 0.3 * counts.sum() and language not in _TWO_SCRIPTS
         is_certain = corpus.tag != UNKNOWN and detectable(language)
-        check = cls(language, intruders, is_certain, non_latin, np.zeros(len(counts), bool))
+        native = np.ones(len(counts), bool)
+        for intruder in intruders:
+            native &= _NATIVE_RATIO * _ranks(corpus, language) < _ranks(corpus, intruder)
+        check = cls(language, intruders, is_certain, non_latin, np.zeros(len(counts), bool), native)
         if texts:
-            wrong = check.is_wrong(texts)
+            wrong = check.is_wrong(texts, words.sums(native) / (words.lengths + 1))
             own, foreign = (
                 words.select(np.flatnonzero(k)).counts(len(counts)) for k in (~wrong, wrong)
             )
@@ -82,13 +89,14 @@ class LanguageCheck:
             check.markers = (own > 1) & (own > _MARKER_RATIO * foreign) & rare_there
         return check
 
-    def is_wrong(self, texts: list[str]) -> NDArray[np.bool_]:
+    def is_wrong(self, texts: list[str], native_shares: NDArray[np.float64]) -> NDArray[np.bool_]:
         if self.language == UNKNOWN or not texts:
             return np.zeros(len(texts), bool)
         found = identify(texts)
-        believed = np.isin(found.codes[:, 0], self.intruders)
-        if self.is_certain:
-            believed |= np.array([len(text.encode()) >= _LONG_BYTES for text in texts])
+        intrudes = np.isin(found.codes[:, 0], self.intruders)
+        long = np.array([len(text.encode()) >= _LONG_BYTES for text in texts])
+        # A sentence that quotes an English title or command still has words of its own language.
+        believed = np.where(intrudes, native_shares < _ENOUGH_NATIVE, long & self.is_certain)
         named = found.reliable & (found.codes[:, 0] != UNKNOWN) & (found.shares[:, 0] > 0.5)
         wrong = named & believed & (found.share_of(self.language) < _LEAST_OWN_SHARE)
         if self.non_latin:
@@ -96,6 +104,15 @@ class LanguageCheck:
             # Text that has both scripts quotes names or commands; the detector counts those.
             return np.asarray(~own_script | (wrong & (found.codes[:, 0] != "en")))
         return np.asarray(wrong)
+
+
+def _ranks(corpus: SentenceCorpus, language: str) -> NDArray[np.float64]:
+    """Each word's rank by frequency in a language; infinite if the built-in lexicon lacks it."""
+    ranks = np.full(len(corpus.word_counts) + 1, np.inf)
+    if builtin.covers(language):
+        listed = builtin.word_list(language)
+        ranks[corpus.vocabulary.words.find(listed.lines)] = listed.ranks
+    return ranks[:-1]
 
 
 def judge(
@@ -121,11 +138,12 @@ def judge(
         verdicts[[k for k, text in enumerate(side) if not _has_words(text)]] = Verdict.NO_WORDS
     for side, check in enumerate(checks or ()):
         words = batches[side].words
-        markers, total = (
-            beads.sums(side, v)[rows] for v in (words.sums(check.markers), words.lengths)
-        )
+        counts = words.sums(check.markers), words.sums(check.native), words.lengths
+        markers, native, total = (beads.sums(side, own)[rows] for own in counts)
         doubtful = np.flatnonzero((markers < _ENOUGH_MARKERS * total) & (verdicts == 0))
-        wrong = check.is_wrong([texts[side][k] for k in doubtful.tolist()])
+        wrong = check.is_wrong(
+            [texts[side][k] for k in doubtful.tolist()], (native / (total + 1))[doubtful]
+        )
         verdicts[doubtful[wrong]] = Verdict.WRONG_LANGUAGE
     return verdicts[inverse], hashes
 

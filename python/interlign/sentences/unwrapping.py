@@ -9,6 +9,7 @@ import regex
 from interlign.io.extract.hyphens import dehyphenated
 
 _NARROWEST, _WIDEST = 12, 250  # In columns.
+_LONGEST_WORD = 30
 _PROBE = 3000  # Characters that show most text to be unwrapped.
 _FULL = 0.8  # Of the width: a line is full if the next word would have taken it past this.
 _SHARP_EDGE = 0.75  # The share of long lines without a stop that are full.
@@ -16,7 +17,7 @@ _CHARACTERS_PER_STOP = 700  # Prose has stops more often; a list of like rows ha
 
 _STOPS = r"\p{Sentence_Terminal}|…།༎"
 _STOP = regex.compile(rf"[{_STOPS}](?![\p{{Ll}}\d])|[\p{{Thai}}\p{{Lao}}] ")
-_ENDED = regex.compile(rf"(?r)[{_STOPS}:：][\p{{Pe}}\p{{Pf}}\p{{Pi}}\"' ]*$")
+_ENDED = regex.compile(rf"(?r)[{_STOPS}:：][\p{{Pe}}\p{{Pf}}\p{{Pi}}\"'\u1361 ]*$")
 _WIDE = re.compile("[\u1100-\u115f\u2e80-\ud7a3\uf900-\ufaff\uff01-\uff60]+")
 _MARKS = regex.compile(r"\p{Mn}+")
 # Scripts whose lines may break anywhere, and are joined without a space.
@@ -50,7 +51,7 @@ def unwrap(text: str) -> str:
 
     def is_full(k: int, following: str) -> bool:
         word = 1 if _UNSPACED.match(following) else _columns(following.split(maxsplit=1)[0])
-        return columns[k] + 1 + word > _FULL * width
+        return columns[k] + 1 + min(word, _LONGEST_WORD) > _FULL * width
 
     full = [
         k for k in range(len(lines) - 1) if lines[k] and lines[k + 1] and is_full(k, lines[k + 1])
