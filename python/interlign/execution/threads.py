@@ -45,6 +45,7 @@ def parallel_map(
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
+            check_abandoned()
             pending.append(pool.submit(function, item))
             if len(pending) > 2 * threads:
                 yield pending.popleft().result()

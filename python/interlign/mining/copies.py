@@ -9,6 +9,7 @@ from itertools import filterfalse
 import numpy as np
 from numpy.typing import NDArray
 
+from interlign.execution.threads import check_abandoned
 from interlign.io.languages import UNKNOWN
 from interlign.io.locales import Locale
 from interlign.mining.site import Site, chosen_lines
@@ -42,12 +43,9 @@ class Fallbacks:
         doubtful = [k for k in self._among if self._claim(site.pages[k].addressed) < 1]
         compare = cache(self._compare)
         # By the second pass, the originals are known by the copies that they have beaten.
-        for page in (k for _ in range(2) for k in doubtful if standing[k]):
-            lines = self._prose(page)
-            lines = lines[(self._counts[lines] > 1) & (self._counts[lines] <= _MOST_HOLDERS)]
-            longest = lines[np.argsort(-site.sizes[lines], kind="stable")[:_PROBES]]
-            holders = site.holders.select(longest).ids
-            shared = Counter(holders[standing[holders] & (holders != page)].tolist())
+        for page in (k for again in (0, 1) if beaten or not again for k in doubtful if standing[k]):
+            check_abandoned()
+            shared = {k: n for k, n in self._rivals(page).items() if standing[k] and k != page}
             for other in sorted(shared, key=lambda k: (-beaten[k], -shared[k], k))[:_MOST_RIVALS]:
                 if not standing[page]:
                     break
@@ -57,6 +55,14 @@ class Fallbacks:
                         beaten[original] += 1
                         standing[copy] = False
                         yield copy
+
+    def _rivals(self, page: int) -> dict[int, int]:
+        """The pages that hold most of the longest lines which this one shares, and how many."""
+        lines = self._prose(page)
+        lines = lines[(self._counts[lines] > 1) & (self._counts[lines] <= _MOST_HOLDERS)]
+        longest = lines[np.argsort(-self._site.sizes[lines], kind="stable")[:_PROBES]]
+        shared = Counter(self._site.holders.select(longest).ids.tolist())
+        return {k: count for k, count in shared.items() if 2 * count >= len(longest)}
 
     def _compare(self, page: int, other: int) -> int:
         """1 if `other` is a fallback of `page`, -1 for the reverse, else 0."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from interlign.execution.threads import check_abandoned
 from interlign.io.languages import UNKNOWN
 from interlign.io.locales import Locale, url_locales
 from interlign.mining.site import Page, Site, chosen_lines
@@ -54,6 +55,7 @@ def page_languages(site: Site, asked: Sequence[Locale]) -> list[str]:
 
 def _detected(texts: list[str]) -> LanguageShares:
     def sample(text: str) -> str:
+        check_abandoned()
         if (step := len(text) // _SAMPLE_PIECES) <= _PIECE:
             return text
         return " ".join(text[k * step : k * step + _PIECE] for k in range(_SAMPLE_PIECES))
@@ -66,10 +68,11 @@ def _read_addresses(pages: list[Page], known: set[str]) -> None:
     rare = frozenset(known)
     options = [list(url_locales(page.url, rare)) if page.url else [] for page in pages]
     counts = Counter(own[0][0].code for own in options if own)
+    # A folder such as `en-de/` around all pages says less than what tells them apart.
+    everywhere = set.intersection(*({locale for locale, _ in own} for own in options))
     for page, own in zip(pages, options, strict=True):
-        own = [o for o in own if o[0].code in known] or [
-            o for o in own if counts[o[0].code] >= _LEAST_ADDRESSES
-        ]
+        own = [o for o in own if o[0].code in known or counts[o[0].code] >= _LEAST_ADDRESSES]
+        own.sort(key=lambda o: (o[0] in everywhere, o[0].code not in known))
         page.addressed, page.stem = own[0] if own else (None, None)
 
 

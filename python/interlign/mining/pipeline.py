@@ -1,11 +1,15 @@
 """The stages in order: store the pages, route them by language, pair them, align sentences."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from copy import copy
+from functools import cache, partial
+from threading import Lock
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from interlign.corpus.corpus import Corpus
 from interlign.corpus.shuffle import Grouping, Shuffled, shuffle
 from interlign.documents.edges import Edges
 from interlign.documents.methods.named import NAMED
@@ -13,15 +17,21 @@ from interlign.documents.partitions import match_stored, read_stored
 from interlign.documents.prepare.blocking import SPAN, UNDATED
 from interlign.execution.progress import stage
 from interlign.execution.runner import Runner
+from interlign.execution.threads import parallel_map
 from interlign.io.collections import Collection
 from interlign.io.dictionaries import Dictionary
 from interlign.mining.inputs import Language
 from interlign.mining.result import MinedPair, MiningResult
-from interlign.mining.routing import Routes, route
+from interlign.mining.routing import route
 from interlign.options.align import MatchOptions
 from interlign.options.mine import MineOptions
 from interlign.sentences import pipeline as sentences
 from interlign.sentences.corpus import SentenceCorpus, split_corpus
+
+Found = TypeVar("Found")
+
+SIDE_BY_SIDE_CHARACTERS = 100_000_000
+"""Up to this size, the language pairs run side by side, as one pair cannot keep threads busy."""
 
 
 def run(
@@ -35,56 +45,61 @@ def run(
     """`dictionaries` has a list for each language but the first."""
     pages = shuffle(collection, grouping, runner, prose=True)
     routes = route(pages, [language.locale for language in languages], runner)
-    job = sentences.SentenceJob(
-        min_score=options.min_score, no_lexicon=options.no_lexicon, seed=options.seed
-    )
-    with stage("Mining", 2 * len(dictionaries)) as advance:
-        found = []
-        for edges in _pair_pages(pages, routes, languages, dictionaries, options, runner):
-            found.append(edges)
-            advance(1)
-        kept = [edges[edges.scores >= job.least_score] for edges in found]
+    groups = np.unique(pages.groups(), return_inverse=True)[1]
+    first = pages.only(first_rows := routes.rows(0))
+    read_first, lock = cache(partial(read_stored, first, runner)), Lock()
+    chosen: dict[str, Any] = {
+        "min_score": options.min_score,
+        "no_lexicon": options.no_lexicon,
+        "seed": options.seed,
+    }
+    job = sentences.SentenceJob(**chosen)
 
-        first_rows = np.unique(np.concatenate([edges.rows for edges in kept]))
-        first, pairs = _split(pages, first_rows, languages[0], runner), []
-        for language, own, edges, every in zip(
-            languages[1:], dictionaries, kept, found, strict=True
-        ):
-            rows = np.sort(edges.cols)
-            corpora = first, _split(pages, rows, language, runner)
-            numbers = np.stack([first_rows.searchsorted(edges.rows), rows.searchsorted(edges.cols)])
-            aligned = sentences.align_corpora(corpora, numbers, own, job, runner)
-            pairs.append(MinedPair.of(pages.ids, edges, every.scores, aligned))
-            advance(1)
+    def read(side: Shuffled, runner: Runner) -> Corpus:
+        if side is not first:
+            return read_stored(side, runner)
+        with lock:
+            return read_first()
+
+    def pair_pages(k: int, runner: Runner) -> Edges:
+        """Pairs of rows of `pages`, with those whose score is too low."""
+        rows, own = routes.rows(k + 1), dictionaries[k]
+        if not np.isin(groups[rows], groups[first_rows]).any():
+            return Edges.none()
+        pair = MatchOptions(languages=(languages[0].code, languages[k + 1].code), **chosen)
+        keys = tuple(groups[side] * SPAN + UNDATED for side in (first_rows, rows))
+        found, _ = match_stored(
+            (first, pages.only(rows)), keys, own, pair, runner, None, NAMED, read
+        )
+        return Edges.of(first_rows[found.edges.rows], rows[found.edges.cols], found.edges.scores)
+
+    def align_sentences(k: int, runner: Runner) -> MinedPair:
+        edges, rows = kept[k], np.sort(kept[k].cols)
+        corpora = split_first, _split(pages, rows, languages[k + 1], runner)
+        numbers = np.stack([paired.searchsorted(edges.rows), rows.searchsorted(edges.cols)])
+        aligned = sentences.align_corpora(corpora, numbers, dictionaries[k], job, runner)
+        return MinedPair.of(pages.ids, edges, found[k].scores, aligned)
+
+    is_small = runner.cluster is None and pages.sizes().sum() <= SIDE_BY_SIDE_CHARACTERS
+    each_pair = partial(_each_pair, len(dictionaries), runner, is_small)
+    found = each_pair("Pairing pages", pair_pages)
+    read_first.cache_clear()
+    kept = [edges[edges.scores >= job.least_score] for edges in found]
+    paired = np.unique(np.concatenate([edges.rows for edges in kept]))
+    split_first = _split(pages, paired, languages[0], runner)
+    pairs = each_pair("Pairing sentences", align_sentences)
     return MiningResult(pages, routes, [language.name for language in languages], pairs)
 
 
-def _pair_pages(
-    pages: Shuffled,
-    routes: Routes,
-    languages: Sequence[Language],
-    dictionaries: Sequence[list[Dictionary]],
-    options: MineOptions,
-    runner: Runner,
-) -> Iterator[Edges]:
-    """For each language but the first, pairs of rows of `pages`, with those of too low a score."""
-    groups = np.unique(pages.groups(), return_inverse=True)[1]
-    keys, source_rows = groups * SPAN + UNDATED, routes.rows(0)
-    source, read = pages.only(source_rows), lru_cache(2)(read_stored)
-    for place, own in enumerate(dictionaries, 1):
-        rows = routes.rows(place)
-        if not np.isin(groups[rows], groups[source_rows]).any():
-            yield Edges.none()
-            continue
-        pair = MatchOptions(
-            languages=(languages[0].code, languages[place].code),
-            min_score=options.min_score,
-            no_lexicon=options.no_lexicon,
-            seed=options.seed,
-        )
-        sides, blocks = (source, pages.only(rows)), (keys[source_rows], keys[rows])
-        edges = match_stored(sides, blocks, own, pair, runner, None, NAMED, read)[0].edges
-        yield Edges.of(source_rows[edges.rows], rows[edges.cols], edges.scores)
+def _each_pair(
+    count: int, runner: Runner, side_by_side: bool, name: str, task: Callable[[int, Runner], Found]
+) -> list[Found]:
+    results, threads = [], min(runner.threads, count) if side_by_side else 1
+    with stage(name, count) as advance:
+        for result in parallel_map(lambda k: task(k, copy(runner)), range(count), threads):
+            results.append(result)
+            advance(1)
+    return results
 
 
 def _split(

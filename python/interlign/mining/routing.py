@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from interlign.corpus.shuffle import Shuffled, Subset
 from interlign.execution.progress import stage
 from interlign.execution.runner import Arrays, Runner
-from interlign.execution.threads import check_abandoned
 from interlign.io.collections import Batch
 from interlign.io.collections.urls import domain_of, host_of, is_url, mirrored_url
 from interlign.io.locales import Locale, locale_of
@@ -89,7 +88,6 @@ def _route(item: tuple[Subset, NDArray[np.uint64]], asked: Sequence[Locale]) -> 
     codes, places = np.empty(len(pages), "U3"), np.empty(len(pages), np.int16)
     order = np.argsort(groups, kind="stable")
     for own in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
-        check_abandoned()
         # Ties go to the shortest name, whatever the order of the input.
         rows = sorted(own.tolist(), key=lambda k: (len(pages[k].id), pages[k].id))
         codes[rows], places[rows] = route_site(Site([pages[k] for k in rows]), asked)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign._core import text as core
+from interlign.execution.threads import check_abandoned
 from interlign.io.locales import Locale
 from interlign.ragged import Ragged
 
@@ -42,6 +43,7 @@ class Site:
         self.pages = pages
         hashes, sizes = [], []
         for page in pages:
+            check_abandoned()
             lines = lines_of(page.text)
             hashes.append(core.hash_lines(lines))
             ends = np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n"))

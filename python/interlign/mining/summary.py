@@ -18,12 +18,14 @@ def log_summary(result: MiningResult, no_lexicon: bool) -> None:
     own = ", ".join(f"{n:,} {name}" for name, n in zip(result.languages, counts, strict=True))
     _log.info("%s: %s", counted(len(result.pages), "page"), own)
     aside = [
-        f"{count:,} {cause}" + f" ({listed_languages(result)})" * (why == Aside.LANGUAGE)
+        f"{cause}: {count:,}" + f" ({listed_languages(result)})" * (why == Aside.LANGUAGE)
         for why, cause in CAUSES.items()
         if (count := len(routes.rows(why)))
     ]
+    if unread := len(result.pages.collection.left_out):
+        aside.append(f"not read: {unread:,}")
     if aside:
-        _log.info("set aside: %s", ", ".join(aside))
+        _log.info("set aside, %s", "; ".join(aside))
     for place, (name, pair) in enumerate(result.items(), 1):
         pairs = counted(len(pair.documents), "document pair")
         _log.info("%s: %s, %s", name, pairs, counted(len(pair.sentences), "sentence pair"))
