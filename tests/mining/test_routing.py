@@ -31,6 +31,12 @@ def test_a_partial_translation_counts_for_its_own_text(town, original, other):
     assert routed(pages) == {"a": original, "b": other, "again": other}
 
 
+def test_a_partial_translation_that_nobody_asked_for_is_no_original(town):
+    rest = long(town, "en", town.names[1:])
+    pages = {code: f"{town.text('ferry', code)}\n{rest}" for code in ("en", "fr")}
+    assert routed(pages) == {"en": "en", "fr": "another language"}
+
+
 def test_a_quotation_leaves_a_page_its_language(town):
     quotation = "\n" + town.text("market", "fr")
     pages = {code: long(town, code, town.names[3:]) + quotation for code in ("en", "de")}
@@ -58,6 +64,15 @@ def test_pages_from_one_template_all_stay(town):
     names = ["Zanussi Lavamat", "Green Hill", "Ikea Kallax", "Bosch Serie", "The Island", "Xiaomi"]
     pages = {f"x/{k}": f"{name}\n{town.text('market', 'en')}" for k, name in enumerate(names)}
     assert set(routed(pages).values()) == {"en"}
+
+
+@pytest.mark.parametrize("code", ["en", "de"])
+def test_versions_of_a_document_all_stay(town, code):
+    text = long(town, code, town.names[:5])
+    additions = "", town.text("school", code), town.paragraphs("taxes", "en")[0]
+    assert set(routed({str(k): f"{text}\n{new}" for k, new in enumerate(additions)}).values()) == {
+        code
+    }
 
 
 def test_a_claim_decides_only_what_the_text_leaves_open(town):

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import filterfalse
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +17,12 @@ from interlign.text.languages import confusable, identify
 _PROBES, _MOST_RIVALS = 3, 6
 _MOST_HOLDERS = 200  # A line on more pages belongs to the template.
 _LEAST_OVERLAP = 0.5
-_LEAST_MENU_PAGES, _LEAST_MENU_LINES, _MENU_BYTES = 4, 2, 100
+_LEAST_MENU_PAGES, _LEAST_MENU_LINES, _MENU_BYTES = 4, 3, 100
+_NEW_CHARACTERS = 200  # With so much of its own in our language, a page is no copy.
 _SAMPLED_PAGES, _RARE = 1000, 2
 _ERROR_PAGES, _ERROR_CHARACTERS = 5, 1000
 
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD, _LATIN = re.compile(r"[^\W\d_]+"), re.compile("[a-z]")
 
 
 class Fallbacks:
@@ -31,7 +31,9 @@ class Fallbacks:
     Left in, they would take the original's translation. A page without an original stays.
     """
 
-    def __init__(self, site: Site, code: str, among: Sequence[int]) -> None:
+    def __init__(self, site: Site, code: str, among: Sequence[int], codes: set[str]) -> None:
+        """`among` are the pages in the language `code`, and `codes` all the site's languages."""
+        self._others = {other for other in codes - {UNKNOWN} if not confusable(other, code)}
         self._site, self._code, self._among = site, code, among
         self._counts, self._marks = site.holders.lengths, np.zeros(len(site.holders), bool)
         self._prose = lru_cache(1024)(lambda k: (n := site.numbers(site.pages[k].telling))[n >= 0])
@@ -70,43 +72,53 @@ class Fallbacks:
         size = max(sizes[one].sum(), sizes[two].sum())
         if sizes[one[self._held(one, two)]].sum() < _LEAST_OVERLAP * size:
             return 0
-        for own, rival in zip(self._signs(page, other), self._signs(other, page), strict=True):
-            if (own < 0) != (rival < 0):
-                return 1 if rival < 0 else -1
-        return int((self._hint(page, other) - self._hint(other, page)) / 2)
-
-    def _signs(self, k: int, other: int) -> Iterator[int]:
-        """1 for being in our language, -1 for another and 0 for neither; the surest sign first.
-
-        They are its URL, its declaration, and the menus and the words that the other page lacks.
-        """
-        site, page = self._site, self._site.pages[k]
-        yield from map(self._claim, (page.addressed, page.declared))
-        lines = site.lines_in(k)
-        alone = ~self._held(lines, site.lines_in(other))
-        menus = (
-            alone & (self._counts[lines] >= _LEAST_MENU_PAGES) & (site.sizes[lines] < _MENU_BYTES)
+        first, second = self._site.pages[page], self._site.pages[other]
+        for claims in ((first.addressed, second.addressed), (first.declared, second.declared)):
+            own, rival = (self._claim(claim) < 0 for claim in claims)
+            if own != rival:
+                return rival - own
+        words = self._own_words(page, other), self._own_words(other, page)
+        return self._looks_foreign(other, page, *words[::-1]) - self._looks_foreign(
+            page, other, *words
         )
-        enough = menus.sum() >= _LEAST_MENU_LINES
-        yield self._sign(chosen_lines(page.text, menus), guess=True) if enough else 0
-        yield self._sign(" ".join(self._own_words(k, other)), guess=False)
 
-    def _hint(self, k: int, other: int) -> int:
-        """A weak sign, for as little as a title: it counts only against its opposite."""
-        words = self._own_words(k, other)
+    def _looks_foreign(self, page: int, other: int, words: list[str], theirs: list[str]) -> bool:
+        """Whether what the other page lacks is in another language: text, menus or just a title."""
+        found = identify([text := " ".join(words)])
+        if found.share_of(self._code)[0] > min(0.5, _NEW_CHARACTERS / max(len(text), 1)):
+            return False
+        # New English paragraphs are more often a later version than an English edition.
+        if found.reliable[0] and found.codes[0, 0] in self._others - {"en"}:
+            return True
+        site, lines = self._site, self._site.lines_in(page)
+        menus = (self._counts[lines] >= _LEAST_MENU_PAGES) & (site.sizes[lines] < _MENU_BYTES)
+        menus &= ~self._held(lines, site.lines_in(other))
+        if menus.sum() >= _LEAST_MENU_LINES:
+            found = identify([chosen_lines(site.pages[page].text, menus)], best_effort=True)
+            is_english = found.codes[0, 0] == "en" and not found.reliable[0]
+            return not (found.share_of(self._code)[0] or is_english)
+        found = identify([text], best_effort=True)
+        if theirs and "".join(theirs).isascii() and not (text.isascii() or _LATIN.search(text)):
+            return not found.share_of(self._code)[0]
+        return found.codes[0, 0] in self._others - {"en"} and self._are_usual(
+            theirs
+        ) > self._are_usual(words)
+
+    def _are_usual(self, words: list[str]) -> bool:
         usual = sum(len(word) for word in words if self._word_counts[word.lower()] > _RARE)
-        if 2 * usual > sum(map(len, words)):
-            return 1
-        return min(self._sign(" ".join(words), guess=True), 0)
+        return 2 * usual > sum(map(len, words))
 
     def _own_words(self, k: int, other: int) -> list[str]:
+        """Those in no trigram of the other page, so that new sentences stay running text."""
         site = self._site
         lines = site.lines_in(k), site.lines_in(other)
         own, rest = (
             _WORD.findall(chosen_lines(site.pages[page].text, ~self._held(*both)))
             for page, both in ((k, lines), (other, lines[::-1]))
         )
-        return list(filterfalse(set(rest).__contains__, own))
+        known = set(zip(rest, rest[1:], rest[2:], strict=False))
+        shared = [False, False, *map(known.__contains__, zip(own, own[1:], own[2:], strict=False))]
+        return [word for at, word in enumerate(own) if not any(shared[at : at + 3])]
 
     @cached_property
     def _word_counts(self) -> Counter[str]:
@@ -118,17 +130,11 @@ class Fallbacks:
     def _claim(self, claim: Locale | None) -> int:
         return 0 if claim is None else 1 if confusable(claim.code, self._code) else -1
 
-    def _sign(self, text: str, guess: bool) -> int:
-        found = identify([text], best_effort=guess)
-        if found.codes[0, 0] == UNKNOWN or not (guess or found.reliable[0]):
-            return 0
-        return 1 if 2 * found.share_of(self._code)[0] > found.shares.sum() else -1
-
     def _held(self, lines: NDArray[np.integer], others: NDArray[np.integer]) -> NDArray[np.bool_]:
         """np.isin, without its sorting."""
         self._marks[others] = True
         found, self._marks[others] = self._marks[lines], False
-        return found
+        return np.asarray(found)
 
 
 def other_editions(

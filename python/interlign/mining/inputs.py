@@ -53,8 +53,10 @@ def open_inputs(inputs: Any, options: MineOptions) -> tuple[Collection, Grouping
     grouping: Grouping = AllTogether() if field == "none" else ByDomain()
     if field not in (None, "none"):
         grouping, fields = ByField(field), [field]
-    reading = options.reading | {"language": "*", "fields": fields}
-    return open_collection(inputs, name="inputs", **reading), grouping
+    collection = open_collection(
+        inputs, name="inputs", language="*", fields=fields, **options.reading
+    )
+    return collection, grouping
 
 
 def dictionaries_for(

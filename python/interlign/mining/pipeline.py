@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.corpus.corpus import Corpus
+from interlign.corpus.ids import Ids
 from interlign.corpus.shuffle import Grouping, Shuffled, shuffle
 from interlign.documents.edges import Edges
 from interlign.documents.methods.named import NAMED
@@ -105,6 +106,6 @@ def _each_pair(
 def _split(
     pages: Shuffled, rows: NDArray[np.integer], language: Language, runner: Runner
 ) -> SentenceCorpus:
-    ids = (pages.ids[row] for row in rows.tolist())
+    ids = iter(Ids(pages.ids, rows))
     batches = (([next(ids) for _ in b.ids], b.prose) for b in pages.subset(rows).batches())
     return split_corpus(batches, language.code, language.name, False, runner)

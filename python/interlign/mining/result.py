@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from interlign.corpus.ids import Ids
 from interlign.corpus.shuffle import Shuffled
 from interlign.documents.edges import Edges
 from interlign.documents.result import Pairs
@@ -43,9 +44,9 @@ class MinedPair:
 
     @classmethod
     def of(
-        cls, ids: list[Any], rows: Edges, all_scores: Any, sentences: SentenceAlignment
+        cls, ids: Sequence[Any], rows: Edges, all_scores: Any, sentences: SentenceAlignment
     ) -> "MinedPair":
-        source, target = ([ids[row] for row in ends.tolist()] for ends in (rows.rows, rows.cols))
+        source, target = (list(Ids(ids, ends)) for ends in (rows.rows, rows.cols))
         return cls(Pairs(source, target, rows.scores), sentences, all_scores, rows)
 
     def __repr__(self) -> str:
@@ -87,10 +88,10 @@ class MiningResult(Mapping[str, MinedPair]):
 
     def unmatched(self) -> Iterator[tuple[Any, str, str]]:
         """The id, the language and the cause of each page or file that is in no pair."""
-        rows, ids = self.unpaired_rows(), self.pages.ids
+        rows = self.unpaired_rows()
         codes, places = self.routes.codes[rows].tolist(), self.routes.places[rows].tolist()
-        for row, code, place in zip(rows.tolist(), codes, places, strict=True):
-            yield ids[row], code, CAUSES.get(place, NO_PARTNER)
+        for key, code, place in zip(Ids(self.pages.ids, rows), codes, places, strict=True):
+            yield key, code, CAUSES.get(place, NO_PARTNER)
         yield from ((key, "", cause) for key, cause in self.pages.collection.left_out)
 
     def other_languages(self) -> Counter[str]:

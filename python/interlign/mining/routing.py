@@ -102,7 +102,7 @@ def route_site(site: Site, asked: Sequence[Locale]) -> tuple[list[str], NDArray[
         return list(map(int, np.flatnonzero(places == place)))
 
     for place, locale in enumerate(asked):
-        places[list(Fallbacks(site, locale.code, among(place)))] = Aside.FALLBACK
+        places[list(Fallbacks(site, locale.code, among(place), set(codes)))] = Aside.FALLBACK
         places[list(other_editions(site, codes, among(place), locale))] = Aside.EDITION
         places[list(error_pages(site, among(place)))] = Aside.REPEAT
     return codes, places

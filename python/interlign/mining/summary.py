@@ -9,6 +9,13 @@ from interlign.mining.result import CAUSES, MiningResult
 from interlign.mining.routing import Aside
 
 _LISTED_LANGUAGES = 8
+_PLURALS = {
+    Aside.LANGUAGE: "in other languages",
+    Aside.FALLBACK: "untranslated copies",
+    Aside.EDITION: "of other regional editions",
+    Aside.REPEAT: "repeated short texts",
+    Aside.EMPTY: "without text",
+}
 
 _log = logging.getLogger("interlign")
 
@@ -18,14 +25,15 @@ def log_summary(result: MiningResult, no_lexicon: bool) -> None:
     own = ", ".join(f"{n:,} {name}" for name, n in zip(result.languages, counts, strict=True))
     _log.info("%s: %s", counted(len(result.pages), "page"), own)
     aside = [
-        f"{cause}: {count:,}" + f" ({listed_languages(result)})" * (why == Aside.LANGUAGE)
+        f"{count:,} {_PLURALS[why] if count > 1 else cause}"
+        + f" ({listed_languages(result)})" * (why == Aside.LANGUAGE)
         for why, cause in CAUSES.items()
         if (count := len(routes.rows(why)))
     ]
     if unread := len(result.pages.collection.left_out):
-        aside.append(f"not read: {unread:,}")
+        aside.append(f"{unread:,} not read")
     if aside:
-        _log.info("set aside, %s", "; ".join(aside))
+        _log.info("set aside: %s", ", ".join(aside))
     for place, (name, pair) in enumerate(result.items(), 1):
         pairs = counted(len(pair.documents), "document pair")
         _log.info("%s: %s, %s", name, pairs, counted(len(pair.sentences), "sentence pair"))
@@ -53,7 +61,7 @@ def why_empty(result: MiningResult, place: int) -> str:
     groups = [result.pages.groups()[result.routes.rows(k)] for k in (0, place)]
     if absent := [name for name, own in zip(names, groups, strict=True) if not len(own)]:
         return f"no page is in {' or '.join(absent)}"
-    if not np.isin(*groups).any():
+    if not np.isin(groups[0], groups[1]).any():
         return (
             f"no domain or group has pages in both {' and '.join(names)}; "
             "--group-by none pairs across them"

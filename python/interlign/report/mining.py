@@ -42,7 +42,7 @@ def write_mining_report(result: "MiningResult", path: StrPath) -> None:
         write_page(path, "Parallel corpus", "\n".join(parts))
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str | int]]) -> str:
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Strings are HTML."""
     cells = (
         "".join(
@@ -127,7 +127,7 @@ def _unpaired(result: "MiningResult") -> Iterator[str]:
 
 
 def _spread(rows: NDArray[np.integer], count: int) -> NDArray[np.integer]:
-    return rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).round().astype(int)]
+    return rows[np.linspace(0, len(rows) - 1, min(count, len(rows)), dtype=np.intp)]
 
 
 def _pages(result: "MiningResult", rows: NDArray[np.integer]) -> list[str]:

@@ -67,14 +67,20 @@ def _code(code: str) -> str:
     return UNKNOWN if code.startswith("xx-") else _CODE_OF.get(code, code)
 
 
-def _detect(text: str, best_effort: bool) -> Any:
+def _detect(text: str, best_effort: bool, hint: str | None = None) -> Any:
     text = text if text.isprintable() else _REFUSED.sub(" ", text)
-    return pycld2.detect(text, isPlainText=True, bestEffort=best_effort)
+    return pycld2.detect(text, isPlainText=True, bestEffort=best_effort, hintLanguage=hint)
 
 
-def identify(texts: Iterable[str], *, best_effort: bool = False) -> LanguageShares:
-    """The languages of each text. One too short to tell is `und`, unless `best_effort` is set."""
-    found = [_detect(text, best_effort) for text in texts]
+def identify(
+    texts: Iterable[str], *, best_effort: bool = False, hint: str | None = None
+) -> LanguageShares:
+    """The languages of each text. One too short to tell is `und`, unless `best_effort` is set.
+
+    `hint` is a language to expect, which must be exactly `detectable`.
+    """
+    hint = hint and {"he": "iw", "jv": "jw"}.get(hint, hint)
+    found = [_detect(text, best_effort, hint) for text in texts]
     languages = [language for result in found for language in result[2]]
     codes, index = np.unique([language[1] for language in languages], return_inverse=True)
     return LanguageShares(

@@ -115,8 +115,8 @@ class _Names:
             for row in rows
             for col in cols
         }
-        ends = np.array(sorted(pairs), np.int32).reshape(-1, 2).T
-        return Edges.of(*ends, np.maximum(*(np.bincount(end)[end] for end in ends)))
+        left, right = np.array(sorted(pairs), np.int32).reshape(-1, 2).T
+        return Edges.of(left, right, np.maximum(np.bincount(left)[left], np.bincount(right)[right]))
 
 
 def _name(url: str) -> str:
