@@ -1,5 +1,5 @@
 // Quadratic assignment (Lacoste-Julien, Taskar, Klein and Jordan 2006): choose links to maximise
-// their scores, less the fertility_costs of fertility, plus bonuses for pairs of neighbouring
+// their scores, less the costs of fertility, plus bonuses for pairs of neighbouring
 // links.
 #pragma once
 

@@ -6,6 +6,8 @@ namespace interlign::words {
 namespace {
 
 constexpr int kTile = 128;
+// Jumps have few parameters, so a large block estimates them from every third pair.
+constexpr int kManyPairs = 3000, kJumpStride = 3;
 // Dropping weaker links keeps the table small; smoothing lets a later pass find them again.
 constexpr float kLeastLink = 0.003f;
 constexpr float kLeastPosterior = 0.02f;
@@ -33,7 +35,9 @@ class Expectation::Worker {
     posteriors_.read(pair);
     if (sums_.model_ == AlignmentModel::ibm1) posteriors_.model1(directions_);
     if (sums_.model_ == AlignmentModel::ibm2) posteriors_.model2(directions_);
-    if (sums_.model_ == AlignmentModel::hmm) posteriors_.hmm(directions_, true);
+    const int stride = bitext.size() > kManyPairs ? kJumpStride : 1;
+    const bool counts_jumps = sums_.model_ == AlignmentModel::hmm && index % stride == 0;
+    if (sums_.model_ == AlignmentModel::hmm) posteriors_.hmm(directions_, counts_jumps);
     for (int side = 0; side < 2; ++side) {
       first_token_[side] = tokens_[side].size();
       tokens_[side].resize(first_token_[side] + pair[side].size());
@@ -45,7 +49,7 @@ class Expectation::Worker {
     }
     for (int side = 0; side < 2; ++side) {
       count_links(side, pair);
-      if (sums_.model_ == AlignmentModel::hmm) count_jumps(side, pair[side]);
+      if (counts_jumps) count_jumps(side, pair[side], stride);
     }
   }
 
@@ -111,15 +115,15 @@ class Expectation::Worker {
     }
   }
 
-  void count_jumps(int side, const Sentence& sentence) {
+  void count_jumps(int side, const Sentence& sentence, int64_t weight) {
     for (int position = 0; position < sentence.size(); ++position) {
       const int first = jump_class(sentence.word(position)) * kJumps;
       const float *from = posteriors_.jumps_from(side, position),
                   *into = posteriors_.jumps_into(side, position);
       for (int jump = 0; jump < kJumps; ++jump)
-        jumps_from_[side][first + jump] += to_units(from[jump]);
+        jumps_from_[side][first + jump] += weight * to_units(from[jump]);
       for (int jump = 0; jump < kJumps; ++jump)
-        jumps_into_[side][first + jump] += to_units(into[jump]);
+        jumps_into_[side][first + jump] += weight * to_units(into[jump]);
     }
   }
 

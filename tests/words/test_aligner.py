@@ -95,6 +95,14 @@ def test_the_linear_program_agrees_with_the_search(example, aligned):
     assert error_rate(interlign.align_words(example, decoder="lp"), aligned.links) < 0.01
 
 
+def test_repeated_pairs_get_the_links_that_each_gets_alone(aligned):
+    pairs = [("a new map", "un mapa nuevo"), ("map new a", "un mapa nuevo"), ("", "")]
+    pairs = [pairs[k] for k in (1, 0, 1, 2, 0, 2, 1)]
+    result = interlign.align_words(pairs, model=aligned.model)
+    assert list(result) == [aligned.model.align(*pair) for pair in pairs]
+    assert result.links[0] != result.links[1]
+
+
 def test_one_empty_side_empties_that_line_alone(example, aligned, caplog):
     lines = example.read_text("utf-8").splitlines()
     with caplog.at_level(logging.WARNING, "interlign"):

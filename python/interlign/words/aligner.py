@@ -4,6 +4,8 @@ import logging
 from functools import lru_cache, partial
 from typing import Any
 
+import numpy as np
+
 from interlign import _core
 from interlign.corpus.store import Store
 from interlign.errors import InputError
@@ -20,7 +22,7 @@ from interlign.text.languages import detect_languages
 from interlign.words import supervised
 from interlign.words.arrays import Forms, WordLinks, texts_of
 from interlign.words.assignment import Variant
-from interlign.words.bitext import Bitext
+from interlign.words.bitext import Bitext, PairBlock
 from interlign.words.glossary import (
     NO_GLOSSARIES,
     Glossaries,
@@ -194,7 +196,7 @@ def align_bitext(
     links, count, one_sided = Store(WordLinks), 0, 0
     with stage("Aligning", text.size) as advance:
         for block in text.blocks:
-            chosen = model.links(texts_of(block, forms), decoder, threads)
+            chosen = _block_links(block, forms, model, decoder, threads)
             links.append(chosen)
             count += len(chosen.values)
             one_sided += int(((block.lengths(0) > 0) != (block.lengths(1) > 0)).sum())
@@ -203,3 +205,15 @@ def align_bitext(
         log.warning(f"{one_sided:,} of the sentence pairs have an empty side, and so no links")
     log.info(f"Made {count:,} links in {text.size:,} sentence pairs")
     return WordAlignment(text, links, model)
+
+
+def _block_links(
+    block: PairBlock, forms: list[Forms], model: WordModel, decoder: str, threads: int
+) -> WordLinks:
+    """Real corpora repeat many pairs, and each is aligned once."""
+    if block.size <= MOST_UNTRAINED:
+        return model.links(texts_of(block, forms), decoder, threads)
+    _, firsts, copy_of = np.unique(block.fingerprints(), return_index=True, return_inverse=True)
+    is_first = firsts[copy_of] == np.arange(block.size)
+    links = model.links(texts_of(block.select(is_first), forms), decoder, threads)
+    return links.of_pairs((np.cumsum(is_first) - 1)[firsts[copy_of]])

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from interlign.ragged import Ragged
 from interlign.words.bitext import PairBlock, offsets_of
 
 Floats = NDArray[np.float32]
@@ -53,6 +54,12 @@ class WordLinks(NamedTuple):
     def select(self, keep: Flags) -> "WordLinks":
         offsets = offsets_of(keep)[self.offsets]
         return WordLinks(offsets, self.sources[keep], self.targets[keep], self.values[keep])
+
+    def of_pairs(self, pairs: NDArray[np.integer]) -> "WordLinks":
+        found = Ragged(np.arange(len(self.values), dtype=np.int32), self.offsets).select(pairs)
+        return WordLinks(
+            found.offsets, self.sources[found.ids], self.targets[found.ids], self.values[found.ids]
+        )
 
     def tokens(self, texts: list[BlockSide]) -> tuple[Offsets, Offsets]:
         """Where each link's two tokens are among all those of their side."""

@@ -45,6 +45,17 @@ class PairBlock(NamedTuple):
     def has_both_sides(self) -> NDArray[np.bool_]:
         return (self.lengths(0) > 0) & (self.lengths(1) > 0)
 
+    def fingerprints(self) -> NDArray[np.uint64]:
+        """A hash of each pair: the sum of SplitMix64 over its tokens with their places."""
+        total = np.zeros(self.size, np.uint64)
+        for side, (offsets, tokens) in enumerate(map(self.side, (0, 1))):
+            places = np.arange(len(tokens)) - np.repeat(offsets[:-1], self.lengths(side))
+            mixed = (((2 * places + side + 1) << 32) + tokens).view(np.uint64)
+            for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1):
+                mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
+            total += np.diff(np.append(np.uint64(0), np.cumsum(mixed))[offsets])
+        return total
+
     def select(self, keep: NDArray[np.bool_]) -> "PairBlock":
         if keep.all():
             return self

@@ -128,21 +128,10 @@ def learn_statistics(
 
 def _absent_from(bitext: Bitext, extra: Bitext) -> Iterator[PairBlock]:
     """Counted twice, labelled pairs would look surer to the scorer than the others do."""
-    keys = np.concatenate([_fingerprints(block) for block in extra.blocks])
+    keys = np.concatenate([block.fingerprints() for block in extra.blocks])
     present = np.zeros(len(keys), bool)
     for block in bitext.blocks:
-        own = np.sort(_fingerprints(block))
+        own = np.sort(block.fingerprints())
         present |= own[np.searchsorted(own, keys) % len(own)] == keys
     for start, block in zip(extra.starts, extra.blocks, strict=False):
         yield block.select(~present[start : start + block.size])
-
-
-def _fingerprints(block: PairBlock) -> Any:
-    """A hash of each pair's two bags of tokens."""
-    total = np.zeros(block.size, np.uint64)
-    for side in (0, 1):
-        offsets, tokens = block.side(side)
-        mixed = (2 * tokens.astype(np.uint64) + np.uint64(side + 1)) * np.uint64(0x9E3779B97F4A7C15)
-        sums = np.append(np.uint64(0), np.cumsum(mixed ^ (mixed >> np.uint64(29))))
-        total += np.diff(sums[offsets])
-    return total

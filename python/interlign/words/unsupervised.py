@@ -35,7 +35,7 @@ class Schedule(NamedTuple):
 
 
 SCHEDULE = Schedule(1_500_000, ("ibm1", "ibm2", "hmm"), ("hmm",))
-SUBSAMPLED = SCHEDULE._replace(enough=20)
+SUBSAMPLED = SCHEDULE._replace(sample_tokens=1_000_000, enough=12)
 # The paper's scorers start without a lexicon, and its own features have no HMM behind them.
 WITH_HMM = Schedule(1_500_000, ("ibm1", "ibm1", "ibm2", "hmm"), ("hmm",))
 WITHOUT_HMM = Schedule(16_000_000, ("ibm1", "ibm1", "ibm2"), ("ibm2", "ibm2"))
