@@ -216,6 +216,19 @@ def test_large_unordered_piles_go_to_the_document_aligner(make_languages, monkey
     assert min(share_right(result, small[0] + source[600:700], small[1] + target[600:700])) > 0.95
 
 
+def test_a_long_free_translation_is_no_pile(made_up, monkeypatch):
+    job = pipeline.SentenceJob(config=SentenceConfig(pile_sentences=300))
+    monkeypatch.setattr(pipeline.SentenceJob, "of", lambda _: job)
+    (source, target), rng = made_up.sentences(500), random.Random(0)
+    other = [word for _, word in made_up.entries]
+    free = [
+        " ".join(w if rng.random() < 0.3 else rng.choice(other) for w in s.split()) for s in target
+    ]
+    result = align(source, free, made_up.dictionary)
+    assert result.modes == ["monotone"]
+    assert min(share_right(result, source, free)) > 0.9
+
+
 def test_the_built_in_lexicon_can_be_left_out():
     source = ["The dog drinks water.", "My mother reads a book.", "The night is cold."]
     target = ["Ночь холодная.", "Собака пьёт воду.", "Моя мать читает книгу."]

@@ -191,10 +191,8 @@ def pair_features():
     featurisers, batches, words = featurise((SOURCE, TARGET))
     links = term_links(words, LINKS)
     tables = link_tables(featurisers, LinkKinds(links, links, links, links), batches)
-    learner = Learner(
-        featurisers, tables, batches, default_weights(), SentenceConfig(background_terms=1000), 1
-    )
-    model = learner.estimate(Beads.none(), 0)
+    learner = Learner(featurisers, tables, batches, default_weights(), SentenceConfig(), 1)
+    model = learner.estimate(Beads.none(), 0, SentenceConfig())
     matrix = sparse.csr_array((links.weight, (links.source, links.target)), tuple(map(len, words)))
     for side, own in enumerate((matrix, matrix.T.tocsr())):
         misses, frequency = [*map(miss, words[side])], [0.001] * len(words[side])

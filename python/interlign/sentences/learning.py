@@ -44,36 +44,37 @@ class Learner:
         ]
         self._frequencies = list(map(_frequencies, sides, sample))
 
+    def trial(self, mode: str) -> tuple[float, SentenceModel, Beads]:
+        """The first ratio of lengths that fits the first documents best, its model and its beads.
+
+        A path is sought in every one of them, however few its anchors.
+        """
+        config, sample = replace(self._config, least_anchored=0), self._sample
+        few = [replace(b, documents=b.documents[: _TRIAL_DOCUMENTS + 1]) for b in sample]
+        starts = ((r, self.estimate(Beads.none(), r, config)) for r in rates.first_ratios(sample))
+        trials = ((ratio, model, model.align(few, mode, self._threads)) for ratio, model in starts)
+        return max(trials, key=lambda trial: trial[2].log_ratio)
+
     def learn(self, mode: str) -> SentenceModel:
         """Align the sample by the priors, learn from its confident beads, and repeat."""
-        config, sample = self._config, self._sample
-        # A trial on the first documents chooses the start, and seeks a path in every one of them.
-        few = [
-            replace(batch, documents=batch.documents[: _TRIAL_DOCUMENTS + 1]) for batch in sample
-        ]
-        self._config = replace(config, least_anchored=0)
-        starts = [
-            (ratio, self.estimate(Beads.none(), ratio)) for ratio in rates.first_ratios(sample)
-        ]
-        trials = [start.align(few, mode, self._threads) for _, start in starts]
-        best = max(range(len(starts)), key=lambda k: trials[k].log_ratio)
-        (ratio, model), trial = starts[best], trials[best]
+        sample, (ratio, model, trial) = self._sample, self.trial(mode)
+        config = model.config
         if np.sum(trial.kinds == COMPARABLE) > _TRIAL_DOCUMENTS / 2:
-            self._config = replace(config, first_optimism=0)
-            model = self.estimate(Beads.none(), ratio)
-        done = trial if len(few[0].documents) == len(sample[0].documents) else None
+            config = replace(self._config, first_optimism=0)
+            model = self.estimate(Beads.none(), ratio, config)
+        done = trial if len(trial.kinds) == len(sample[0].documents) - 1 else None
         most = np.minimum(*(np.diff(batch.documents) for batch in sample)).sum()
         for _ in range(config.rounds):
             beads, done = done or model.align(sample, mode, self._threads), None
-            model = self.estimate(beads, ratio)
+            model = self.estimate(beads, ratio, config)
             found = self._confident(beads).sum()
             if found == 0 or found >= min(_NEARLY_ALL * most, max(_MOST * most, _MANY_BEADS)):
                 break
         return model
 
-    def estimate(self, beads: Beads, first_ratio: float) -> SentenceModel:
+    def estimate(self, beads: Beads, first_ratio: float, config: SentenceConfig) -> SentenceModel:
         """The M step. Without any aligned document it gives the first model."""
-        config, sample = self._config, self._sample
+        sample = self._sample
         sure, in_order = beads.select(self._confident(beads)), beads.select(beads.in_order)
         priors = [
             p * np.float32(1 if len(beads.kinds) else config.first_trust) for p in self._priors

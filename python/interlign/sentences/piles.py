@@ -23,6 +23,7 @@ from interlign.sentences.priors import LinkKinds
 _RAREST = 3  # A term in more sentences marks no place.
 _FEWEST_POINTS, _MOST_POINTS = 30, 20_000
 _PLAINLY_ORDERED = 0.25  # The share of the points that is on one chain.
+_SURELY_LARGE = 20_000
 _LEAST_SCORE = 1e-4
 _LARGEST_FITTED = 2000  # The network of comparable mode knows no longer document.
 
@@ -52,7 +53,8 @@ def is_ordered(
     if len(points) < _FEWEST_POINTS:
         return None
     if len(tails) < 2 * len(points) ** (1 / 2) + 2 * len(points) ** (1 / 6):
-        return False
+        # A free translation has few true points, and in a small pair they may not show.
+        return False if min(len(batch.terms) for batch in batches) > _SURELY_LARGE else None
     return len(tails) > _PLAINLY_ORDERED * len(points) or None
 
 

@@ -152,9 +152,9 @@ def _mine_pile(
         return None
     tables, weights = link_tables(sides, links, batches), job.weights or default_weights()
     learner = Learner(sides, tables, batches, weights, job.config, runner.threads)
-    model = learner.estimate(Beads.none(), 0.0)
-    if ordered is None and model.align(batches, job.mode, runner.threads).kinds[0] != COMPARABLE:
+    if ordered is None and learner.trial(job.mode)[2].kinds[0] != COMPARABLE:
         return None
+    model = learner.estimate(Beads.none(), 0.0, job.config)
     texts = [
         list(filter(None, BatchText(c.texts.take("text", own), c.language).sentences))
         for c, own in zip(corpora, documents, strict=True)

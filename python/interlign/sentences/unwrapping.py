@@ -8,7 +8,7 @@ import regex
 
 from interlign.io.extract.hyphens import dehyphenated
 
-_NARROWEST, _WIDEST = 12, 250  # In columns.
+_NARROWEST, _NARROW, _WIDEST = 12, 40, 250  # In columns.
 _LONGEST_WORD = 30
 _PROBE = 3000  # Characters that show most text to be unwrapped.
 _FULL = 0.8  # Of the width: a line is full if the next word would have taken it past this.
@@ -68,6 +68,7 @@ def unwrap(text: str) -> str:
         len(broken) < _SHARP_EDGE * unended
         or 3 * mid_sentence < max(len(full), 1)
         or (3 * len(full) < inner and mid_sentence < 10)
+        or (width < _NARROW and len(full) < _SHARP_EDGE * inner)  # The cells of a table
         or not _is_prose([line for k in broken[:200] for line in lines[k : k + 2]], len(broken))
     ):
         return text
