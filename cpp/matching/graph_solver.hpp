@@ -144,11 +144,14 @@ class GraphSolver {
            margin_ > spread_;
   }
 
-  // Where most rows have a clear partner, the long paths are those to columns that are far from
-  // every row. Prices no larger than the costs bring those near, and round nothing away.
+  // In a flow, or where most rows have a clear partner, the long paths are those to columns that
+  // are far from every row. Prices no larger than the costs bring those near, and round nothing
+  // away.
   std::vector<double> starting_prices() const {
     if constexpr (Graph::kLazyEdges) {
-      if (has_clear_partners()) return sampled_column_reduction(graph_.costs(), best_size_);
+      const bool is_tight_flow = !has_slack_ && problem_.supply > 1;
+      if (has_clear_partners() || is_tight_flow)
+        return sampled_column_reduction(graph_.costs(), best_size_);
     }
     return std::vector<double>(graph_.cols());
   }
@@ -182,8 +185,8 @@ class GraphSolver {
                     {opening_prices(), has_slack_ ? 0 : -kInfinity}, problem_.supply,
                     problem_.edge_capacity);
     // Small steps would wear out a dense row's candidates one by one.
-    double epsilon = spread_ * (Graph::kLazyEdges ? 2 : 0.4);
-    const double fine_enough = epsilon / 1000;
+    double epsilon = spread_ * (!Graph::kLazyEdges ? 0.4 : problem_.supply > 1 ? 0.6 : 2);
+    const double fine_enough = spread_ / (Graph::kLazyEdges ? 500 : 2500);
     for (bool first = true, last = false; !last; first = false, epsilon /= 6) {
       last = !first && epsilon < fine_enough;
       // The first phase must find the prices' scale, and each bidder that the last leaves costs a
