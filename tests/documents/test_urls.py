@@ -30,7 +30,7 @@ def spelled(number, first):
     return "".join(chr(ord(first) + int(digit)) for digit in f"{number:05}")
 
 
-def found(site, urls, links=None, method=NAMED):
+def found(site, urls, links=False, least=0.9, method=NAMED):
     """The pairs of row numbers."""
     runner, corpora = Runner(1), []
     for side, texts in enumerate(site[0]):
@@ -44,7 +44,7 @@ def found(site, urls, links=None, method=NAMED):
     options = MatchOptions(languages=("en", "ru"), no_lexicon=True)
     dictionaries = [read_dictionary(site[1])]
     result = align_corpora(tuple(corpora), dictionaries, options, runner, method=method)
-    return {pair[:2] for pair in result.pairs if pair.score > 0.9}
+    return {pair[:2] for pair in result.pairs if pair.score > least}
 
 
 def opaque(side, k):
@@ -87,3 +87,12 @@ def test_duplicates_pair_by_their_names(site):
     texts = [[*side[:PLAIN], *[side[0]] * 5] for side in site[0]]
     pairs = found((texts, site[1]), lambda side, k: f"https://x.org/{('en', 'ru')[side]}/{k}")
     assert pairs == diagonal(PLAIN + 5)
+
+
+def test_a_name_does_not_pair_pages_that_have_no_partner(site):
+    source, target = site[0]
+    texts = source[: PLAIN - 3], [*target[: PLAIN - 6], *target[PLAIN - 3 : PLAIN]]
+    pairs = found(
+        (texts, site[1]), lambda side, k: f"https://x.org/{('en', 'ru')[side]}/{k}", least=0.5
+    )
+    assert pairs == diagonal(PLAIN - 6)
