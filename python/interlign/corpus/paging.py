@@ -5,6 +5,7 @@ arrays of the stage at hand take memory.
 """
 
 import mmap
+import sys
 from collections import deque
 from collections.abc import Iterator
 from typing import Any
@@ -42,6 +43,7 @@ class Pile:
 
     def joined(self) -> NDArray[Any]:
         if self._ranges:
+            trim_heap()
             return np.frombuffer(self._spill.mapped(), self._kind)
         whole, start = np.empty(self._size, self._kind), 0
         for part in self.parts():
@@ -58,3 +60,11 @@ def release(*arrays: Any) -> None:
     """Give back the pages of mapped arrays. They are read again when they are next touched."""
     for array in filter(is_paged, arrays if hasattr(mmap, "MADV_DONTNEED") else ()):
         array.base.obj.madvise(mmap.MADV_DONTNEED)
+
+
+def trim_heap() -> None:
+    """glibc keeps freed parts of under 32 MB for later use; this gives them back."""
+    import ctypes
+
+    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
+        library.malloc_trim(0)

@@ -327,5 +327,6 @@ def _total(parts: list[SideSummary], side: Shuffled) -> SideSummary:
         elif type(first) is dict:
             counts = sum(map(Counter, values), Counter[str]())
             totals[name] = dict(counts.most_common(max(map(len, values))))
-    totals.update(documents=len(side), skipped=side.collection.skipped, left_out=parts[0].left_out)
+    skipped, left_out = side.collection.skipped, len(side.collection.left_out)
+    totals.update(documents=len(side), skipped=skipped, left_out=max(left_out - skipped, 0))
     return replace(parts[0], **totals)

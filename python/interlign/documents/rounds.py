@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from interlign.corpus.paging import is_paged
+from interlign.corpus.paging import is_paged, trim_heap
 from interlign.documents.config import AutoConfig
 from interlign.documents.edges import DocIds, Edges
 from interlign.documents.prepare import Prepared
@@ -77,6 +77,8 @@ class Round:
             shared = replace(source, bags=source.bags.select(self.pools[side][:0])), target, *more
         else:
             shared = source, target, *more
+        if is_paged(target.bags.indices):
+            trim_heap()
         results = self.runner.map(task, items, shared, name)
         for shard, result in zip(shards, results, strict=True):
             yield result
