@@ -21,7 +21,9 @@ PAGED_BYTES = 128 << 20
 class Pile:
     """The parts of a one-dimensional array. Reading it in either way uses it up."""
 
-    def __init__(self, kind: DTypeLike) -> None:
+    def __init__(self, kind: DTypeLike, *, large: bool = False) -> None:
+        """One that is known to be large goes to its file from the start."""
+        self._limit = 0 if large else PAGED_BYTES
         self._kind, self._size, self._spill = np.dtype(kind), 0, Spill(memory_bytes=0)
         self._parts: deque[NDArray[Any]] = deque()
         self._ranges: list[tuple[int, int]] = []
@@ -29,7 +31,7 @@ class Pile:
     def append(self, part: NDArray[Any]) -> None:
         self._parts.append(np.ascontiguousarray(part, self._kind).reshape(-1))
         self._size += part.size
-        while self._parts and self._size * self._kind.itemsize > PAGED_BYTES:
+        while self._parts and self._size * self._kind.itemsize > self._limit:
             content = self._parts.popleft().view(np.uint8).data
             start = self._spill.write(content)
             self._ranges.append((start, start + len(content)))

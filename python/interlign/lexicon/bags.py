@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from interlign._core import text as core
 from interlign.corpus.corpus import Corpus
-from interlign.corpus.paging import Pile, release
+from interlign.corpus.paging import Pile, is_paged, release
 from interlign.lexicon.builtin import UNLISTED_RANK
 from interlign.ragged import Ragged
 from interlign.text.sounds import SOUND_TERMS, sound_terms
@@ -56,8 +56,8 @@ def make_room(values: NDArray[Any], term_count: int) -> NDArray[Any]:
 class BagShards:
     """Bags in parts, so that no step needs room for two copies of them all. Read them once."""
 
-    def __init__(self, shards: Iterable[Bags]) -> None:
-        self._data, self._indices = Pile(np.uint32), Pile(np.int32)
+    def __init__(self, shards: Iterable[Bags], *, large: bool = False) -> None:
+        self._data, self._indices = Pile(np.uint32, large=large), Pile(np.int32, large=large)
         self._lengths: list[NDArray[np.int64]] = []
         counts: Any = 0
         for bags in shards:
@@ -105,7 +105,8 @@ class WordTerms:
             lengths[rare], sounds = found.lengths, found.ids + np.int32(len(self.terms))
         extras = Ragged.of_lengths(sounds, lengths)
         bagger = Bagger(self.terms, self.words, self.word_terms, extras, end)
-        bags = BagShards(bagger(corpus.texts.select(shard), threads) for shard in shards)
+        parts = (bagger(corpus.texts.select(shard), threads) for shard in shards)
+        bags = BagShards(parts, large=is_paged(corpus.texts.ids))
         release(corpus.texts.ids)
         return bags
 
