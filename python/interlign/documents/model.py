@@ -46,7 +46,7 @@ _CHARACTERS_TO_DETECT = 2000
 
 # Saved models depend on these.
 _LINK_POWER, _LINK_SUPPORT, _COUNT_WEIGHT = 2, 10.0, 2.0
-_SUBSPACE = 0.45, -0.4
+_SUBSPACE = 0.6, -0.6
 
 _log = logging.getLogger("interlign")
 
@@ -185,7 +185,7 @@ class DocumentModel:
             vectors = project(bags.counts(), 1)
             return vectors if isinstance(vectors, np.ndarray) else vectors.toarray()
         vectors, bags, lengths = self._glossaries[side](texts, self.gloss_size)
-        subspace = project(bags.counts(), 1) * by_length(_SUBSPACE, lengths)[:, None]
+        subspace = np.asarray(project(bags.counts(), 1)) * by_length(_SUBSPACE, lengths)[:, None]
         return unit(np.hstack([vectors, subspace]) * (bags.terms.lengths > 0)[:, None])
 
     @cached_property

@@ -248,4 +248,8 @@ def _restore(archive: Archive) -> DocumentModel:
     )
     _require(projections[0].matrix.shape[1] == projections[1].matrix.shape[1], "projections")
     _require(len(topics) and (not model.gloss_size or model.gloss_size > topics.shape[1]), "topics")
+    _require(
+        not model.gloss_size or ("source.projection" in members and "target.projection" in members),
+        "projections",
+    )
     return model

@@ -201,9 +201,9 @@ def _restricted(model: DocumentModel, wanted: list[NDArray[np.intp]]) -> Documen
     for side, (seen, project) in enumerate(zip(model.frequencies, model.projections, strict=True)):
         counts = make_room(seen.counts, sizes[side])[sounded[side]]
         frequencies.append(Frequencies(counts, seen.documents))
-        ids = numbers[side][project.weighting.terms]
-        rows = np.argsort(ids)[np.count_nonzero(ids < 0) :]
-        weighting = replace(project.weighting, terms=ids[rows], idf=project.weighting.idf[rows])
+        new = numbers[side][project.weighting.terms]
+        rows = np.argsort(new)[np.count_nonzero(new < 0) :]
+        weighting = replace(project.weighting, terms=new[rows], idf=project.weighting.idf[rows])
         projections.append(replace(project, weighting=weighting, matrix=project.matrix[rows]))
         if model.adapted:
             wide = model.adapted.learned[side].widened((sizes[side], sizes[1 - side]))

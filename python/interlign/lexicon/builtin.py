@@ -126,7 +126,7 @@ class Entries:
     def within(self, terms: Terms, known: int) -> NDArray[np.bool_]:
         """Whether all the stems of each entry are among the first `known` terms."""
         found = terms.table.find(self._stems.select(np.arange(len(self._stems))))
-        return self._parts.sums((found < 0) | (found >= known)) == 0
+        return np.asarray(self._parts.sums((found < 0) | (found >= known)) == 0)
 
     def add_to(self, terms: Terms, entries: NDArray[np.integer]) -> NDArray[np.int32]:
         """The term of each of these entries, or -1."""
@@ -134,7 +134,7 @@ class Entries:
         parts, ids = self._parts.select(needed), np.empty(len(self._parts), np.int32)
         stems = terms.table.add(self._stems.select(parts.ids))
         ids[needed] = terms.add_phrases(Ragged(stems, parts.offsets))
-        return ids[entries]
+        return ids.take(entries)
 
 
 @lru_cache(maxsize=4)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -148,7 +148,7 @@ def builtin_links(
         own, other = sides[near].english[rows].tocoo(), sides[1 - near].english.tocsc()
         partners = Ragged(np.arange(other.nnz, dtype=np.int32), other.indptr.astype(np.int64))
         partners = partners.select(own.col)
-        ends = np.repeat(rows[own.row], partners.lengths), other.indices[partners.ids]
+        ends: Any = np.repeat(rows[own.row], partners.lengths), other.indices[partners.ids]
         weight = np.repeat(own.data, partners.lengths) * other.data[partners.ids]
         kept = np.ones(len(weight), bool)
         if builtin.PIVOT not in pair:

@@ -47,7 +47,7 @@ _PART_WEIGHT = 0.7
 _LINK_POWER, _FORM_POWER = 3, 0.3
 _CHARACTERS_TO_DETECT = 4000
 _TEXTS_AT_ONCE = 500
-_COMMONEST = (30, 300, 3000)
+_RANDOM_TEXTS = 100
 
 _log = logging.getLogger("interlign")
 
@@ -83,7 +83,7 @@ class Glossary:
         bags = Bagger(self.terms, strings, term_of[word_of])(cut.texts)
         word_bags = Bagger(plain, strings, word_of)(cut.texts)
         half_words = cut.texts.sums(widths[word_of]).clip(1, 0xFFFF).astype(np.float32)
-        lengths = half_words / (2 * _SHORT_WORDS)
+        lengths: Dense = half_words / np.float32(2 * _SHORT_WORDS)
 
         parts = compound_parts(stems, term_of < 0, self.terms.table)
         shares = np.full(len(parts.ids), _PART_WEIGHT, np.float32)
@@ -157,7 +157,7 @@ def _mixed(values: NDArray[np.integer]) -> NDArray[np.uint64]:
     x = (values.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         x = (x ^ x >> np.uint64(shift)) * np.uint64(factor)
-    return x ^ x >> np.uint64(31)
+    return np.asarray(x ^ x >> np.uint64(31))
 
 
 def _ngrams(words: bytes) -> list[Matrix]:
@@ -203,7 +203,7 @@ def unit(vectors: "Dense | Matrix") -> Dense:
 
 def zipf_idf(ranks: NDArray[np.floating]) -> Dense:
     """By Zipf's law, the share of documents that hold a word falls as 1 / rank."""
-    return np.log1p(ranks).astype(np.float32)
+    return np.asarray(np.log1p(ranks), np.float32)
 
 
 @cache
@@ -232,28 +232,23 @@ def builtin_glossary(language: str) -> Glossary:
 
 
 @lru_cache(maxsize=16)
-def _language_axes(language: str) -> Dense:
-    """The directions of the language's commonest words, which tell the language and no topic."""
+def _language_axis(language: str) -> Dense:
+    """The mean of texts whose words are drawn by Zipf's law. It tells the language and no topic."""
     if not builtin.covers(language):
-        return np.empty((0, DIMENSIONS), np.float32)
+        return np.zeros(DIMENSIONS, np.float32)
     listed = builtin.word_list(language)
-    words = np.array(from_lines(listed.lines), object)[np.argsort(listed.ranks, kind="stable")]
-    texts = [" ".join(words[:count]) for count in _COMMONEST]
-    axes = unit(builtin_glossary(language)(texts, DIMENSIONS).vectors)
-    for k in range(1, len(axes)):
-        axes[k] = _without(axes[k : k + 1], axes[:k])
-    return axes
-
-
-def _without(vectors: Dense, axes: Dense) -> Dense:
-    """At unit length. Sums by row give the same bytes in any batch, where BLAS would not."""
-    for axis in axes:
-        vectors = vectors - (vectors * axis).sum(axis=1, keepdims=True) * axis
-    return unit(vectors)
+    words, shares = from_lines(listed.lines), np.cumsum(1 / (listed.ranks + 2), dtype=float)
+    draws = _mixed(np.arange(_RANDOM_TEXTS * _SHORT_WORDS)) / 2.0**64 * shares[-1]
+    rows = np.searchsorted(shares, draws).reshape(_RANDOM_TEXTS, -1).tolist()
+    texts = [" ".join(map(words.__getitem__, row)) for row in rows]
+    vectors = unit(builtin_glossary(language)(texts, DIMENSIONS).vectors)
+    return np.asarray(unit(vectors.mean(axis=0, keepdims=True))[0])
 
 
 def _embed_as(language: str, texts: Sequence[str]) -> Dense:
-    return _without(builtin_glossary(language)(texts, DIMENSIONS).vectors, _language_axes(language))
+    vectors, axis = builtin_glossary(language)(texts, DIMENSIONS).vectors, _language_axis(language)
+    # Sums by row give the same bytes in any batch, where BLAS would not.
+    return unit(vectors - (vectors * axis).sum(axis=1, keepdims=True) * axis)
 
 
 def _languages(texts: Sequence[str]) -> list[str]:
@@ -268,7 +263,7 @@ def by_kind(
     """Encode the texts of each kind together, and keep their order."""
     distinct, groups = np.unique(kinds, return_inverse=True)
     parts = [
-        encode(kind, [texts[row] for row in np.flatnonzero(groups == number)])
+        encode(kind, [texts[row] for row in np.flatnonzero(groups == number).tolist()])
         for number, kind in enumerate(distinct.tolist())
     ]
     return np.concatenate(parts)[np.argsort(np.argsort(groups, kind="stable"))]

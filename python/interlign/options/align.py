@@ -66,7 +66,8 @@ class MatchOptions(common.JobOptions, common.ReadingOptions):
         Flag("The most flow on one pair, for paper. Default: 0.6.", "C", METHODS, least=1e-6),
     ] = None
     rank: Annotated[
-        int | None, Flag("Dimensions of the subspace. Default: 300.", "K", METHODS, least=1)
+        int | None,
+        Flag("Dimensions of the vectors. Default: 300; for auto, 1024.", "K", METHODS, least=1),
     ] = None
     refine: Annotated[
         int | None,
