@@ -82,6 +82,13 @@ def test_a_quoted_english_title_is_no_wrong_language():
     assert len(align(*sides, languages=("en", "de"))) == 7
 
 
+def test_a_copy_with_a_localised_reference():
+    start = "We will show how the lamp is cleaned in "
+    sides = [*ENGLISH, start + "Section 4, “Care”."], [*RUSSIAN, start + "Раздел 4, «Уход»."]
+    result = align(*sides, languages=("en", "ru"))
+    assert (len(result), result.copies) == (6, 1)
+
+
 def test_a_language_with_itself(made_up, caplog):
     lines, _ = made_up.sentences(10)
     assert not align(lines, lines)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from hashlib import blake2b
+from os.path import commonprefix
 
 import numpy as np
 import regex
@@ -37,6 +38,8 @@ _PLAIN_WORD = re.compile(r"(?:^| )[^\W\d_]{2,}[ ,]")
 # Single Latin letters name cells, variables and items.
 _WORD = regex.compile(r"(?V1)\p{L}[\p{L}\p{M}]|[\p{L}--[a-zA-Z]]")
 _PROSE = re.compile(r"(?:[^\W\d_]{2,}\W+){4}[^\W\d_]{2}|[\u0e00-\u9fff]{10}")  # Longer than a name.
+_LOWER_CASE_WORD = regex.compile(r" \p{Ll}+(?=[ ,])")
+_UNTRANSLATED_WORDS = 5
 _NON_LATIN = regex.compile(r"(?V1)[\p{L}--\p{Latin}]")
 _FIRST_NON_LATIN_BYTE = 0xCD
 _TWO_SCRIPTS = ("sr", "bs", "cnr", "uz", "kk", "az", "tk", "ku", "tt", UNKNOWN)
@@ -134,12 +137,12 @@ def judge(
     verdicts = np.zeros(len(rows), np.uint8)
     if checks is not None:
         verdicts[_copies(texts)] = Verdict.COPY
-    for side in texts:
-        verdicts[[k for k, text in enumerate(side) if not _has_words(text)]] = Verdict.NO_WORDS
+    for own in texts:
+        verdicts[[k for k, text in enumerate(own) if not _has_words(text)]] = Verdict.NO_WORDS
     for side, check in enumerate(checks or ()):
         words = batches[side].words
         counts = words.sums(check.markers), words.sums(check.native), words.lengths
-        markers, native, total = (beads.sums(side, own)[rows] for own in counts)
+        markers, native, total = (beads.sums(side, count)[rows] for count in counts)
         doubtful = np.flatnonzero((markers < _ENOUGH_MARKERS * total) & (verdicts == 0))
         wrong = check.is_wrong(
             [texts[side][k] for k in doubtful.tolist()], (native / (total + 1))[doubtful]
@@ -156,7 +159,8 @@ def _copies(texts: Sequence[list[str]]) -> list[int]:
     """Sides that are equal but for spaces, case and punctuation; or prose within the other side."""
     rows, alike = [], []
     for row, (a, b) in enumerate(zip(*texts, strict=True)):
-        if a == b or (a in b and _PROSE.search(a)) or (b in a and _PROSE.search(b)):
+        within = (a in b and _PROSE.search(a)) or (b in a and _PROSE.search(b))
+        if a == b or within or (a[:24] == b[:24] and _begins_untranslated(a, b)):
             rows.append(row)
         elif abs(len(a) - len(b)) <= 4 + len(a) // 8 and (
             len(a) < 40 or any(w in b for w in (a[8:16], a[-16:-8]))
@@ -164,6 +168,13 @@ def _copies(texts: Sequence[list[str]]) -> list[int]:
             alike.append(row)
     source, target = (split([side[row].casefold() for row in alike]).hashes for side in texts)
     return rows + [alike[k] for k in np.flatnonzero(source == target).tolist()]
+
+
+def _begins_untranslated(a: str, b: str) -> bool:
+    """As where only a cross-reference was localised. A quotation may stay as it is."""
+    shared = commonprefix([a, b])  # noqa: RUF071
+    plain = _LOWER_CASE_WORD.findall(re.split('["“„«]', shared)[0])
+    return len(plain) >= _UNTRANSLATED_WORDS and 3 * len(shared) > len(a)
 
 
 class SeenHashes:

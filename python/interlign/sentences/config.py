@@ -29,15 +29,13 @@ class SentenceConfig:
     """Only one side has."""
     number_missing: float = -0.5
     """One side has no digits at all."""
-    boundary_weight: float = 1.0
+    boundary_weight: float = 0.7
     """Of the agreement of two beads' final marks, quotes and paragraph breaks."""
     join_weight: float = 1.0
     """Of the same marks as signs that a sentence merges with the next."""
     fragment_skip: float = 1.0
     """The prior log odds ratio that a sentence has no partner if it is short, or has no stop."""
-    merge_bonus: float = 0.0
-    """For each sentence of a bead past its first two."""
-    many_to_many: float = 0.0
+    many_to_many: float = -1.2
     """For a bead with several sentences on both sides."""
     least_bead_posterior: float = 0.2
     """A less probable bead is worth less than a gap."""

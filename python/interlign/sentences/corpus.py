@@ -64,9 +64,9 @@ class SentenceCorpus:
         sentences["words"], sentences["shape"] = words.lengths, segments.shapes.ids
         firsts, text = segments.shapes.offsets, np.frombuffer(segments.text, np.uint8)
         self.ids += ids
-        self.texts.append({"text": Ragged(text, segments.text_offsets)})  # type: ignore[arg-type]
+        self.texts.append({"text": Ragged(text, segments.text_offsets)})
         by_document = Ragged(words.ids, words.offsets[firsts])
-        self.tokens.append({"sentences": Ragged(sentences, firsts), "words": by_document})  # type: ignore[arg-type]
+        self.tokens.append({"sentences": Ragged(sentences, firsts), "words": by_document})
 
     def sentence_counts(self, documents: NDArray[np.int64]) -> NDArray[np.int64]:
         return self.tokens.lengths("sentences", documents)
@@ -86,7 +86,7 @@ class SentenceCorpus:
         places = np.flatnonzero((utf8 > ord("0")) & (utf8 <= ord("9")))
         owners = np.searchsorted(np.flatnonzero(utf8 == ord("\n")), places)
         units = 2.0 ** (_BITS_PER_DIGIT * (utf8[places] - ord("1")))
-        digits = np.bincount(owners, units, len(widths)) * (widths > 0)
+        digits = np.bincount(owners, units, len(widths)) * (widths > 0).astype(float)
         return WordTables(words, terms, terms.add_words(words), lengths, digits)
 
     @cached_property

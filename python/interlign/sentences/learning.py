@@ -112,7 +112,7 @@ class Learner:
 
 def _for_kernel(matrix: Matrix) -> Matrix:
     """With the index types that the kernel reads, so that no call copies them."""
-    matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int64)  # type: ignore[assignment]
+    matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int64)
     return matrix
 
 

@@ -93,7 +93,7 @@ def align_corpora(
         return result
     counts = [corpus.sentence_counts(own) for corpus, own in zip(corpora, documents, strict=True)]
     result.sentence_counts = int(counts[0].sum()), int(counts[1].sum())
-    sizes = sum(c.texts.lengths("text", own) for c, own in zip(corpora, documents, strict=True))
+    sizes = np.add(*(corpora[k].texts.lengths("text", documents[k]) for k in (0, 1)))
     config, sides = job.config, list(map(Featuriser, corpora))
     with stage("Linking words"):
         links = find_links(

@@ -79,7 +79,6 @@ def size_weights(
     np.add.at(counts, tuple(beads.sizes - 1), 1)
     smoothed = np.log(counts + prior_beads * np.exp(np.add.outer(*logs)) + 1e-300)
     weights = smoothed - np.log(len(beads.scores) + prior_beads)
-    weights += config.merge_bonus * np.add.outer(extra, extra)
     weights[1:, 1:] += config.many_to_many
     return np.asarray(weights, np.float32)
 

@@ -138,7 +138,7 @@ def _page_furniture(lines: list[str], raw: list[str], full: list[bool]) -> set[i
         for k in own
         if not full[k] or "0" in key
     }
-    proven = set()
+    proven: set[str] = set()
     body, run, paged = -1, [], False
     for k, line in enumerate([*lines, "end"]):
         if k in recurring:

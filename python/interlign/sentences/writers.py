@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from interlign.errors import InputError
-from interlign.io.collections.bitext import MAX_TOKENS
 from interlign.io.files import StrPath, atomic_output
 from interlign.io.files.paths import COMPRESSED_SUFFIXES
 from interlign.io.languages import UNKNOWN
@@ -77,6 +76,7 @@ def write(result: "SentenceAlignment", path: StrPath | None, format: str | None)
 
 def bitext_lines(pairs: Iterable[Sequence[str]]) -> Iterator[str]:
     """`source ||| target`. A bar is a token of its own, so the text never holds the separator."""
+    from interlign.io.collections.bitext import MAX_TOKENS
     from interlign.text.tokens import tokenise
 
     too_long = 0
