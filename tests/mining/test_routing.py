@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from interlign.io.locales import Locale, locale_of, url_locales
@@ -60,10 +62,27 @@ def test_a_fallback_gives_way_to_its_original(town, sign):
     assert routed(dict([copy]))[copy[0]] == "en"
 
 
-def test_pages_from_one_template_all_stay(town):
-    names = ["Zanussi Lavamat", "Green Hill", "Ikea Kallax", "Bosch Serie", "The Island", "Xiaomi"]
-    pages = {f"x/{k}": f"{name}\n{town.text('market', 'en')}" for k, name in enumerate(names)}
-    assert set(routed(pages).values()) == {"en"}
+@pytest.mark.parametrize("seed", range(3))
+def test_pages_from_one_template_all_stay(town, seed):
+    chance, pages = random.Random(seed), {}
+    facts = [
+        [
+            "Zanussi Lavamat",
+            "Green Hill",
+            "Ikea Kallax",
+            "Bosch Serie",
+            "Château Margaux",
+            "Xiaomi",
+        ],
+        ["Rosso Corsa", "Dark blue", "White", "Beige", "Anthrazit"],
+        ["Milano", "New York", "São Paulo", "Köln", "Aix-en-Provence"],
+        ["230 V", "In stock", "XL", "Sold out"],
+    ]
+    for k in range(80):
+        lines = [chance.choice(values) for values in facts]
+        for code in ("en", "de", "fr"):
+            pages[f"x/{len(pages)}"] = "\n".join([*lines, town.text(town.names[k % 3], code)])
+    assert "untranslated copy" not in routed(pages).values()
 
 
 @pytest.mark.parametrize("code", ["en", "de"])
@@ -82,8 +101,13 @@ def test_a_claim_decides_only_what_the_text_leaves_open(town):
         "sorbian": ("Wšitcy čłowjekojo su wot naroda swobodni a su jenacy po dostojnosći.", "hsb"),
         "blank": (" ", "de"),
     }
-    found = routed(pages, "en de hsb")
+    found = routed(pages, "en de pl cs hsb")
     assert found == {"short": "de", "wrong": "de", "sorbian": "hsb", "blank": "no text"}
+
+
+def test_a_language_that_the_detector_lacks_gets_the_rest(town):
+    pages = {"a": town.text("ferry", "de"), "b": "Wšitcy čłowjekojo su wot naroda swobodni."}
+    assert routed(pages, "de hsb") == {"a": "de", "b": "hsb"}
 
 
 def test_one_regional_edition_of_a_page_is_kept(town):

@@ -19,6 +19,7 @@ _MOST_HOLDERS = 200  # A line on more pages belongs to the template.
 _LEAST_OVERLAP = 0.5
 _LEAST_MENU_PAGES, _LEAST_MENU_LINES, _MENU_BYTES = 4, 3, 100
 _NEW_CHARACTERS = 200  # With so much of its own in our language, a page is no copy.
+_ABROAD = 0.15
 _SAMPLED_PAGES, _RARE = 1000, 2
 _ERROR_PAGES, _ERROR_CHARACTERS = 5, 1000
 
@@ -77,32 +78,43 @@ class Fallbacks:
             own, rival = (self._claim(claim) < 0 for claim in claims)
             if own != rival:
                 return rival - own
-        words = self._own_words(page, other), self._own_words(other, page)
-        return self._looks_foreign(other, page, *words[::-1]) - self._looks_foreign(
-            page, other, *words
-        )
+        mine, theirs = self._own_words(page, other), self._own_words(other, page)
+        own = self._looks_foreign(page, other, mine, theirs)
+        return self._looks_foreign(other, page, theirs, mine) - own
 
     def _looks_foreign(self, page: int, other: int, words: list[str], theirs: list[str]) -> bool:
         """Whether what the other page lacks is in another language: text, menus or just a title."""
         found = identify([text := " ".join(words)])
         if found.share_of(self._code)[0] > min(0.5, _NEW_CHARACTERS / max(len(text), 1)):
             return False
+        # Names and figures, as products of one template differ in, also stand in translations.
+        site, lines = self._site, self._site.lines_in(other)[self._own_lines(other, page)]
+        if site.sizes[lines] @ (self._abroad[lines] - _ABROAD) > 0:
+            return False
         # New English paragraphs are more often a later version than an English edition.
-        if found.reliable[0] and found.codes[0, 0] in self._others - {"en"}:
+        others = self._others - {"en"}
+        if found.reliable[0] and found.codes[0, 0] in others:
             return True
-        site, lines = self._site, self._site.lines_in(page)
+        lines = site.lines_in(page)
         menus = (self._counts[lines] >= _LEAST_MENU_PAGES) & (site.sizes[lines] < _MENU_BYTES)
-        menus &= ~self._held(lines, site.lines_in(other))
-        if menus.sum() >= _LEAST_MENU_LINES:
+        if (menus := menus & self._own_lines(page, other)).sum() >= _LEAST_MENU_LINES:
             found = identify([chosen_lines(site.pages[page].text, menus)], best_effort=True)
             is_english = found.codes[0, 0] == "en" and not found.reliable[0]
             return not (found.share_of(self._code)[0] or is_english)
         found = identify([text], best_effort=True)
         if theirs and "".join(theirs).isascii() and not (text.isascii() or _LATIN.search(text)):
             return not found.share_of(self._code)[0]
-        return found.codes[0, 0] in self._others - {"en"} and self._are_usual(
-            theirs
-        ) > self._are_usual(words)
+        is_rare = self._are_usual(theirs) and not self._are_usual(words)
+        return is_rare and found.codes[0, 0] in others
+
+    def _own_lines(self, page: int, other: int) -> NDArray[np.bool_]:
+        return ~self._held(self._site.lines_in(page), self._site.lines_in(other))
+
+    @cached_property
+    def _abroad(self) -> NDArray[np.float64]:
+        """For each line, the share of its pages that are plainly in another language."""
+        plain = np.array([page.plain_language in self._others for page in self._site.pages])
+        return self._site.holders.sums(plain) / self._counts
 
     def _are_usual(self, words: list[str]) -> bool:
         usual = sum(len(word) for word in words if self._word_counts[word.lower()] > _RARE)
@@ -110,11 +122,9 @@ class Fallbacks:
 
     def _own_words(self, k: int, other: int) -> list[str]:
         """Those in no trigram of the other page, so that new sentences stay running text."""
-        site = self._site
-        lines = site.lines_in(k), site.lines_in(other)
         own, rest = (
-            _WORD.findall(chosen_lines(site.pages[page].text, ~self._held(*both)))
-            for page, both in ((k, lines), (other, lines[::-1]))
+            _WORD.findall(chosen_lines(self._site.pages[a].text, self._own_lines(a, b)))
+            for a, b in ((k, other), (other, k))
         )
         known = set(zip(rest, rest[1:], rest[2:], strict=False))
         shared = [False, False, *map(known.__contains__, zip(own, own[1:], own[2:], strict=False))]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -28,40 +29,18 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 
 def page_languages(site: Site, asked: Sequence[Locale]) -> list[str]:
-    """A code for each page; this also finds out what the pages' URLs claim."""
+    """A code for each page; this also fills in the pages' other fields."""
     pages, wanted = site.pages, [locale.code for locale in asked]
     found = _detected([page.telling for page in pages])
     _read_addresses(pages, {*wanted, *found.codes[found.reliable, 0].tolist()})
+    for page, code, share in zip(
+        pages, found.codes[:, 0].tolist(), found.shares[:, 0], strict=True
+    ):
+        page.plain_language = code if share > _PLAIN_SHARE else None
     claims = [named.code if (named := p.addressed or p.declared) else None for p in pages]
     codes, borrows = _own_languages(site, found, claims)
-    # CLD2 also calls a result unreliable for being mixed.
-    reliable = (found.reliable | (found.shares[:, 1] >= _MIXED)).tolist()
-
-    # What a claim is worth shows on the pages that are plain to see.
-    seen = Counter(
-        (claim, code) for claim, code, r in zip(claims, codes, reliable, strict=True) if r
-    )
-    unknown = {code for code in {*wanted, *filter(None, claims)} if not detectable(code)}
-    alphabets: dict[str, set[str]] = {code: set() for code in wanted if code != "en"}
-    for page, code in zip(pages, codes, strict=True):
-        if code in alphabets:
-            alphabets[code].update(page.telling[:_SAMPLE_LETTERS])
-    for k, (page, claim, code) in enumerate(zip(pages, claims, codes, strict=True)):
-        # CLD2 drops text that it cannot place among relatives, which leaves the English words.
-        if code in ("en", UNKNOWN) and found.shares[k].sum() < _PLAIN_SHARE:
-            code = _by_letters(page, alphabets) or code
-        if code == UNKNOWN:
-            code = str(identify([page.text[:10_000]], best_effort=True).codes[0, 0])
-        if claim is None:
-            if code not in wanted or not reliable[k]:
-                code = next((own for own in wanted if own in unknown), code)
-        elif confusable(claim, code):
-            code = claim
-        elif not reliable[k]:
-            code = code if _STRAY_RATIO * seen[claim, code] > seen[claim, claim] else claim
-        elif code not in (*wanted, "en") and (claim in unknown or len(page.text) < _SHORT):
-            code = claim
-        codes[k] = code
+    codes = _with_untold(pages, codes, found, wanted)
+    codes = _with_claims(pages, codes, found, claims, wanted)
     # A page that counts for its own text is no mistake, though most of it is in another language.
     sure = [
         len(page.text) >= _SHORT and (found.shares[k, 0] > _PLAIN_SHARE or borrows[k])
@@ -78,17 +57,6 @@ def _detected(texts: list[str]) -> LanguageShares:
         return " ".join(text[k * step : k * step + _PIECE] for k in range(_SAMPLE_PIECES))
 
     return identify(map(sample, texts))
-
-
-def _by_letters(page: Page, alphabets: dict[str, set[str]]) -> str | None:
-    """The one language whose other pages have this one's letters, if many are not ASCII."""
-    letters = _LETTER.findall(page.telling[:_SAMPLE_LETTERS])
-    foreign = [letter for letter in letters if not letter.isascii()]
-    if len(foreign) <= (1 - _PLAIN_SHARE) * len(letters):
-        return None
-    least = _KNOWN_LETTERS * len(foreign)
-    fitting = [c for c, own in alphabets.items() if sum(map(own.__contains__, foreign)) >= least]
-    return fitting[0] if len(fitting) == 1 else None
 
 
 def _read_addresses(pages: list[Page], known: set[str]) -> None:
@@ -140,6 +108,65 @@ def _own_languages(
     return codes, borrows
 
 
+def _with_untold(
+    pages: list[Page], codes: list[str], found: LanguageShares, wanted: list[str]
+) -> list[str]:
+    """CLD2 drops text that it cannot place among relatives, which leaves English words or nothing.
+
+    Such a page, if many of its letters are not ASCII, is in the one language that has them here.
+    """
+    alphabets: dict[str, set[str]] = {code: set() for code in wanted if code != "en"}
+    for page, code in zip(pages, codes, strict=True):
+        if code in alphabets:
+            alphabets[code].update(page.telling[:_SAMPLE_LETTERS])
+
+    def guess(page: Page, code: str) -> str:
+        letters = _LETTER.findall(page.telling[:_SAMPLE_LETTERS])
+        rare = [letter for letter in letters if not letter.isascii()]
+        least = _KNOWN_LETTERS * len(rare)
+        fitting = [c for c, own in alphabets.items() if sum(map(own.__contains__, rare)) >= least]
+        if len(fitting) == 1 and len(rare) > (1 - _PLAIN_SHARE) * len(letters):
+            return fitting[0]
+        return _best_guess(page) if code == UNKNOWN else code
+
+    untold = (found.shares.sum(axis=1) < _PLAIN_SHARE).tolist()
+    return [
+        guess(page, code) if code == UNKNOWN or (code == "en" and is_untold) else code
+        for page, code, is_untold in zip(pages, codes, untold, strict=True)
+    ]
+
+
+def _with_claims(
+    pages: list[Page],
+    codes: list[str],
+    found: LanguageShares,
+    claims: list[str | None],
+    wanted: list[str],
+) -> list[str]:
+    """A claim decides what the text leaves open, unless the site's plain pages belie it."""
+    # CLD2 also calls a result unreliable for being mixed.
+    reliable = (found.reliable | (found.shares[:, 1] >= _MIXED)).tolist()
+    seen = Counter(compress(zip(claims, codes, strict=True), reliable))
+    lacking = [code for code in wanted if not detectable(code)]
+
+    def decide(page: Page, code: str, claim: str | None, is_reliable: bool) -> str:
+        if claim is None:
+            return lacking[0] if lacking and not (is_reliable and code in wanted) else code
+        if confusable(claim, code):
+            return claim
+        if not is_reliable:
+            return code if _STRAY_RATIO * seen[claim, code] > seen[claim, claim] else claim
+        if not detectable(claim):
+            return code if code in (wanted[0], "en") else claim
+        return claim if len(page.text) < _SHORT and code not in (*wanted, "en") else code
+
+    return list(map(decide, pages, codes, claims, reliable))
+
+
+def _best_guess(page: Page, expected: str | None = None) -> str:
+    return str(identify([page.text[:10_000]], best_effort=True, hint=expected).codes[0, 0])
+
+
 def _with_strays(
     pages: list[Page],
     codes: list[str],
@@ -159,11 +186,12 @@ def _with_strays(
             return True
         is_doubtful = codes[k] == UNKNOWN or not sure[k]
         is_rare = count < max(counts[own] / _STRAY_RATIO, _STRAY_RATIO)
-        text = pages[k].text[:10_000]
         # Any long page has enough English words to pass for English.
-        if not (named and is_doubtful and is_rare) or (own == "en" and len(text) >= _SHORT):
+        if not (named and is_doubtful and is_rare) or (
+            own == "en" and len(pages[k].text) >= _SHORT
+        ):
             return False
-        return bool(identify([text], best_effort=True, hint=own).codes[0, 0] == own)
+        return _best_guess(pages[k], own) == own
 
     def meant(k: int) -> str:
         fitting = [own for own in dict.fromkeys(wanted) if passes_for(k, own)]

@@ -26,6 +26,8 @@ class Page:
     """The language that its URL names."""
     stem: str | None = None
     """Its URL without that."""
+    plain_language: str | None = None
+    """The language of most of its text, if there is one."""
 
     @property
     def telling(self) -> str:
