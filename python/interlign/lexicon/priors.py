@@ -26,7 +26,7 @@ _ENOUGH_TO_JUDGE = 20
 # What is left of a built-in link's weight where the user's dictionary translates either term.
 _OVERRULED = 0.3
 # Of the links through English, each term keeps those with this share of its best one's weight.
-_PIVOT_SHARE = 0.5
+_PIVOT_SHARE = 0.25
 
 _log = logging.getLogger("interlign")
 
@@ -129,12 +129,19 @@ def _check_fit(
         )
 
 
+def _for_pivoting(english: Matrix) -> Matrix:
+    """Rows of at most unit length, so that a product is at most a cosine."""
+    scaled, norms = english.copy(), np.sqrt(english.power(2).sum(axis=1)).clip(1)
+    scaled.data /= np.repeat(norms, np.diff(scaled.indptr))
+    return scaled
+
+
 def builtin_links(
     terms: tuple[Terms, Terms], known: Sequence[int] | None = None, *, whole: bool = False
 ) -> TermLinks:
     """The built-in links with an end among each side's first `known` terms, or the `whole` lot.
 
-    A link's weight is the product of its two words' weights for their best shared English lemma.
+    A link's weight is the dot product of its two words' weights for the English lemmas.
     """
     pair = terms[0].language, terms[1].language
     if not builtin.links_languages(pair):
@@ -142,14 +149,15 @@ def builtin_links(
     sides = [builtin.entries(side.language, side.stemmed) for side in terms]
     sizes = known or map(len, terms)
     wanted = [e.within(t, n) | whole for e, t, n in zip(sides, terms, sizes, strict=True)]
+    english = [side.english for side in sides]
+    if builtin.PIVOT not in pair:
+        english = list(map(_for_pivoting, english))
     found = []
     for near in (0, 1):
         rows = np.flatnonzero(wanted[near])
-        own, other = sides[near].english[rows].tocoo(), sides[1 - near].english.tocsc()
-        partners = Ragged(np.arange(other.nnz, dtype=np.int32), other.indptr.astype(np.int64))
-        partners = partners.select(own.col)
-        ends: Any = np.repeat(rows[own.row], partners.lengths), other.indices[partners.ids]
-        weight = np.repeat(own.data, partners.lengths) * other.data[partners.ids]
+        product = (english[near][rows] @ english[1 - near].T).tocoo()
+        ends: Any = rows[product.row], product.col
+        weight = product.data
         kept = np.ones(len(weight), bool)
         if builtin.PIVOT not in pair:
             best = np.zeros(len(wanted[near]), np.float32)
