@@ -1,4 +1,4 @@
-"""Align documents, sentences and words across languages with only a dictionary."""
+"""Align documents, sentences and words across languages, on a CPU."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from interlign.words import align_words as align_words
     from interlign.words.dictionary import learn_dictionary as learn_dictionary
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Public names load on first use, so that `import interlign` and `--help` do not wait for NumPy.
 _HOMES: dict[str, str] = {

@@ -29,7 +29,7 @@ class _Group(click.Group):
 )
 @click.version_option(__version__, prog_name="interlign")
 def interlign() -> None:
-    """Align documents, sentences and words across languages with only a dictionary."""
+    """Align documents, sentences and words across languages, on a CPU."""
 
 
 interlign.add_command(align.align)
