@@ -19,7 +19,8 @@ _MOST_HOLDERS = 200  # A line on more pages belongs to the template.
 _LEAST_OVERLAP = 0.5
 _LEAST_MENU_PAGES, _LEAST_MENU_LINES, _MENU_BYTES = 4, 3, 100
 _NEW_CHARACTERS = 200  # With so much of its own in our language, a page is no copy.
-_ABROAD = 0.15
+_ABROAD = 0.15  # With this share of its pages in other languages, a line belongs to none.
+_LEAST_SHARE = 0.3
 _SAMPLED_PAGES, _RARE = 1000, 2
 _ERROR_PAGES, _ERROR_CHARACTERS = 5, 1000
 
@@ -88,24 +89,30 @@ class Fallbacks:
         if found.share_of(self._code)[0] > min(0.5, _NEW_CHARACTERS / max(len(text), 1)):
             return False
         # Names and figures, as products of one template differ in, also stand in translations.
-        site, lines = self._site, self._site.lines_in(other)[self._own_lines(other, page)]
-        if site.sizes[lines] @ (self._abroad[lines] - _ABROAD) > 0:
+        site, lines = self._site, self._site.lines_in(other)
+        abroad = self._abroad[lines] - _ABROAD
+        has_menus = np.count_nonzero(abroad[self._menus(other, page)] < 0) >= _LEAST_MENU_LINES
+        if not has_menus and (site.sizes[lines] * abroad) @ self._own_lines(other, page) > 0:
             return False
         # New English paragraphs are more often a later version than an English edition.
         others = self._others - {"en"}
         if found.reliable[0] and found.codes[0, 0] in others:
             return True
-        lines = site.lines_in(page)
-        menus = (self._counts[lines] >= _LEAST_MENU_PAGES) & (site.sizes[lines] < _MENU_BYTES)
-        if (menus := menus & self._own_lines(page, other)).sum() >= _LEAST_MENU_LINES:
+        if (menus := self._menus(page, other)).sum() >= _LEAST_MENU_LINES:
             found = identify([chosen_lines(site.pages[page].text, menus)], best_effort=True)
-            is_english = found.codes[0, 0] == "en" and not found.reliable[0]
-            return not (found.share_of(self._code)[0] or is_english)
+            unsure = found.share_of("en")[0] * (not found.reliable[0])
+            return bool(max(found.share_of(self._code)[0], unsure) < _LEAST_SHARE)
         found = identify([text], best_effort=True)
         if theirs and "".join(theirs).isascii() and not (text.isascii() or _LATIN.search(text)):
             return not found.share_of(self._code)[0]
         is_rare = self._are_usual(theirs) and not self._are_usual(words)
         return is_rare and found.codes[0, 0] in others
+
+    def _menus(self, page: int, other: int) -> NDArray[np.bool_]:
+        """Which of the page's own lines are short, and stand on several pages."""
+        lines, own = self._site.lines_in(page), self._own_lines(page, other)
+        is_short = self._site.sizes[lines] < _MENU_BYTES
+        return own & is_short & (self._counts[lines] >= _LEAST_MENU_PAGES)
 
     def _own_lines(self, page: int, other: int) -> NDArray[np.bool_]:
         return ~self._held(self._site.lines_in(page), self._site.lines_in(other))
