@@ -150,7 +150,7 @@ class BagPrediction {
         const float old = ratios_[term];
         ratios_[term] += gain * share;
         terms_[count_] = term;
-        count_ += (old == to_.miss[term]) & (ratios_[term] != old);
+        count_ += int{old == to_.miss[term]} & int{ratios_[term] != old};
       });
     }
   }
