@@ -28,6 +28,8 @@ _REFUSED = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\
 _PIECE = 200  # Characters that cast one vote.
 _VOTES = 300
 _SURE_SHARE = 0.8
+# CLD2 calls a quarter of the pieces of technical Russian unreliable, yet names them all rightly.
+_UNANIMOUS, _SURE_SHARE_IF_UNANIMOUS = 0.93, 0.5
 _SURE_BYTES = 40
 
 
@@ -116,7 +118,8 @@ def _guess(every: Counter[str], plain: Counter[str]) -> Guess:
     code = max(every, key=every.__getitem__, default=UNKNOWN)
     # English turns up in the collections of every language.
     rivals = every.total() - (every["en"] if code != "en" else 0)
-    enough = max(_SURE_SHARE * rivals, 100 * _SURE_BYTES)
+    share = _SURE_SHARE_IF_UNANIMOUS if every[code] >= _UNANIMOUS * rivals else _SURE_SHARE
+    enough = max(share * rivals, 100 * _SURE_BYTES)
     return Guess(code, code != UNKNOWN and plain[code] >= enough)
 
 
