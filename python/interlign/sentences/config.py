@@ -105,7 +105,7 @@ class SentenceConfig:
     # Piles
     pile_sentences: int = 4000
     """Unordered documents with more sentences a side go to the document aligner's search."""
-    pile_rounds: int = 1
+    pile_rounds: int = 2
     """Of that search, if the built-in lexicon has the languages. Else it learns as usual."""
     pile_weight: float = 0.6
     """Of its log odds, and of the network's, in their sum."""
