@@ -52,6 +52,25 @@ def test_a_lone_pair_projects_spans(language):
         pair.project(0, 99)
 
 
+@pytest.mark.parametrize(
+    ("source", "target", "links", "expected"),
+    [
+        ("x [ a b ] y", "X A of B Y", "0-0 1-1 2-3 3-4", "A of B"),
+        ("x [ a ] y z", "A X Y A Z", "0-1 1-0 1-3 2-2 3-4", "A"),
+        ("x [ a ( b ) ] y", "X A ( B C ) Y", "0-0 1-1 2-2 3-3 5-6", "A ( B C )"),
+        ("x [ unknown a ] y", "X UNKNOWN A Y", "0-0 2-2 3-3", "UNKNOWN A"),
+        ("x [ the a ] y", "X Z A Y", "0-0 2-2 3-3", "A"),
+        ("see [ chapter 3 ]", "见 第 3 章", "0-0 1-3 2-2", "第 3 章"),
+    ],
+)
+def test_the_edges_of_a_projected_span(source, target, links, expected):
+    before, inside, after = source.replace("]", "[").split("[")
+    links = [tuple(map(int, link.split("-"))) for link in links.split()]
+    tokens = (before + inside + after).split()
+    pair = interlign.AlignedPair(tokens, target.split(), links, [0.9] * len(links))
+    assert target[slice(*pair.project(len(before), len(before + inside.strip())))] == expected
+
+
 def test_a_dictionary_guides_the_links_either_way_round_and_stays_in_the_model(aligned, tmp_path):
     pair, entries = ("qqa wwb eec", "rrx tty uuz"), [("qqa", "uuz"), ("wwb", "rrx"), ("eec", "tty")]
     expected = [(0, 2), (1, 0), (2, 1)]
@@ -97,6 +116,13 @@ def test_unsegmented_text_needs_raw(text, aligned, tmp_path):
         aligned.model.align(text, ENGLISH)
     tokens = aligned.model.align(ENGLISH, text, raw=True).target
     assert interlign.align_words([(ENGLISH, " ".join(tokens))])[0].target == tokens
+
+
+def test_a_long_name_is_not_taken_for_unsegmented_text():
+    pair = interlign.align_words(
+        [("Gabriel Garcia Marquez spoke", "加夫列尔·加西亚·马尔克斯 发言")]
+    )[0]
+    assert (3, 1) in pair.links
 
 
 def test_jsonl_gives_places_in_the_original_text(command, tmp_path):

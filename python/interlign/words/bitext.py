@@ -16,6 +16,7 @@ from interlign.text.tokens import has_unspaced, tokenise
 
 _SEPARATOR = re.compile(rf"(?<!\S){re.escape(SEPARATOR)}(?!\S)")
 _SENTENCE_ENDS = "\u3002\uff01\uff1f"
+_NAME = re.compile(r"\w{1,8}([\u00b7\u30fb]\w{1,8})+")
 _SAMPLE = 40  # Pairs of a block that show its languages, and whether it is cut into words.
 
 log = logging.getLogger("interlign")
@@ -234,13 +235,16 @@ class Bitext:
 def _unsegmented(text: str) -> str | None:
     """An example, if a good part of the text has runs of several words between its spaces.
 
-    Segmenters disagree, and ICU cuts a foreign name in two or three, so a run may have two.
+    Segmenters disagree, so a run may have two. ICU cuts foreign names into many, and long ones
+    are known by the dots between their parts.
     """
     runs = list(filter(has_unspaced, text.split())) if has_unspaced(text) else []
+    runs = [run for run in runs if not _NAME.fullmatch(run)]
     if sum(map(len, runs)) <= len(text) / 6:
         return None
-    words = sum(len(tokenise(run)) + 2 * (run[-1] in _SENTENCE_ENDS) for run in runs)
-    return max(runs, key=len) if words > 2 * len(runs) + 1 else None
+    words = [len(tokenise(run)) + 2 * (run[-1] in _SENTENCE_ENDS) for run in runs]
+    is_usual = 3 * sum(count > 2 for count in words) >= len(runs)
+    return max(runs, key=len) if is_usual and sum(words) > 2 * len(runs) + 1 else None
 
 
 def _has_string(item: Any) -> bool:

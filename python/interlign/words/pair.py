@@ -56,8 +56,9 @@ class AlignedPair(_Fields):
         here, across = (self.source_spans, self.target_spans)[::order]
         inside = [k for k, span in enumerate(here) if max(span[0], start) < min(span[1], end)]
         scored = zip(self.links, self.probabilities, strict=True)
-        links = ((i, j, p) if order == 1 else (j, i, p) for (i, j), p in scored)
-        found = inside and project_tokens(links, range(inside[0], inside[-1] + 1), len(across))
+        links = [(i, j, p) if order == 1 else (j, i, p) for (i, j), p in scored]
+        tokens = (self.source, self.target)[::order]
+        found = inside and project_tokens(links, range(inside[0], inside[-1] + 1), *tokens)
         return (across[found[0]][0], across[found[1]][1]) if found else None
 
     def __str__(self) -> str:
