@@ -17,11 +17,11 @@ from interlign.words.statistics import BitextStatistics
 
 SURE, POSSIBLE = 1.0, 0.5
 # The error rate hardly minds whether a merely possible link is given, so neither does training.
-POSSIBLE_WEIGHT = 0.1
+POSSIBLE_WEIGHT = 0.05
 
 FOLDS = 8
 OWN_WORDS, OWN_PAIRS = 50, 128  # The commonest words that get an embedding, and weights for pairs.
-NETWORK_RATE, WORD_RATE, DECAY, DROPOUT, BATCH = 0.002, 0.05, 3, 0.25, 256
+NETWORK_RATE, WORD_RATE, DECAY, DROPOUT, BATCH = 0.012, 0.1, 0.5, 0.4, 256
 NETWORK_MARGIN = Margin(
     steps=60, rate=0.15, miss_cost=1.2, regularisation=1e-4, takes_possible=True
 )
