@@ -91,7 +91,8 @@ def search_from(state: Round, side: int, queries: DocIds) -> Hits:
     parts, shards = len(pool) // INDEX_DOCUMENTS + 1, split_shards(queries)
     shortlist, postings = search_effort(count, len(pool), state.config)
     effort = count, count + (shortlist - count) // parts, int(state.search_share * postings / parts)
-    found, scores = np.empty((len(queries), 0), np.int32), np.empty((len(queries), 0), np.float32)
+    found: NDArray[Any] = np.empty((len(queries), 0), np.int32)
+    scores: NDArray[Any] = np.empty((len(queries), 0), np.float32)
     for number, part in enumerate(np.array_split(pool, parts)):
         items = ((shard, effort, state.runner.threads) for shard in shards)
         where = _Search(part, state.prepared.ranges[side])
