@@ -23,7 +23,7 @@ from interlign.sentences.priors import LinkKinds
 _RAREST = 3  # A term in more sentences marks no place.
 _FEWEST_POINTS, _MOST_POINTS = 30, 20_000
 _PLAINLY_ORDERED = 0.25  # The share of the points that is on one chain.
-_SURELY_LARGE = 20_000
+_LARGE, _TOO_LARGE_TO_TRY = 20_000, 200_000  # In sentences a side.
 _LEAST_SCORE = 1e-4
 _LARGEST_FITTED = 2000  # The network of comparable mode knows no longer document.
 
@@ -50,12 +50,13 @@ def is_ordered(
     tails: list[int] = []
     for point in points:
         tails[(k := bisect_left(tails, point)) : k + 1] = [point]
-    if len(points) < _FEWEST_POINTS:
-        return None
-    if len(tails) < 2 * len(points) ** (1 / 2) + 2 * len(points) ** (1 / 6):
-        # A free translation has few true points, and in a small pair they may not show.
-        return False if min(len(batch.terms) for batch in batches) > _SURELY_LARGE else None
-    return len(tails) > _PLAINLY_ORDERED * len(points) or None
+    count, size = len(points), min(len(batch.terms) for batch in batches)
+    by_chance = len(tails) < 2 * count ** (1 / 2) + 2 * count ** (1 / 6)
+    if count >= _FEWEST_POINTS and not by_chance and len(tails) > _PLAINLY_ORDERED * count:
+        return True
+    # A free translation has few true points, and in a small pair they may not show.
+    sure = count >= _FEWEST_POINTS and by_chance and size > _LARGE
+    return False if sure or size > _TOO_LARGE_TO_TRY else None
 
 
 def match_sentences(
