@@ -63,8 +63,7 @@ def accuracy():
             if WITH_PEER:
                 with tempfile.TemporaryDirectory() as folder:
                     path = written(data.text, folder)
-                    options = words_peers.PREFIXES
-                    run_process(*words_peers.eflomal_line(path, *options))
+                    run_process(*words_peers.eflomal_line(path, *words_peers.PREFIXES))
                     peer = f"{words_peers.best_error_rate(path, data):.1f}"
             tested = [
                 interlign.align_words(data.text, labelled=labelled)[: len(data.test_gold)]

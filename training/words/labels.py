@@ -31,7 +31,8 @@ def model_labels(corpus: Corpus, cache: Path) -> WordLinks:
 def as_links(grids: list[Any]) -> WordLinks:
     places = [np.argwhere(grid > 0.02).astype(np.int32) for grid in grids]
     values = np.concatenate([grid[grid > 0.02] for grid in grids], dtype=np.float32)
-    return WordLinks(offsets_of(list(map(len, places))), *np.vstack(places).T.copy(), values)
+    sources, targets = np.vstack(places).T.copy()
+    return WordLinks(offsets_of(list(map(len, places))), sources, targets, values)
 
 
 def _probabilities(source: list[str], target: list[str], forward: Any, backward: Any) -> Any:

@@ -131,7 +131,7 @@ def _least_frequency(texts: list[BlockSide], vocabularies: list[WordVocabulary])
 
 def _spread(size: int, share: Any) -> Flags:
     """A share of the places, evenly but with no period that the text could have too."""
-    return np.arange(size) * 0.6180339887498949 % 1 < share
+    return np.asarray(np.arange(size) * 0.6180339887498949 % 1 < share)
 
 
 def _side_counts(word_statistics: Floats, jumps_from: Floats, jumps_into: Floats) -> SideCounts:
