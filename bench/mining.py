@@ -17,7 +17,7 @@ from pathlib import Path
 
 from common import INTERLIGN, print_table, run_process
 
-from interlign.io.collections import read_document
+from interlign.io.extract import extract
 
 FOLDER = Path(tempfile.gettempdir()) / "interlign-mining"
 CRAWLED = ["en", "de", "ja", "ru", "ko", "fa", "fr", "es", "zh", "tr", "da", "it", "pt"]
@@ -123,8 +123,7 @@ def translated_shares(found, cache):
     if not cache.exists():
         trigrams, hashes = {}, {}
         for url, (path, _, _) in found.items():
-            (FOLDER / "page.html").write_bytes(content(path))
-            page = read_document(FOLDER / "page.html", None, None)
+            page = extract(content(path), "html")
             words = re.findall(r"[^\W\d]+", page.prose)
             trigrams[url] = set(map(hash, zip(words, words[1:], words[2:], strict=False)))
             hashes[url] = hashlib.sha1(page.text.encode()).hexdigest()
