@@ -209,6 +209,7 @@ def test_threads_resuming_and_dask_give_the_same_bytes(crawl, tmp_path, caplog):
 
     distributed = pytest.importorskip("distributed")
     options = {"processes": False, "dashboard_address": None, "host": "127.0.0.1"}
+    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
     with distributed.Client(n_workers=2, set_as_default=False, protocol="tcp", **options) as client:
         assert run(scheduler=client) == plain
 
