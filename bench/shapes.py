@@ -156,7 +156,9 @@ def targets():
 def cells():
     sizes = [(1, 1), (3, 3), (10, 10), (100, 100), (1000, 1000), (10, 1000), (100, 2000)]
     for name, (smaller, larger), share in itertools.product(
-        ("lead-en-es", "office-en-es", "sentences-en-es", "templates-en-es"), sizes, (0.1, 0.5, 1)
+        ("lead-en-es", "office-en-es", "sentences-en-es", "templates-en-es", "templates-grid-es"),
+        sizes,
+        (0.1, 0.5, 1),
     ):
         if smaller * share >= 3 or (share == 1 and larger < 1000):
             yield Shape(name, smaller, larger, share)

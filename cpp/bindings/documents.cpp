@@ -92,11 +92,12 @@ py::tuple counts(const py::object& table, int threads) {
 
 py::array_t<double> posteriors(const Array<int32_t>& rows, const Array<int32_t>& cols,
                                const Array<float>& evidence, const Array<int32_t>& row_blocks,
-                               const Array<int32_t>& col_blocks, int threads) {
+                               const Array<int32_t>& col_blocks, int threads,
+                               double doubted_share) {
   return to_array(run(threads, [&](Context& context) {
     return pair_odds(context,
                      {span_of(rows), span_of(cols), span_of(row_blocks), span_of(col_blocks)},
-                     span_of(evidence));
+                     span_of(evidence), doubted_share);
   }));
 }
 

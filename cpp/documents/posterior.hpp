@@ -18,9 +18,10 @@ struct EdgeList {
 
 // Belief propagation over matchings in which any document may stay single (Williams and Lau 2014).
 // `evidence` is each edge's log likelihood ratio. The prior odds of a pair follow from the number
-// of pairs in its block, which is estimated on the way.
+// of pairs in its block, which is estimated on the way. An estimate below `doubted_share` of
+// the smaller side counts for less, down to half.
 std::vector<double> pair_odds(Context& context, const EdgeList& edges,
-                              std::span<const float> evidence);
+                              std::span<const float> evidence, double doubted_share);
 
 // Fills each node's row of `leaders` with its highest scores, best first, but none below `floor`.
 void leading_scores(std::span<const int32_t> nodes, std::span<const float> scores, float floor,

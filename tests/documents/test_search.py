@@ -67,15 +67,17 @@ def test_beliefs_do_not_depend_on_the_threads():
         sparse.random_array((20_000, 20_000), density=5e-4, rng=generator).tocsr().nonzero()
     )
     problem = rows, cols, generator.normal(5, 4, len(rows)), *np.zeros((2, 20_000), int)
-    odds = core.pair_odds(*problem, 1)
-    assert np.array_equal(odds, core.pair_odds(*problem, 3))
+    odds = core.pair_odds(*problem, 1, 0)
+    assert np.array_equal(odds, core.pair_odds(*problem, 3, 0))
     assert np.bincount(cols, odds / (1 + odds)).max() < 1.001
 
 
 def test_beliefs_are_exact_on_a_graph_without_cycles():
     # A document with two candidates: its partner is one, the other or none.
     ratios, row_blocks, col_blocks = np.array([8.0, 3.0]), np.zeros(1, int), np.zeros(5, int)
-    odds = core.pair_odds(np.zeros(2, int), np.arange(2), np.log(ratios), row_blocks, col_blocks, 1)
+    odds = core.pair_odds(
+        np.zeros(2, int), np.arange(2), np.log(ratios), row_blocks, col_blocks, 1, 0
+    )
     # Even odds of a partner, shared among five.
     assert odds / (1 + odds) == pytest.approx(ratios / (5 + ratios.sum()), rel=1e-5)
 
@@ -84,5 +86,5 @@ def test_each_block_has_its_own_share_of_pairs():
     ends, blocks = np.arange(200), np.arange(200) // 100
     evidence = np.where(blocks == 0, 20.0, -20.0)
     evidence[[0, 100]] = 2
-    odds = core.pair_odds(ends, ends, evidence, blocks, blocks, 1)
+    odds = core.pair_odds(ends, ends, evidence, blocks, blocks, 1, 0)
     assert odds[0] > 10 and odds[100] < 0.1

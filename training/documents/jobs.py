@@ -80,7 +80,7 @@ def make_job(shape, random, stamps="report", distort=None):
     pairs = sum(random.random() < shape.share for _ in range(shape.smaller))
     singles = [shape.smaller - pairs, shape.larger - pairs]
     if shape.name.startswith("templates"):
-        whole = templated(language, pairs + sum(singles), random)
+        whole = templated(language, pairs + sum(singles), random, "grid" in shape.name)
     else:
         whole = load(shape.name)
         whole = Task(whole.source, whole.target, whole.gold[MODEL_PAIRS * shape.model :])
@@ -217,6 +217,14 @@ def random_job(random):
         job.dictionary = [(a, b.lower().translate(table)) for a, b in entries] or None
         job.options["languages"] = "en", "und"
     return job
+
+
+def grid_job(random):
+    """Templated pages in which every value is common, which random_job seldom draws."""
+    smaller = int(log_uniform(6, 200, random))
+    name = random.choice(["templates-grid-de"] * 3 + ["templates-grid-ru", "templates-en-de"])
+    share = random.choice([0, 0.1, 0.3, 0.5, 0.5, 0.7, 1, 1])
+    return make_job(Shape(name, smaller, smaller * random.choice([1, 1, 1, 2]), share), random)
 
 
 def toy_job(random):

@@ -59,18 +59,23 @@ def _slot(kind, language, pool, random):
     return draw
 
 
-def templated(language, count, random):
-    """Up to `count` distinct pairs of pages."""
+GRID_KINDS = ["sizes", "score", "names", "word", "signed", "version"]
+
+
+def templated(language, count, random, grid=False):
+    """Up to `count` distinct pairs of pages. In a grid, only combinations of values are rare."""
     whole = sentences(language)
     pool = [(whole.source[s], whole.target[t]) for s, t in whole.gold]
     families = 1 if random.random() < 0.4 else int(log_uniform(1, count / 2 + 1, random))
     length = log_uniform(1, 5, random) if random.random() < 0.75 else log_uniform(5, 200, random)
-    pages = {}
+    pages, families = {}, min(families, 3) if grid else families
     for _ in range(families):
         text = random.sample(pool, max(round(length * random.uniform(0.7, 1.3)), 1))
         kinds = random.choices(KINDS, k=random.choice([1, 1, 2, 2, 3, 3]))
         if length > 8 and random.random() < 0.6:
             kinds = ["sentences"] * random.randint(1, 2)
+        if grid:
+            text, kinds = text[:2], random.choices(GRID_KINDS, k=random.randint(2, 3))
         slots = [
             (_slot(k, language, pool, random), random.random() ** 2, random.random() < 0.2)
             for k in kinds

@@ -107,15 +107,16 @@ def read_corpus(collection: Collection | Subset, runner: Runner) -> Corpus:
 def _excerpts(texts: list[str]) -> Ragged:
     """Three pieces of each long text, clear of its header and footer."""
     size = _EXCERPT_PIECE
-    excerpts = (
-        f"{text[step : step + size]} {text[2 * step : 2 * step + size]} "
-        f"{text[3 * step : 3 * step + size]}"
-        if (step := (len(text) - size) // 4) > size
-        else text[max(step - size // 2, 0) * 2 :][: 3 * size]
-        for text in texts
+
+    def excerpt(text: str) -> str:
+        if (step := (len(text) - size) // 4) <= size:
+            return text[max(step - size // 2, 0) * 2 :][: 3 * size]
+        return " ".join([text[start : start + size] for start in (step, 2 * step, 3 * step)])
+
+    pieces = [(text if len(text) <= 3 * size else excerpt(text)) for text in texts]
+    return Ragged.of_bytes(
+        [(piece.replace("\n", " ") + "\n").encode(errors="replace") for piece in pieces]
     )
-    lines = (text.replace("\n", " ") + "\n" for text in excerpts)
-    return Ragged.of_bytes([line.encode(errors="replace") for line in lines])
 
 
 def number_words(splits: Iterable[Split]) -> tuple[core.StringTable, Ragged, NDArray[np.uint64]]:

@@ -80,6 +80,9 @@ class AutoConfig:
     search_postings_growth: float = 14
     """A query reads search_postings + growth * sqrt(pool size) postings."""
 
+    doubted_share: float = 0.2
+    """Look-alikes inflate an estimated share of pairs below this, so it counts down to half."""
+
     rounds: int = 4
     frozen_score: float = 0.998
     """A pair this likely takes no part in later rounds."""

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import regex
@@ -44,7 +44,7 @@ _FIRST_UNSPACED = 0xE00  # Thai
 # Marks that writers add or omit at will: joiners, variation selectors, Arabic and Hebrew vowels,
 # stress accents, and the dot that case folding leaves on a Turkish capital I.
 _OPTIONAL = regex.compile(
-    r"[ \u200c\u200d\u00ad\u2060\ufe00-\ufe0f\u0640\u064b-\u065f\u0591-\u05c7\u0301\u0307]+"
+    r"[ \u200c\u200d\u00ad\u2060\ufe00-\ufe0f\u0640\u064b-\u065f\u0591-\u05c7\u0301\u0307]"
 )
 _FOREIGN_DIGIT = regex.compile(r"(?V1)[\p{Nd}--[0-9]]")
 _LEADING_ZEROS = re.compile(rb"\n0+(?=[0-9])")
@@ -114,16 +114,26 @@ def split(texts: Sequence[str | bytes], *, whole_runs: bool = True) -> Split:
 
 def normalise(strings: bytes) -> bytes:
     """The one spelling of each line's string, whatever its case, form or digits."""
-    words = from_lines(strings)
-    if max(map(len, words), default=0) > _LONGEST_WORD:
-        words = [word[:_LONGEST_WORD] for word in words]
-    foreign = [k for k, word in enumerate(words) if not word.isascii()]
-    lines = "\n".join([unicodedata.normalize("NFKC", words[k]) for k in foreign]).casefold()
-    lines = _OPTIONAL.sub("", lines).replace("⁄", ".")
-    lines = _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0], 0)), lines)
-    for k, word in zip(foreign, lines.split("\n"), strict=False):
-        words[k] = word
-    return _LEADING_ZEROS.sub(b"\n", b"\n" + to_lines(words).lower())[1:]
+    text = strings.decode()
+    if (
+        np.diff(np.flatnonzero(np.frombuffer(b"\n" + strings, np.uint8) == 10)).max(initial=0)
+        > _LONGEST_WORD
+    ):
+        text = "\n".join(word[:_LONGEST_WORD] for word in text.split("\n"))
+    if not text.isascii():
+        # The check is quick, and normalising a long string is not.
+        if not unicodedata.is_normalized("NFKC", text):
+            text = "\n".join(map(partial(unicodedata.normalize, "NFKC"), text.split("\n")))
+        text = text.casefold()
+        present = "".join(map(chr, np.flatnonzero(np.bincount(code_points(text))).tolist()))
+        changes = {
+            digit: str(unicodedata.digit(digit, 0)) for digit in _FOREIGN_DIGIT.findall(present)
+        }
+        for old, new in (
+            changes | dict.fromkeys(_OPTIONAL.findall(present), "") | {"⁄": "."}
+        ).items():
+            text = text.replace(old, new)
+    return _LEADING_ZEROS.sub(b"\n", b"\n" + text.encode().lower())[1:]
 
 
 class Vocabulary:

@@ -16,7 +16,13 @@ _HOPELESS_TRADE = 8  # In nats.
 def decode(state: Round, evidence: Edges) -> tuple[Edges, Edges]:
     """All edges with their probabilities, and the matching among them."""
     threads = state.runner.threads
-    odds = core.pair_odds(*state.positions(evidence), evidence.scores, *state.blocks, threads)
+    odds = core.pair_odds(
+        *state.positions(evidence),
+        evidence.scores,
+        *state.blocks,
+        threads,
+        state.config.doubted_share,
+    )
     edges = Edges(evidence.rows, evidence.cols, odds / (1 + odds))
     likely = np.flatnonzero(odds > _NEGLIGIBLE)
     chosen = likely[edges[likely].matching(0, threads)]

@@ -94,7 +94,7 @@ class PairGraph:
     def probabilities(self, evidence: Floats, edges: Chosen, threads: int = 1) -> NDArray[Any]:
         rows, cols = (end[edges] for end in self.ends)
         total = evidence + self.other_evidence[edges]
-        odds = core.pair_odds(rows, cols, total, *self.blocks, threads)
+        odds = core.pair_odds(rows, cols, total, *self.blocks, threads, 0)
         return odds / (1 + odds)
 
     @cached_property
