@@ -178,7 +178,7 @@ def test_originals_are_no_copies_of_a_side_that_is_hardly_translated():
         "The weather was cold and the children stayed at home with their grandmother all day.",
         "Farmers in the valley grow wheat and barley, and they sell them at the market in town.",
     ]
-    source = {n: text for n, text in enumerate(english)}
+    source = dict(enumerate(english))
     target = {
         n: f"{english[0]} {english[0]} {german}"
         for n, german in [

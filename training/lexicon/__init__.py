@@ -1,6 +1,6 @@
 """Builds interlign/lexicon/data from LaBSE and word lists; docs/languages.md has the method.
 
-It needs the extra `lexicon`, and Debian's tesseract-ocr with the packages in word_lists.TESSERACT.
+It needs the extra `training`, and Debian's tesseract-ocr with the packages in word_lists.TESSERACT.
 Vectors are cached in INTERLIGN_CACHE (3 GB), so a second build takes no encoding.
 """
 
