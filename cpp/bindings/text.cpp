@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "bindings/common.hpp"
-#include "text/bags.hpp"
 #include "text/affixes.hpp"
+#include "text/bags.hpp"
 #include "text/relatives.hpp"
 #include "text/split.hpp"
 
