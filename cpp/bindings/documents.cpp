@@ -93,11 +93,11 @@ py::tuple counts(const py::object& table, int threads) {
 py::array_t<double> posteriors(const Array<int32_t>& rows, const Array<int32_t>& cols,
                                const Array<float>& evidence, const Array<int32_t>& row_blocks,
                                const Array<int32_t>& col_blocks, int threads,
-                               double doubted_share) {
+                               std::array<double, 3> shares) {
   return to_array(run(threads, [&](Context& context) {
     return pair_odds(context,
                      {span_of(rows), span_of(cols), span_of(row_blocks), span_of(col_blocks)},
-                     span_of(evidence), doubted_share);
+                     span_of(evidence), {shares[0], shares[1], shares[2]});
   }));
 }
 

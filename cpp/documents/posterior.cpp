@@ -38,7 +38,7 @@ class Priors {
 
   // Uses up the counts. With k pairs among the other n - 1 documents, and m on the larger side,
   // the odds of one given pair are (k + a) / ((n - 1 - k + b) (m - k)).
-  void update(double doubted_share) {
+  void update(ShareConfig config) {
     double documents = 0, pairs = 0;
     for (Block& block : blocks_) {
       documents += block.sizes[0];
@@ -50,7 +50,9 @@ class Priors {
       const double others = documents - n, share = (pairs - block.pairs + 0.5) / (others + 1);
       const double weight = 1 + kPooledDocuments * others / (others + 20);
       const double k = std::exchange(block.pairs, 0) * (n - 1) / n;
-      const double credible = k < doubted_share * n ? k * (1 + k / (doubted_share * n)) / 2 : k;
+      const double doubted = config.doubted * std::min(n, config.large),
+                   assumed = config.assumed * std::max(n - config.large, 0.0);
+      const double credible = (k < doubted ? k * (1 + k / doubted) / 2 : k) + assumed;
       const double odds =
           (credible + weight * share) / ((n - 1 - k + weight * (1 - share)) * (m - k));
       block.earlier = std::exchange(block.odds, odds);
@@ -84,7 +86,7 @@ double free_for(double claim, double all_claims, double prior) {
 }  // namespace
 
 std::vector<double> pair_odds(Context& context, const EdgeList& edges,
-                              std::span<const float> evidence, double doubted_share) {
+                              std::span<const float> evidence, ShareConfig config) {
   const int64_t col_count = std::ssize(edges.col_blocks);
   const std::vector<size_t> bounds = cut_into_parts(edges.rows);
   const int64_t parts = std::ssize(bounds) - 1;
@@ -101,7 +103,7 @@ std::vector<double> pair_odds(Context& context, const EdgeList& edges,
 
   Priors priors(edges);
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    priors.update(doubted_share);
+    priors.update(config);
     context.parallel_for(parts, [&](int64_t part, int) {
       std::vector<double>& sums = part_totals[part];
       sums.assign(col_count, 0);

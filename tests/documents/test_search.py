@@ -67,8 +67,8 @@ def test_beliefs_do_not_depend_on_the_threads():
         sparse.random_array((20_000, 20_000), density=5e-4, rng=generator).tocsr().nonzero()
     )
     problem = rows, cols, generator.normal(5, 4, len(rows)), *np.zeros((2, 20_000), int)
-    odds = core.pair_odds(*problem, 1, 0)
-    assert np.array_equal(odds, core.pair_odds(*problem, 3, 0))
+    odds = core.pair_odds(*problem, 1, (0, 0, 0))
+    assert np.array_equal(odds, core.pair_odds(*problem, 3, (0, 0, 0)))
     assert np.bincount(cols, odds / (1 + odds)).max() < 1.001
 
 
@@ -76,7 +76,7 @@ def test_beliefs_are_exact_on_a_graph_without_cycles():
     # A document with two candidates: its partner is one, the other or none.
     ratios, row_blocks, col_blocks = np.array([8.0, 3.0]), np.zeros(1, int), np.zeros(5, int)
     odds = core.pair_odds(
-        np.zeros(2, int), np.arange(2), np.log(ratios), row_blocks, col_blocks, 1, 0
+        np.zeros(2, int), np.arange(2), np.log(ratios), row_blocks, col_blocks, 1, (0, 0, 0)
     )
     # Even odds of a partner, shared among five.
     assert odds / (1 + odds) == pytest.approx(ratios / (5 + ratios.sum()), rel=1e-5)
@@ -86,5 +86,15 @@ def test_each_block_has_its_own_share_of_pairs():
     ends, blocks = np.arange(200), np.arange(200) // 100
     evidence = np.where(blocks == 0, 20.0, -20.0)
     evidence[[0, 100]] = 2
-    odds = core.pair_odds(ends, ends, evidence, blocks, blocks, 1, 0)
+    odds = core.pair_odds(ends, ends, evidence, blocks, blocks, 1, (0, 0, 0))
     assert odds[0] > 10 and odds[100] < 0.1
+
+
+def test_a_few_pairs_in_a_large_pool_are_believed():
+    ends, blocks = np.arange(200), np.zeros(50_000, int)
+    odds = core.pair_odds(ends, ends, np.full(200, 16.3), blocks, blocks, 1, (0.2, 0.005, 5000))
+    assert (
+        odds.min()
+        > 1
+        > core.pair_odds(ends, ends, np.full(200, 16.3), blocks, blocks, 1, (0.2, 0, 5000)).max()
+    )

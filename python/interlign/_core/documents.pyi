@@ -31,7 +31,7 @@ def pair_odds(
     row_blocks: NDArray[np.integer],
     col_blocks: NDArray[np.integer],
     threads: int,
-    doubted_share: float,
+    shares: tuple[float, float, float],
     /,
 ) -> NDArray[np.float64]: ...
 def minhash(

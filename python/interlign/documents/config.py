@@ -82,6 +82,10 @@ class AutoConfig:
 
     doubted_share: float = 0.2
     """Look-alikes inflate an estimated share of pairs below this, so it counts down to half."""
+    assumed_share: float = 0.005
+    assumed_past: int = 5000
+    """Past so many documents, this share is added to the estimate. The networks' ratios are
+    bounded, so in a large pool a few pairs could not raise an estimate that starts near none."""
 
     rounds: int = 4
     frozen_score: float = 0.998

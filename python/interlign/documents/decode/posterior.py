@@ -15,13 +15,14 @@ _HOPELESS_TRADE = 8  # In nats.
 
 def decode(state: Round, evidence: Edges) -> tuple[Edges, Edges]:
     """All edges with their probabilities, and the matching among them."""
-    threads = state.runner.threads
+    threads, config = state.runner.threads, state.config
+    shares = config.doubted_share, config.assumed_share, config.assumed_past
     odds = core.pair_odds(
         *state.positions(evidence),
         evidence.scores,
         *state.blocks,
         threads,
-        state.config.doubted_share,
+        shares,
     )
     edges = Edges(evidence.rows, evidence.cols, odds / (1 + odds))
     likely = np.flatnonzero(odds > _NEGLIGIBLE)

@@ -94,7 +94,7 @@ class PairGraph:
     def probabilities(self, evidence: Floats, edges: Chosen, threads: int = 1) -> NDArray[Any]:
         rows, cols = (end[edges] for end in self.ends)
         total = evidence + self.other_evidence[edges]
-        odds = core.pair_odds(rows, cols, total, *self.blocks, threads, 0)
+        odds = core.pair_odds(rows, cols, total, *self.blocks, threads, (0, 0, 0))
         return odds / (1 + odds)
 
     @cached_property
@@ -147,9 +147,13 @@ class PairGraph:
         return (rows - cols) / (rows + cols)
 
     def size_correction(self, edges: Chosen) -> Floats:
-        """Past the fitted size, a lead over the same competitors means as much as there."""
+        """Past the fitted size, a lead over the same competitors means as much as there.
+
+        It is a lead over more of them, which adds up to one nat.
+        """
         most = np.maximum(*self.at(self.choices, edges))
-        return np.asarray(np.log(np.maximum(most / np.float32(LARGEST_FITTED), 1)))
+        excess = np.log(np.maximum(most / np.float32(LARGEST_FITTED), 1))
+        return np.asarray(excess + np.minimum(excess, 1))
 
 
 class MarginFeatures:
