@@ -354,3 +354,10 @@ def test_zstandard_that_starts_with_a_skippable_frame(saved, tmp_path):
     with atomic_output(tmp_path / "d.zst") as stream:
         stream.write(json_lines(ROWS))
     assert contents(saved("p", b"P*M\x18\4\0\0\0size" + (tmp_path / "d.zst").read_bytes())) == TEXTS
+
+
+def test_a_named_format_serves_every_file_of_a_folder(tmp_path):
+    for name in ("a.page", "b.xml"):
+        (tmp_path / name).write_text('<?xml version="1.0"?>\n<page><p>Un texto.</p></page>')
+    (batch,) = open_collection(tmp_path, name="pages", input_format="html").batches()
+    assert (batch.ids, batch.texts) == (["a.page", "b.xml"], ["Un texto."] * 2)

@@ -107,7 +107,7 @@ def _page(entry: Entry, content: bytes | OSError, format: str | None, encoding: 
     start = next(file.chunks(2048), b"") if file else content[:2048]
     found = document_format(suffix, start)
     if found not in BINARY_FORMATS:
-        if what := binary_format(start) if found else other_format(suffix, start):
+        if what := binary_format(start) if found or format else other_format(suffix, start):
             raise NotADocument(what.partition(";")[0])
         if suffix not in _TEXT_SUFFIXES and 0 in start[:1024] and "utf-16" not in encoding:
             raise NotADocument("a binary file")

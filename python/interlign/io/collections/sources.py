@@ -183,7 +183,7 @@ class _Finder:
                 tables.append(entry)
             elif suffix[1:] in _PROGRAM_SUFFIXES:
                 left_out.append((entry, f"a script, a style or a program's file ({suffix})"))
-            elif what := other_format(suffix):
+            elif self.format not in ("html", "markdown") and (what := other_format(suffix)):
                 left_out.append((entry, what))
             else:
                 documents.append(entry)
