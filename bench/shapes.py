@@ -30,7 +30,7 @@ class Outcome:
 
     def __init__(self, jobs):
         scores, right, self.gold, self.documents = [], [], 0, 0
-        for job in jobs:
+        for job in filter(lambda job: job.task.source and job.task.target, jobs):
             options = job.options | ({"model": model_of(job.model_of)} if job.model_of else {})
             pairs = interlign.align(*job.sides(), job.dictionary, min_score=1e-6, **options).pairs
             gold, seen = set(job.task.gold), set()

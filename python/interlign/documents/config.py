@@ -80,7 +80,7 @@ class AutoConfig:
     search_postings_growth: float = 14
     """A query reads search_postings + growth * sqrt(pool size) postings."""
 
-    doubted_share: float = 0.2
+    doubted_share: float = 0.05
     """Look-alikes inflate an estimated share of pairs below this, so it counts down to half."""
     assumed_share: float = 0.005
     assumed_past: int = 5000
