@@ -6,6 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from interlign.corpus.corpus import Corpus
+from interlign.corpus.paging import is_paged
 from interlign.documents.config import AutoConfig
 from interlign.documents.model import DocumentModel
 from interlign.documents.prepare.blocking import BlockingKeys, blocking_keys
@@ -131,13 +132,15 @@ def prepare(
         lexicon = not (options.no_lexicon or (dictionaries and not config and not model))
         given, entries, ranks = _entries(corpora, terms, dictionaries, model, lexicon)
 
-        each, limits = max(threads // 2, 1), config.bags if config else None
+        # Texts that are paged from disk are walked a side at a time, to halve the memory.
+        at_once = 1 if any(is_paged(corpus.texts.ids) for corpus in corpora) else min(threads, 2)
+        each, limits = threads // at_once, config.bags if config else None
         earlier = model.frequencies if model else (None, None)
 
         def bag(side: int) -> BagShards:
             return (source, target)[side].bags(corpora[side], indexes[side].rows, limits, each)
 
-        bags = list(parallel_map(bag, (0, 1), threads))
+        bags = list(parallel_map(bag, (0, 1), at_once))
         found = list(map(count_documents, bags, earlier))
 
         def finish(side: int) -> TermBags:
@@ -145,7 +148,7 @@ def prepare(
                 bags[side] = prune(bags[side], found[side], found[1 - side], limits, each)
             return with_statistics(bags[side], terms[side], ranks[side], earlier[side])
 
-        first, second = parallel_map(finish, (0, 1), threads)
+        first, second = parallel_map(finish, (0, 1), at_once)
     return Prepared(
         corpora, keys, copies, foreign, indexes, (source, target), (first, second), entries, given,
         dictionaries, lexicon, ranks, config, threads,
