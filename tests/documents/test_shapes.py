@@ -71,6 +71,17 @@ def test_stories_that_share_most_of_their_words_stay_apart(make_world):
     assert summary.source.duplicates == summary.target.duplicates == 0
 
 
+def test_a_value_in_the_body_is_no_stamp(make_world):
+    world, chance = make_world(20, words=120), random.Random(0)
+
+    def with_a_price(text):
+        words = text.split()
+        return " ".join([*words[:50], f"at a price of {chance.randrange(9000)}", *words[50:]])
+
+    source = {f"{key} {k}": with_a_price(text) for key, text in world.source.items() for k in "ab"}
+    assert interlign.align(source, world.target, world.dictionary).summary.source.duplicates == 0
+
+
 def test_a_mirrored_stamp_breaks_the_tie(make_world):
     world = make_world(30)
     source = {

@@ -61,6 +61,8 @@ class AutoConfig:
 
     near_duplicate_jaccard: float = 0.6
     """Of two documents' sets of words; above 1, only exact duplicates count as one."""
+    margin_words: int = 25
+    """Only a difference that starts this near the start or the end can be incidental."""
     stamp_words: int = 16
     stamp_groups: int = 3
     stamp_mirrored_share: float = 0.25

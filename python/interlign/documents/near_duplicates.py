@@ -144,8 +144,12 @@ def _judge_differences(
     stamp = stamps[slots] & (
         difference.words <= np.minimum(2 * difference.numbers + 2, config.stamp_words)
     )
+    # What differs in the body is content, however little: stamps stand in headers and footers.
+    in_footer = difference.length - difference.position <= config.margin_words
+    stamp &= in_footer | (difference.position <= config.margin_words)
     slight = (
         ~mirrored
+        & in_footer
         & (difference.untranslatable <= 0.5)
         & (difference.words <= config.incidental_share * difference.length)
         & (difference.position >= config.title_words)
