@@ -2,9 +2,18 @@
 
 import inspect
 
+import pytest
+
 # Other processes repeat the same C++ at many times the cost, and the corpora are too large.
 SLOW_FIXTURES = {"command", "data", "job"}
 SLOW_WORDS = ("subprocess", "distributed")
+
+
+@pytest.fixture(autouse=True)
+def uninstrumented_readers(request, monkeypatch):
+    """The office readers run in a child under a cap on memory, which no sanitizer fits in."""
+    if request.path.name in ("test_office.py", "test_fuzz.py"):
+        monkeypatch.delenv("LD_PRELOAD", raising=False)
 
 
 def pytest_collection_modifyitems(config, items):

@@ -109,5 +109,5 @@ class SentenceConfig:
     """Of that search, if the built-in lexicon has the languages. Else it learns as usual."""
     pile_weight: float = 0.6
     """Of its log odds, and of the network's, in their sum."""
-    pile_prior_trust: float = 0.9
-    """How far the search's estimate of the number of pairs gives way to the pooled one."""
+    pile_bias: float = -1.2
+    """Added to that sum, since both count the shared terms."""

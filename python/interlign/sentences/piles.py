@@ -24,7 +24,6 @@ _RAREST = 3  # A term in more sentences marks no place.
 _FEWEST_POINTS, _MOST_POINTS = 30, 20_000
 _PLAINLY_ORDERED = 0.25  # The share of the points that is on one chain.
 _LARGE, _TOO_LARGE_TO_TRY = 20_000, 200_000  # In sentences a side.
-_PRIOR_STEPS = 9
 _LEAST_SCORE = 1e-4
 _LARGEST_FITTED = 2000  # The network of comparable mode knows no longer document.
 
@@ -88,12 +87,7 @@ def rescore(
     features[:, size] = np.minimum(features[:, size], np.log(_LARGEST_FITTED))
     chances = scores[np.searchsorted(rows, ends[0])].clip(None, 1 - 1e-6)
     log_odds = np.log(chances / (1 - chances)) + model.network(features, threads)
-    # The matching's prior odds follow its count of pairs, which can be far too low where pairs are
-    # rare. Move them towards the pooled count (Saerens et al. 2002).
-    config, shift = model.config, 0.0
-    for _ in range(_PRIOR_STEPS):
-        pooled = sigmoid(config.pile_weight * (log_odds + shift))
-        shift = config.pile_prior_trust * np.log((pooled.sum() + 1) / (scores.sum() + 1))
+    pooled = sigmoid(model.config.pile_weight * log_odds + model.config.pile_bias)
     kinds = np.array([COMPARABLE], np.uint8)
     return Beads(
         np.zeros(len(pooled), np.int32), ends, np.ones(ends.shape, np.int32), pooled, kinds
