@@ -227,7 +227,7 @@ def languages():
 
     originals = pages("C")
     header = ["Languages", "FreeDict", "Pairs", "Recall", "F1, half partnered"]
-    print_table("GNOME's help, on which nothing was tuned", header, rows())
+    print_table("GNOME's help", header, rows())
 
 
 if __name__ == "__main__":
