@@ -16,7 +16,7 @@ _HOPELESS_TRADE = 8  # In nats.
 def decode(state: Round, evidence: Edges) -> tuple[Edges, Edges]:
     """All edges with their probabilities, and the matching among them."""
     threads, config = state.runner.threads, state.config
-    shares = config.doubted_share, config.assumed_share, config.assumed_past
+    prior = config.doubted_share, config.assumed_share, config.assumed_past
     odds = core.pair_odds(
         *state.positions(evidence),
         evidence.scores,
