@@ -25,7 +25,7 @@ class CascadeConfig:
     """A further pass must be expected to add this share of pairs."""
     anchor_log_odds: float = 2.0
     """Log odds are shifted until 99% of the clearer half of the clear pairs reach this..."""
-    shift_limits: tuple[float, float] = (-4.0, 8.0)
+    shift_limits: tuple[float, float] = (-4.0, 6.0)
     """...but no further than this."""
 
 

@@ -22,7 +22,7 @@ def decode(state: Round, evidence: Edges) -> tuple[Edges, Edges]:
         evidence.scores,
         *state.blocks,
         threads,
-        shares,
+        prior,
     )
     edges = Edges(evidence.rows, evidence.cols, odds / (1 + odds))
     likely = np.flatnonzero(odds > _NEGLIGIBLE)
