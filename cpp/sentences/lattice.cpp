@@ -1,8 +1,6 @@
 #include "sentences/lattice.hpp"
 
-#include <Eigen/Core>
 #include <algorithm>
-#include <utility>
 
 namespace interlign::sentences {
 namespace {
@@ -11,17 +9,7 @@ constexpr double kImpossible = -1e30;
 constexpr float kNegligible = 14;  // In log weight, beside the best alternative.
 constexpr float kWorstLength = -20;
 constexpr float kLeastMass = 1e-9f, kLeastToRefine = 2e-4f, kMassAtEdge = 0.02f;
-constexpr int32_t kRowsBetweenPolls = 64;
 constexpr int kAdaptedSizes = 4;  // A document has its own rates of beads up to this size.
-
-constexpr float kLargestProduct = 1e10f;  // Four more ratios still fit a float.
-
-using Lanes = Eigen::Array<float, kMergeBlock, 1>;
-
-// 1 in the lanes that began before the stamp, and else 0.
-inline Lanes freshness(const Lanes& starts, float stamp) {
-  return (stamp - starts).max(0.f).min(1.f);
-}
 
 // log(1 + exp(-d)) in steps of 1 / kSteps, up to kNegligible.
 constexpr int kSteps = 64, kLastStep = static_cast<int>(kNegligible) * kSteps;
@@ -46,25 +34,13 @@ int most_partners(int size) {
 
 }  // namespace
 
-Band Band::transposed() const {
-  const int32_t columns = high.back() - low.front() + 1;
-  Band turned{low.front(), std::vector<int32_t>(columns), std::vector<int32_t>(columns)};
-  for (int32_t c = 0, top = 0, bottom = 0; c < columns; ++c) {
-    while (high[top] < turned.first + c) ++top;
-    while (bottom + 1 < rows() && low[bottom + 1] <= turned.first + c) ++bottom;
-    turned.low[c] = first + top;
-    turned.high[c] = first + bottom;
-  }
-  return turned;
-}
-
 Lattice::Lattice(const DocumentPair& pair, const SentenceModel& model)
     : pair_(pair), model_(model), positional_{{{pair[0], pair[1]}, {pair[1], pair[0]}}} {}
 
 Path Lattice::solve(Context& context, const Band& band, Node longest, float length_shift) {
   length_shift_ = length_shift;
-  tabulate(context, 0, band, longest[0]);
-  tabulate(context, 1, band.transposed(), longest[1]);
+  tables_[0].fill(context, pair_[0], pair_[1], model_, band, longest[0]);
+  tables_[1].fill(context, pair_[1], pair_[0], model_, band.transposed(), longest[1]);
   origins_.clear();
   int64_t count = 0;
   for (int32_t row = 0; row < band.rows(); ++row) {
@@ -84,74 +60,6 @@ Path Lattice::solve(Context& context, const Band& band, Node longest, float leng
   return path;
 }
 
-// Each term of the other side has a ring of sums: lane s % width holds its gains from sentence s
-// to the present one. A lane that began since the term's last gain is stale, and counts as zero.
-void Lattice::tabulate(Context& context, int side, const Band& band, int width) {
-  const Document &from = pair_[side], &to = pair_[1 - side];
-  EvidenceTable& table = tables_[side];
-  table.first = band.first;
-  table.width = width;
-  table.origins.assign(1, 0);
-  table.values.clear();
-  lengths_[side].resize(size_t{1} * band.rows() * width);
-  predicted_.resize(std::max(predicted_.size(), to.miss.size() * width));
-  stamps_.assign(to.miss.size(), 0);
-  const float weight = model_.config.lexical_weight;
-
-  for (int32_t i = band.first + 1; i <= band.last(); ++i) {
-    if (i % kRowsBetweenPolls == 0) context.poll();
-    const int32_t row = i - band.first;
-    float starts[kLongestMerge], shares[kLongestMerge];
-    for (int a = 0; a < width; ++a) {
-      const int32_t lane = (i - 1 - a) & (width - 1), start = std::max(i - 1 - a, band.first);
-      starts[lane] = static_cast<float>(start - band.first);
-      shares[lane] = from.share(start, i);
-      lengths_[side][size_t{1} * row * width + a] = log_length(from.length(start, i), model_);
-    }
-    for (const int32_t own : from[i - 1]) {
-      from.predict(own, [&](int32_t term, float gain) {
-        const auto stamp = static_cast<float>(std::exchange(stamps_[term], row));
-        for (int block = 0; block < width; block += kMergeBlock) {
-          Lanes::MapType sums(&predicted_[size_t{1} * term * width + block]);
-          sums = sums * freshness(Lanes::Map(starts + block), stamp) + gain;
-        }
-      });
-    }
-
-    const int32_t begin =
-        std::max(band.low[row] - kLongestMerge, band.low[std::max(row - width, 0)]);
-    table.origins.push_back(std::ssize(table.values) / width - begin);
-    table.values.resize(table.values.size() + size_t{1} * (band.high[row] - begin) * width);
-    for (int32_t j = begin; j < band.high[row]; ++j) {
-      float* out = table.values.data() + (table.origins.back() + j) * width;
-      const auto terms = to[j];
-      for (int block = 0; block < width; block += kMergeBlock) {
-        const Lanes begins = Lanes::Map(starts + block), scales = Lanes::Map(shares + block);
-        const auto ratio = [&](int32_t term) -> Lanes {
-          const Lanes sums = Lanes::Map(&predicted_[size_t{1} * term * width + block]);
-          return sums * scales * freshness(begins, static_cast<float>(stamps_[term])) +
-                 to.miss[term];
-        };
-        Lanes logs = Lanes::Zero(), product = Lanes::Ones();
-        const auto take_logs = [&] {
-          for (int k = 0; k < kMergeBlock; ++k) logs[k] += fast_log(product[k]);
-          product.setOnes();
-        };
-        size_t t = 0;
-        for (; t + 4 <= terms.size(); t += 4) {
-          product *=
-              (ratio(terms[t]) * ratio(terms[t + 1])) * (ratio(terms[t + 2]) * ratio(terms[t + 3]));
-          if (product.maxCoeff() > kLargestProduct || t % 16 == 12) take_logs();
-        }
-        for (; t < terms.size(); ++t) product *= ratio(terms[t]);
-        take_logs();
-        for (int k = 0; k < kMergeBlock; ++k)
-          out[(i - 1 - block - k) & (width - 1)] = weight * logs[k];
-      }
-    }
-  }
-}
-
 // Negative outside the band.
 int64_t Lattice::cell(const Band& band, Node node) const {
   const int32_t row = node[0] - band.first;
@@ -159,16 +67,12 @@ int64_t Lattice::cell(const Band& band, Node node) const {
   return origins_[row] + node[1];
 }
 
-const LogLength& Lattice::merged_length(int side, int32_t end, int size) const {
-  return lengths_[side][size_t{1} * (end - tables_[side].first) * tables_[side].width + size - 1];
-}
-
 // All of a bead's weight but that of its terms.
 inline float Lattice::surface_weight(Node start, Node end) const {
   const int a = end[0] - start[0], b = end[1] - start[1];
   const auto &source = pair_[0].before, &target = pair_[1].before;
   const float lengths =
-      length_evidence(merged_length(0, end[0], a), merged_length(1, end[1], b), length_shift_);
+      length_evidence(tables_[0].length(end[0], a), tables_[1].length(end[1], b), length_shift_);
   const double joins = source[end[0] - 1].join - source[start[0]].join + target[end[1] - 1].join -
                        target[start[1]].join;
   return model_.sizes(a - 1, b - 1) + model_.config.length_weight * lengths +
@@ -186,24 +90,24 @@ float Lattice::skip_weight(int side, Node end) const {
 void Lattice::add_edges(const Band& band, Node end) {
   const auto [i, j] = end;
   const size_t first = edges_.size();
-  const int widest = std::min(tables_[1].width, j - band.low.front());
+  const int widest = std::min(tables_[1].width(), j - band.low.front());
   float backward[kLongestMerge];  // By b - 1: the evidence of the last a source sentences.
   std::fill_n(backward, widest, 0.f);
   double best = kImpossible;
-  for (int a = 1; a <= std::min(tables_[0].width, i - band.first) && widest > 0; ++a) {
+  for (int a = 1; a <= std::min(tables_[0].width(), i - band.first) && widest > 0; ++a) {
     const int32_t row = i - a - band.first;
     const int most = std::min({widest, most_partners(a), j - band.low[row]});
     const int fewest = std::max(j - band.high[row], 1);
     if (fewest > std::min(widest, most_partners(a))) break;
     const float* given = tables_[1].at(j, i - a);
     for (int b = 0; b < std::min(widest, most_partners(a)); ++b) backward[b] += given[b];
-    const LogLength& length = merged_length(0, i, a);
+    const LogLength& length = tables_[0].length(i, a);
     float forward = 0;
     for (int b = 1; b <= most; ++b) {
       forward += tables_[0].at(i, j - b)[a - 1];
       if (b < fewest) continue;
-      if (a + b > 2 && length_evidence(length, merged_length(1, j, b)) < kWorstLength) {
-        if (merged_length(1, j, b).log > length.log) break;
+      if (a + b > 2 && length_evidence(length, tables_[1].length(j, b)) < kWorstLength) {
+        if (tables_[1].length(j, b).log > length.log) break;
         continue;
       }
       const auto start = static_cast<int32_t>(origins_[row] + j - b);

@@ -5,22 +5,9 @@
 #include <vector>
 
 #include "runtime/context.hpp"
-#include "sentences/pair.hpp"
+#include "sentences/evidence_table.hpp"
 
 namespace interlign::sentences {
-
-// Node {i, j} stands between sentences: i source and j target sentences lie before it.
-using Node = std::array<int32_t, 2>;
-
-// Row first + r has the nodes from low[r] to high[r]. Both rise, and neighbouring rows overlap.
-struct Band {
-  int32_t first;
-  std::vector<int32_t> low, high;
-
-  int32_t rows() const { return static_cast<int32_t>(low.size()); }
-  int32_t last() const { return first + rows() - 1; }
-  Band transposed() const;
-};
 
 struct Path {
   std::vector<Bead> beads;    // Scored by posterior probability; gaps are left out.
@@ -28,9 +15,6 @@ struct Path {
   int gap_model = 0;          // The likelier of the model's two.
   bool touches_edge = false;  // If so, a wider band may hold a better path.
 };
-
-// Merges are tabulated in blocks of this many sizes, a vector each.
-constexpr int kMergeBlock = 4, kLongestMerge = 128;
 
 // Holds a worker's scratch space for one document pair.
 class Lattice {
@@ -69,34 +53,20 @@ class Lattice {
     bool live;
   };
 
-  // at(i, j)[a]: the evidence of sentence j's terms, given the a + 1 sentences before node row i.
-  struct EvidenceTable {
-    int32_t first = 0, width = 0;
-    std::vector<int64_t> origins;
-    std::vector<float> values;
-    const float* at(int32_t i, int32_t j) const {
-      return values.data() + (origins[i - first] + j) * width;
-    }
-  };
-
-  void tabulate(Context& context, int side, const Band& band, int width);
   void add_edges(const Band& band, Node end);
   void sum_forward(Context& context, const Band& band, const GapModel& gaps, bool build);
   Path decode(Context& context, const Band& band, const GapModel& gaps);
   float surface_weight(Node start, Node end) const;
   float skip_weight(int side, Node end) const;
   float positional_weight(Node start, Node end);
-  const LogLength& merged_length(int side, int32_t end, int size) const;
   int64_t cell(const Band& band, Node node) const;
 
   const DocumentPair& pair_;
   const SentenceModel& model_;
   float length_shift_ = 0;
   std::array<EvidenceTable, 2> tables_;
-  std::array<std::vector<LogLength>, 2> lengths_;
   std::array<PositionalPrediction, 2> positional_;
-  std::vector<float> predicted_, ratios_;
-  std::vector<int32_t> stamps_;
+  std::vector<float> ratios_;
   std::vector<int64_t> origins_;
   std::vector<Cell> cells_, spare_cells_;
   std::vector<Edge> edges_;

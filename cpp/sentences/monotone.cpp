@@ -9,16 +9,12 @@ namespace {
 
 constexpr int32_t kFirstMargin = 2, kMostAttempts = 8;
 constexpr float kLeastShift = 0.05f;
-constexpr int64_t kSmallBand = 4000;    // In nodes.
-constexpr int32_t kMarginsOfDrift = 8;  // How far a path may leave the line between two anchors.
+constexpr int64_t kSmallBand = 4000;        // In nodes.
 constexpr int64_t kLargestTable = 1 << 24;  // In numbers; past it, nothing is widened.
 constexpr double kLeastGain = 2;            // In log likelihood, for a widening to be tried again.
 constexpr float kSure = 0.9f, kRareSize = -5.5f, kShortSentence = 20;
 constexpr float kShortestFit = 0.6f;  // The least ratio of lengths in a plausible bead.
 constexpr int32_t kShortestPiece = 256;
-
-// The nodes that a piece's path should pass near, from its first to its last.
-using Route = std::vector<Node>;
 
 // Cuts in the middle of four anchors in a row, where the path is as good as certain.
 std::vector<Route> cut_into_pieces(const std::vector<Candidate>& anchors, Node end) {
@@ -33,43 +29,6 @@ std::vector<Route> cut_into_pieces(const std::vector<Candidate>& anchors, Node e
   }
   routes.back().push_back(end);
   return routes;
-}
-
-// Between two anchors, all of their rectangle if it is narrow, else a strip along its diagonal.
-Band band_along(const Route& route, int32_t margin) {
-  const Node first = route.front(), last = route.back();
-  const int32_t rows = last[0] - first[0] + 1;
-  Band band{first[0], std::vector(rows, last[1]), std::vector(rows, first[1])};
-  for (size_t k = 1; k < route.size(); ++k) {
-    const Node from = route[k - 1], to = route[k];
-    const int64_t height = to[0] - from[0], width = to[1] - from[1];
-    const int64_t drift = int64_t{margin} * kMarginsOfDrift * std::max(height, width);
-    for (int32_t step = 0; step <= height; ++step) {
-      int64_t low = 0, high = width;
-      if (height > 0) {
-        low = std::max(low, (step * width - drift) / height);
-        high = std::min(high, (step * width + drift) / height);
-      }
-      const int32_t row = from[0] + step - first[0];
-      band.low[row] = std::min(band.low[row], from[1] + static_cast<int32_t>(low));
-      band.high[row] = std::max(band.high[row], from[1] + static_cast<int32_t>(high));
-    }
-  }
-  // The margin applies to both sides: it takes in the rows nearby, and further columns.
-  Band wide = band;
-  for (int32_t row = 0; row < rows; ++row) {
-    wide.low[row] = std::max(
-        first[1], std::min(band.low[std::max(row - margin + 1, 0)], band.low[row] - margin));
-    wide.high[row] = std::min(last[1], std::max(band.high[std::min(row + margin - 1, rows - 1)],
-                                                band.high[row] + margin));
-  }
-  return wide;
-}
-
-int64_t cells_of(const Band& band) {
-  int64_t cells = 0;
-  for (int32_t row = 0; row < band.rows(); ++row) cells += band.high[row] - band.low[row] + 1;
-  return cells;
 }
 
 // Whether a bead of the path has `most` sentences of `side`, or a stretch between two sure beads
@@ -132,11 +91,11 @@ Path follow(Context& context, Lattice& lattice, const Route& route, const Docume
     const float shown = lattice.length_shift(path);
     if (!path.touches_edge && longest == shorter && std::abs(shown - shift) < kLeastShift) break;
     Band wider = band_along(route, margin *= path.touches_edge ? 2 : 1);
-    if (cells_of(wider) * (longest[0] + longest[1]) > kLargestTable) break;
+    if (wider.size() * (longest[0] + longest[1]) > kLargestTable) break;
     const double before = path.log_ratio;
     path = lattice.solve(context, band = std::move(wider), longest, shift = shown);
     // One sentence may need several doublings of the merge before any pays.
-    const bool lone = longest != shorter && cells_of(band) < kSmallBand;
+    const bool lone = longest != shorter && band.size() < kSmallBand;
     if (path.log_ratio < before + kLeastGain && !lone) break;
   }
   return lattice.refine(context, band, path);
