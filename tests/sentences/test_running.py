@@ -3,6 +3,7 @@
 import copy
 import multiprocessing
 import pickle
+import random
 import threading
 from functools import partial
 
@@ -85,3 +86,21 @@ def test_a_spilled_result_pickles_copies_and_survives_a_fork(run, monkeypatch):
             child.start()
         check()
         assert [child.join() or child.exitcode for child in children] == [0, 0]
+
+
+def test_the_order_of_the_documents_and_of_the_pairs_changes_no_score(make_languages, monkeypatch):
+    job = pipeline.SentenceJob(config=SentenceConfig(sample_bytes=30_000))
+    monkeypatch.setattr(pipeline.SentenceJob, "of", lambda _: job)
+    made_up, rng = make_languages(), random.Random(0)
+    documents = [made_up.sentences(12) for _ in range(40)]
+    for _, target in documents[::2]:
+        rng.shuffle(target)
+
+    def rows():
+        sides = ({k: "\n".join(documents[k][s]) for k in rng.sample(range(40), 40)} for s in (0, 1))
+        pairs = [(k, k) for k in rng.sample(range(40), 40)]
+        return sorted(
+            interlign.align_sentences(*sides, made_up.dictionary, pairs=pairs, min_score=0)
+        )
+
+    assert rows() == rows() != []

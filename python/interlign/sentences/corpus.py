@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from interlign._core.text import hash_lines
 from interlign.corpus.store import Store
 from interlign.execution.progress import stage
 from interlign.execution.runner import Runner
@@ -48,6 +51,8 @@ class SentenceCorpus:
     def __init__(self, language: str, tag: str) -> None:
         self.language, self.tag = language, tag
         self.ids: list[Any] = []
+        self.hashes: list[int] = []
+        """Of each document's text."""
         self.vocabulary = Vocabulary()
         self.word_counts = np.zeros(0, np.int64)
         self.texts: Store[dict[str, Any]] = Store(dict)
@@ -64,12 +69,18 @@ class SentenceCorpus:
         sentences["words"], sentences["shape"] = words.lengths, segments.shapes.ids
         firsts, text = segments.shapes.offsets, np.frombuffer(segments.text, np.uint8)
         self.ids += ids
+        self.hashes += (crc32(text[i:j].data) for i, j in pairwise(segments.text_offsets.tolist()))
         self.texts.append({"text": Ragged(text, segments.text_offsets)})
         by_document = Ragged(words.ids, words.offsets[firsts])
         self.tokens.append({"sentences": Ragged(sentences, firsts), "words": by_document})
 
     def sentence_counts(self, documents: NDArray[np.int64]) -> NDArray[np.int64]:
         return self.tokens.lengths("sentences", documents)
+
+    @cached_property
+    def by_frequency(self) -> NDArray[np.intp]:
+        """The words, commonest first: an order that the order of the documents does not change."""
+        return np.lexsort((hash_lines(self.vocabulary.lines()), -self.word_counts))
 
     @cached_property
     def tables(self) -> WordTables:
@@ -87,20 +98,21 @@ class SentenceCorpus:
         owners = np.searchsorted(np.flatnonzero(utf8 == ord("\n")), places)
         units = 2.0 ** (_BITS_PER_DIGIT * (utf8[places] - ord("1")))
         digits = np.bincount(owners, units, len(widths)) * (widths > 0).astype(float)
-        return WordTables(words, terms, terms.add_words(words), lengths, digits)
+        word_terms, order = np.empty(len(widths), np.int32), self.by_frequency
+        word_terms[order] = terms.add_words(self.vocabulary.words.select(order))
+        return WordTables(words, terms, word_terms, lengths, digits)
 
     @cached_property
-    def phonetic_ngrams(self) -> tuple[NDArray[np.int32], Matrix]:
-        """The commonest terms, and the n-grams of the commonest word of each."""
-        order = np.argsort(-self.word_counts, kind="stable")
-        firsts = np.sort(np.unique(self.tables.word_terms[order], return_index=True)[1])
-        words = order[firsts[:_SOUNDED_TERMS]]
+    def phonetic_ngrams(self) -> Matrix:
+        """A row for each of the first terms, which are the commonest: of its commonest word."""
+        firsts = np.unique(self.tables.word_terms[self.by_frequency], return_index=True)[1]
+        words = self.by_frequency[firsts[:_SOUNDED_TERMS]]
         grams = sound_terms(self.vocabulary.words.select(words))
         ones = np.ones(len(grams.ids), np.float32)
         matrix = sparse.csr_array((ones, grams.ids, grams.offsets), shape=(len(words), SOUND_TERMS))
         matrix.sum_duplicates()
         matrix.data[:] = 1
-        return self.tables.word_terms[words], matrix
+        return matrix
 
     def fingerprint(self) -> Iterator[Any]:
         """All that an alignment depends on, for `Runner.identify`."""

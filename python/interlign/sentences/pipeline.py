@@ -108,7 +108,8 @@ def align_corpora(
             piles[pair] = found
 
     with stage("Learning translations"):
-        order = np.random.default_rng(job.seed).permutation(documents.shape[1])
+        by_content = np.lexsort([np.take(corpora[k].hashes, documents[k]) for k in (0, 1)])
+        order = np.random.default_rng(job.seed).permutation(by_content)
         order = order[~np.isin(order, list(piles))]
         chosen = order[np.cumsum(sizes[order]) - sizes[order] < config.sample_bytes]
         aligner = _learn(corpora, documents[:, chosen], sides, links, job, runner.threads)

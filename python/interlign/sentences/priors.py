@@ -66,16 +66,17 @@ def find_links(
     threads: int,
 ) -> LinkKinds:
     """This adds the terms of the dictionaries and of the built-in lexicon to the sides."""
-    (source, target), terms = (c.tables for c in corpora), (sides[0].terms, sides[1].terms)
-    vocabularies = corpora[0].vocabulary.words, corpora[1].vocabulary.words
+    (source, target), terms = corpora, (sides[0].terms, sides[1].terms)
+    vocabularies = source.vocabulary.words, target.vocabulary.words
     listed = priors.prior_links(dictionaries, terms, vocabularies, lexicon=False)
-    known = len(source.terms), len(target.terms)
+    known = len(source.tables.terms), len(target.tables.terms)
     built_in = priors.builtin_links(terms, known) if lexicon else join_links([])
-    words, word_terms = (source.words, target.words), (source.word_terms, target.word_terms)
+    words = [c.vocabulary.words.select(c.by_frequency) for c in corpora]
+    word_terms = [c.tables.word_terms[c.by_frequency] for c in corpora]
     return LinkKinds(
         listed,
         priors.overrule(built_in, listed),
-        priors.same_word_links(words, word_terms),
+        priors.same_word_links((words[0], words[1]), (word_terms[0], word_terms[1])),
         _cognates(corpora, least_cognate, threads),
     )
 
@@ -139,15 +140,16 @@ def link_tables(
 
 def _cognates(corpora: Sequence[SentenceCorpus], least: float, threads: int) -> TermLinks:
     """Pairs of terms that sound alike, weighted by the IDF cosine of their n-grams."""
-    terms, grams = zip(*(corpus.phonetic_ngrams for corpus in corpora), strict=True)
+    grams = [corpus.phonetic_ngrams for corpus in corpora]
+    n, m = (side.shape[0] for side in grams)
     holders = sum(np.bincount(side.indices, minlength=SOUND_TERMS) for side in grams)
-    weights = np.log((len(terms[0]) + len(terms[1]) + 1000) / (holders + 1)).astype(np.float32)
+    weights = np.log((n + m + 1000) / (holders + 1)).astype(np.float32)
     scales = [1 / np.sqrt(side @ weights + 10) for side in grams]
     queries = grams[0].copy()
     queries.data = weights[queries.indices] * np.repeat(scales[0], np.diff(queries.indptr))
-    begins, ends = (np.full(len(terms[0]), end, np.int32) for end in (0, len(terms[1])))
+    begins, ends = (np.full(n, end, np.int32) for end in (0, m))
     index = search.Index(grams[1], scales[1], threads)
     cosine, found, offsets = index.search(queries, begins, ends, *_COGNATE_SEARCH, threads)
     alike = cosine >= least
-    source = np.repeat(terms[0], np.diff(offsets))
-    return TermLinks(source[alike], terms[1][found[alike]], np.minimum(cosine[alike], 1))
+    source = np.repeat(np.arange(n, dtype=np.int32), np.diff(offsets))
+    return TermLinks(source[alike], found[alike], np.minimum(cosine[alike], 1))
