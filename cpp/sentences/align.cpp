@@ -14,6 +14,7 @@ constexpr int32_t kTooFewToAnchor = 12;
 constexpr float kSimilarLength = 0.25f;  // The log ratio of two documents' lengths.
 constexpr float kSizeWeight = 0.5f;      // Merges are how a path makes related text fit.
 constexpr double kMostOutOfOrder = 1.2;  // Convincing pairs in any order, for each on the path.
+constexpr float kLeastMoved = 0.5f;      // The score of a pair off the path.
 
 double share_known(const Document& document) {
   double known = 0;
@@ -118,7 +119,7 @@ Alignment align_pair(Context& context, const DocumentPair& pair, const SentenceM
   const auto [unordered, convincing] = unordered_fit(candidates, pair, config);
   const auto anchors = chain_anchors(candidates, pair);
   if (mode == Mode::monotone ||
-      (mode == Mode::automatic && may_be_monotone(anchors, pair, config))) {
+      (mode != Mode::comparable && may_be_monotone(anchors, pair, config))) {
     Path path = align_monotone(context, pair, model, anchors);
     const auto held = covered(path.beads, false);
     const bool is_whole = std::min(share_held(path.beads, pair, 0),
@@ -140,8 +141,16 @@ Alignment align_pair(Context& context, const DocumentPair& pair, const SentenceM
     const GapModel& gaps = model.gaps[kPartial];
     const double log_ratio =
         path.log_ratio - gaps.extend[0] * (n - held[0]) - gaps.extend[1] * (m - held[1]);
-    if (mode == Mode::monotone || (plausible && log_ratio + config.monotone_log_prior > unordered))
+    if (mode == Mode::monotone ||
+        (plausible && log_ratio + config.monotone_log_prior > unordered)) {
+      if (mode == Mode::automatic) {
+        for (const Bead& moved : align_comparable(context, candidates, pair, model, path.beads)) {
+          if (moved.score >= kLeastMoved) path.beads.push_back(moved);
+        }
+        std::ranges::sort(path.beads, {}, &Bead::start);
+      }
       return {std::move(path.beads), static_cast<PairKind>(path.gap_model), log_ratio};
+    }
   }
   return {align_comparable(context, candidates, pair, model), kComparable, unordered};
 }

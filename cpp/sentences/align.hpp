@@ -8,7 +8,8 @@
 
 namespace interlign::sentences {
 
-enum class Mode { automatic, monotone, comparable };
+// `automatic` adds the sentences that were moved to a monotone path; `path_or_comparable` does not.
+enum class Mode { automatic, monotone, comparable, path_or_comparable };
 
 // The first two are monotone, and name the GapModel that fits better.
 enum PairKind : uint8_t { kWhole, kPartial, kComparable };

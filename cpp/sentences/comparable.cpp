@@ -15,8 +15,16 @@ constexpr int kShareSteps = 5;
 }  // namespace
 
 std::vector<Bead> align_comparable(Context& context, const std::vector<Candidate>& candidates,
-                                   const DocumentPair& pair, const SentenceModel& model) {
-  auto [scored, features] = compute_features(context, candidates, pair, model);
+                                   const DocumentPair& pair, const SentenceModel& model,
+                                   const std::vector<Bead>& taken) {
+  std::array unpaired{std::vector(pair[0].size(), true), std::vector(pair[1].size(), true)};
+  for (const Bead& bead : taken) {
+    for (const int side : {0, 1})
+      std::fill_n(unpaired[side].begin() + bead.start[side], bead.size[side], false);
+  }
+  auto [scored, features] = compute_features(
+      context, candidates, pair, model,
+      [&](const Candidate& c) { return unpaired[0][c.source] && unpaired[1][c.target]; });
   std::vector<float> log_odds(scored.size());
   nn::Workspace workspace;
   model.network.forward({features.data(), std::ssize(scored), kFeatureCount}, log_odds.data(),
@@ -27,7 +35,8 @@ std::vector<Bead> align_comparable(Context& context, const std::vector<Candidate
 
   // The odds follow this pair's share of partnered sentences, by the EM of Saerens et al. (2002).
   std::vector<Bead> beads(chosen.size());
-  const double fewer = std::min(pair[0].size(), pair[1].size());
+  const auto fewer = static_cast<double>(
+      std::min(std::ranges::count(unpaired[0], true), std::ranges::count(unpaired[1], true)));
   double share = kTrainingShare;
   for (int step = 0; step < kShareSteps; ++step) {
     const double prior = share / (1 - share) * (1 - kTrainingShare) / kTrainingShare;

@@ -7,8 +7,9 @@
 
 namespace interlign::sentences {
 
-// Pairs of single sentences, in source order, scored by probability.
+// Pairs of single sentences outside the beads of `taken`, in source order, scored by probability.
 std::vector<Bead> align_comparable(Context& context, const std::vector<Candidate>& candidates,
-                                   const DocumentPair& pair, const SentenceModel& model);
+                                   const DocumentPair& pair, const SentenceModel& model,
+                                   const std::vector<Bead>& taken = {});
 
 }  // namespace interlign::sentences

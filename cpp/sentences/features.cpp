@@ -151,7 +151,8 @@ std::vector<std::string> feature_names() {
 }
 
 CandidateFeatures compute_features(Context& context, const std::vector<Candidate>& candidates,
-                                   const DocumentPair& pair, const SentenceModel& model) {
+                                   const DocumentPair& pair, const SentenceModel& model,
+                                   const std::function<bool(const Candidate&)>& wanted) {
   const Document &source = pair[0], &target = pair[1];
   std::vector<TopTwo> of_source(source.size()), of_target(target.size());
   for (const auto& [i, j, evidence] : candidates) {
@@ -162,7 +163,7 @@ CandidateFeatures compute_features(Context& context, const std::vector<Candidate
   for (const Candidate& c : candidates) {
     const float best = std::max(of_source[c.source].first, of_target[c.target].first);
     if (c.evidence > std::max(kLeastEvidence, best - kLargestDeficit) &&
-        !source[c.source].empty() && !target[c.target].empty())
+        !source[c.source].empty() && !target[c.target].empty() && (!wanted || wanted(c)))
       out.candidates.push_back(c);
   }
 

@@ -2,6 +2,7 @@
 // rare words too, but not all along their length, and they have competitors that are as good.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,9 @@ struct CandidateFeatures {
   std::vector<float> features;        // [candidate][feature]
 };
 
+// Candidates that are not `wanted` only compete.
 CandidateFeatures compute_features(Context& context, const std::vector<Candidate>& candidates,
-                                   const DocumentPair& pair, const SentenceModel& model);
+                                   const DocumentPair& pair, const SentenceModel& model,
+                                   const std::function<bool(const Candidate&)>& wanted = {});
 
 }  // namespace interlign::sentences

@@ -54,6 +54,21 @@ def test_sentences_against_none_are_gaps(made_up, caplog, sizes):
     assert "has no sentences" in caplog.text
 
 
+@pytest.mark.parametrize(("start", "place"), [(10, 50), (50, 10)])
+def test_a_passage_that_was_moved_is_paired_unless_order_is_asked_for(made_up, start, place):
+    source, target = made_up.sentences(80)
+    order = [k for k in range(80) if k not in (*range(start, start + 5), 30)]
+    order[place:place] = range(start, start + 5)
+    extra = made_up.sentences(1)[1]
+    sides = source, [target[k] for k in order[:70]] + extra + [target[k] for k in order[70:]]
+    order.insert(70, -1)
+    result = align(*sides, made_up.dictionary)
+    assert result.modes == ["monotone"]
+    expected = [((k,), (order.index(k),) if k != 30 else ()) for k in range(80)]
+    assert sorted(result.beads) == [((), (70,)), *expected]
+    assert len(align(*sides, made_up.dictionary, mode="monotone")) == 74
+
+
 def test_five_times_as_many_sentences_by_omission(made_up):
     source, target = made_up.sentences(100)
     for kept in (slice(40, 60), slice(0, 100, 5)):

@@ -52,7 +52,7 @@ class Learner:
         config, sample = replace(self._config, least_anchored=0), self._sample
         few = [replace(b, documents=b.documents[: _TRIAL_DOCUMENTS + 1]) for b in sample]
         starts = ((r, self.estimate(Beads.none(), r, config)) for r in rates.first_ratios(sample))
-        trials = ((ratio, model, model.align(few, mode, self._threads)) for ratio, model in starts)
+        trials = ((ratio, model, self._align(model, few, mode)) for ratio, model in starts)
         return max(trials, key=lambda trial: trial[2].log_ratio)
 
     def learn(self, mode: str) -> SentenceModel:
@@ -65,7 +65,7 @@ class Learner:
         done = trial if len(trial.kinds) == len(sample[0].documents) - 1 else None
         most = np.minimum(*(np.diff(batch.documents) for batch in sample)).sum()
         for _ in range(config.rounds):
-            beads, done = done or model.align(sample, mode, self._threads), None
+            beads, done = done or self._align(model, sample, mode), None
             model = self.estimate(beads, ratio, config)
             found = self._confident(beads).sum()
             if found == 0 or found >= min(_NEARLY_ALL * most, max(_MOST * most, _MANY_BEADS)):
@@ -104,6 +104,10 @@ class Learner:
             self._network,
             config,
         )
+
+    def _align(self, model: SentenceModel, batches: Sequence[SentenceBatch], mode: str) -> Beads:
+        """Without moved sentences, since gaps are counted between a path's beads."""
+        return model.align(batches, "path_or_comparable" if mode == "auto" else mode, self._threads)
 
     def _confident(self, beads: Beads) -> NDArray[np.bool_]:
         least = np.where(beads.in_order, self._config.confident, self._config.confident_unordered)

@@ -13,7 +13,7 @@ from interlign.nn import Network
 from interlign.sentences.config import SentenceConfig
 from interlign.sentences.features import SentenceBatch
 
-MODES = ("auto", "monotone", "comparable")
+MODES = ("auto", "monotone", "comparable", "path_or_comparable")  # Mode in cpp/sentences/align.hpp
 WHOLE, PARTIAL, COMPARABLE = range(3)  # The kinds of document pair; the first two are monotone.
 LONGEST_MERGE = 128
 

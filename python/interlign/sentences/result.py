@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -217,10 +217,13 @@ class SentenceAlignment:
 def _with_gaps(beads: list[Bead], sources: int, targets: int) -> list[Bead]:
     complete: list[Bead] = []
     taken = [{index for bead in beads for index in bead[side]} for side in (0, 1)]
+    beads = [*beads, ((sources,), (targets,))]
+    # A target gap stands before the first bead after which no earlier target comes.
+    ends = list(accumulate((target[0] for _, target in reversed(beads)), min))[::-1]
     i = j = 0
-    for source, target in [*beads, ((sources,), (targets,))]:
+    for (source, target), end in zip(beads, ends, strict=True):
         complete += [((k,), ()) for k in range(i, source[0]) if k not in taken[0]]
-        complete += [((), (k,)) for k in range(j, target[0]) if k not in taken[1]]
+        complete += [((), (k,)) for k in range(j, end) if k not in taken[1]]
         complete.append((source, target))
-        i, j = source[0] + 1, target[0] + 1
+        i, j = source[0], end
     return complete[:-1]
