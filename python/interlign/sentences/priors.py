@@ -144,7 +144,7 @@ def _cognates(corpora: Sequence[SentenceCorpus], least: float, threads: int) -> 
     n, m = (side.shape[0] for side in grams)
     holders = sum(np.bincount(side.indices, minlength=SOUND_TERMS) for side in grams)
     weights = np.log((n + m + 1000) / (holders + 1)).astype(np.float32)
-    scales = [1 / np.sqrt(side @ weights + 10) for side in grams]
+    scales = [(1 / np.sqrt(side @ weights + 10)).astype(np.float32) for side in grams]
     queries = grams[0].copy()
     queries.data = weights[queries.indices] * np.repeat(scales[0], np.diff(queries.indptr))
     begins, ends = (np.full(n, end, np.int32) for end in (0, m))
