@@ -5,12 +5,14 @@ import json
 import lzma
 import os
 import pickle
+from functools import partial
 
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from fastwarc import stream_io
 
 from interlign import InputError
 from interlign.io.collections import DistinctIds, Document, open_collection, warc
@@ -188,3 +190,35 @@ def test_python_values_are_read_as_they_were_given():
 def test_inline_tags_in_a_text_are_markup_unless_it_is_about_them():
     texts = ["<b>One</b>&nbsp;x\nTwo", "a<br>b", "If a<b, write <b>so</b>."]
     assert list(contents(texts).values()) == ["One x\nTwo", "a\nb", texts[2]]
+
+
+@pytest.mark.parametrize("coding", ["gzip", "deflate", "br", "zstd"])
+def test_a_body_is_unpacked_only_up_to_the_limit(saved, make, coding):
+    def packed(content):
+        writer = {
+            "gzip": stream_io.GzipWriter,
+            "deflate": partial(stream_io.GzipWriter, zlib=True),
+            "br": stream_io.BrotliWriter,
+            "zstd": stream_io.ZstdWriter,
+        }[coding](str(path := saved("body", b"")))
+        with writer:
+            writer.write(content)
+        return path.read_bytes()
+
+    bomb, header = packed(b" " * 5_000_000), f"Content-Encoding: {coding}"
+    assert warc._decoded(bomb, coding, 1000) == b" " * 1000
+    records = [
+        make.record("http://a/bomb", bomb, header),
+        make.record("http://a/packed", packed(b"<p>packed"), header),
+        make.record("http://a/stored", b"<p>stored", header),
+    ]
+    found = contents(saved("a.warc", b"".join(records)))
+    assert found == {"http://a/packed": "packed", "http://a/stored": "stored"}
+
+
+def test_many_small_bombs_share_one_allowance(saved, make, monkeypatch):
+    monkeypatch.setattr(warc, "EXPANSION_ALLOWANCE", 1 << 20)
+    bombs = [make.record(f"http://a/{n}", b"<p>a" * 10_000) for n in range(100)]
+    page = make.record("http://a/page", b"<p>page")
+    found = contents(saved("a.warc", b"".join(map(gzip.compress, [*bombs, page]))))
+    assert len(found) < 20 and found["http://a/page"] == "page"

@@ -3,6 +3,7 @@ import pytest
 from interlign import InputError
 from interlign.io.collections import open_collection, read_document
 from interlign.io.dictionaries import read_dictionary
+from interlign.io.extract.hyphens import dehyphenated
 from interlign.io.files.isolated import IsolatedReader
 
 FULL = "The river runs through the middle of the old town, and every spring the water"
@@ -81,7 +82,8 @@ def test_odt(saved, make):
     assert lines(path) == ["Title", "One two.", "Note"]
 
 
-def test_epub_in_reading_order(saved, make):
+@pytest.mark.parametrize("top", ["", "book/"])
+def test_epub_in_reading_order(saved, make, top):
     book = {
         "META-INF/container.xml": '<c><rootfile full-path="o/b.opf"/></c>',
         "o/b.opf": '<p><manifest><item id="a" href="a%201.html"/><item id="b" href="b.html"/>'
@@ -89,6 +91,7 @@ def test_epub_in_reading_order(saved, make):
         "o/a 1.html": "<title>Book</title><p>Second",
         "o/b.html": "<title>Book</title><p>First",
     }
+    book = {top + name: content for name, content in book.items()}
     assert lines(saved("a.epub", make.package(book))) == ["First", "Second"]
 
 
@@ -137,3 +140,27 @@ def test_pages_from_a_template_are_not_running_heads(saved, make):
     pages = [[(50, 700 - 30 * k, texts[4 * page + k]) for k in range(4)] for page in range(3)]
     numbered = ([*lines, (50, 30, f"Shop, 2024: {n} of 3")] for n, lines in enumerate(pages, 1))
     assert " ".join(lines(saved("a.pdf", make.pdf(*numbered)))) == " ".join(texts)
+
+
+def test_a_running_head_may_touch_the_body(saved, make):
+    texts = ["The river rises.", "Then it falls.", "So it goes.", "Nobody minds."]
+    pages = ([(50, 712, "Report"), (50, 700, a), (50, 688, b)] for a, b in (texts[:2], texts[2:]))
+    assert " ".join(lines(saved("a.pdf", make.pdf(*pages)))) == " ".join(texts)
+
+
+@pytest.mark.parametrize(
+    ("broken", "whole"),
+    [
+        ("ARM-\nPortierung, INTER-\nNATIONAL, wa-\nter", "ARM-Portierung, INTERNATIONAL, water"),
+        ("e-mail e-\nmail x-ray x-\nray well-\nknown", "e-mail e-mail x-ray x-ray well-known"),
+    ],
+)
+def test_hyphens_at_the_ends_of_lines(broken, whole):
+    assert dehyphenated(broken) == whole
+
+
+def test_rtf_with_many_fields_and_a_picture(saved):
+    link = r'{\field{\*\fldinst{HYPERLINK "http://a.example"}}{\fldrslt{\ul link}}} '
+    page = r"{\field{\*\fldinst{PAGE}}{\fldrslt 1}}"
+    content = rf"{{\rtf1 {link}C:\\f1\par {page * 30_000}{{\pict\pngblip {'0a' * 9000}}}\par end}}"
+    assert lines(saved("a.rtf", content)) == [r"link C:\f1", "1" * 30_000, "end"]

@@ -137,8 +137,31 @@ def test_an_error_page_counts_once():
         ("https://x.org/index.html.de", Locale("de")),
         ("reports/2024 (German).pdf", Locale("de")),
         ("guide.zh-TW.docx", Locale("zh", "hant")),
+        ("docs/manual-fr/a.pdf", Locale("fr")),
+        ("https://x.org/how-to-do-it/", None),
         ("https://www.example.de/news/1.html", None),
     ],
 )
 def test_urls_name_languages(url, locale):
     assert next(url_locales(url, frozenset()), [None])[0] == locale
+
+
+def test_one_format_of_a_document_is_kept(town):
+    text = long(town, "de", town.names[:4])
+    pages = {
+        "a.pdf": text.replace(", ", ",\n") + "\nSeite 1",
+        "a.docx": text,
+        "a.html": town.text(town.names[0], "de"),
+        "b.pdf": text,
+    }
+    assert list(routed(pages).values()) == ["copy in another format", "de", "de", "de"]
+
+
+def test_versions_of_a_partial_translation_all_stay(town):
+    text = long(town, "de", town.names[2:])
+    menu = "\nDownload the new version\nHow to upgrade your system\nWhat is new in this release"
+    pages = {f"en{k}": town.text(name, "en") + menu for k, name in enumerate(town.names[2:6])}
+    pages["old"] = f"{text}\n{town.paragraphs(town.names[0], 'en')[0]}"
+    pages["new"] = f"{text}\n{town.paragraphs(town.names[1], 'en')[0]}{menu}"
+    found = routed(pages)
+    assert found["old"] == found["new"] == "de"

@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 
@@ -74,3 +75,10 @@ def test_plain_codes_need_no_tables():
     subprocess.run(
         [sys.executable, "-c", f"{code}; assert 'langcodes' not in sys.modules"], check=True
     )
+
+
+def test_a_language_that_the_detector_lacks_is_not_english():
+    chance = random.Random(0)
+    syllables = [c + v + e for c in "bdfghklmnrstwy" for v in "aeiou" for e in ("", "n", "s", "t")]
+    words = ["".join(chance.choices(syllables, k=chance.randint(1, 3))) for _ in range(3000)]
+    assert guess_language(words) == ("und", False)

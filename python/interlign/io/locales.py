@@ -27,6 +27,8 @@ _PLACES = [
         # guide.de.html, guide.html.de, guide_de-AT.pdf; then de-guide.pdf.
         rf"(?<=[._ (-])(?={_TAG}\)?(?:\.\w+){{0,2}}$)",
         r"(?<![^/])(?P<tag>[a-z]{2})(?=[._ -][^/]*$)",
+        # manual-de/a.html, but neither a host nor a slug such as /how-to-do-it/.
+        r"(?<=[_ -])(?P<tag>[a-z]{2})(?=/[^/]+\.\w+$)",
     )
 ]
 

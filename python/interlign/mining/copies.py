@@ -1,4 +1,4 @@
-"""Pages that only stand in for another: untranslated fallbacks, other editions and error pages."""
+"""Pages that only stand in for another: fallbacks, other editions and formats, and error pages."""
 
 import re
 from collections import Counter, defaultdict
@@ -25,6 +25,9 @@ _SAMPLED_PAGES, _RARE = 1000, 2
 _ERROR_PAGES, _ERROR_CHARACTERS = 5, 1000
 
 _WORD, _LATIN = re.compile(r"[^\W\d_]+"), re.compile("[a-z]")
+_UNIT = re.compile(r"[\u0e00-\u0eff\u2e80-\u9fff]|[^\W\u0e00-\u0eff\u2e80-\u9fff]+")
+# Those whose paragraphs are surest come first.
+_FORMATS = ("html", "htm", "xhtml", "docx", "odt", "epub", "md", "rtf", "pdf", "txt")
 
 
 class Fallbacks:
@@ -80,6 +83,9 @@ class Fallbacks:
             if own != rival:
                 return rival - own
         mine, theirs = self._own_words(page, other), self._own_words(other, page)
+        both = identify([" ".join(mine), " ".join(theirs)])
+        if both.reliable.all() and both.codes[0, 0] == both.codes[1, 0]:
+            return 0  # They are versions, as of a translation with different parts left undone.
         own = self._looks_foreign(page, other, mine, theirs)
         return self._looks_foreign(other, page, theirs, mine) - own
 
@@ -133,8 +139,7 @@ class Fallbacks:
             _WORD.findall(chosen_lines(self._site.pages[a].text, self._own_lines(a, b)))
             for a, b in ((k, other), (other, k))
         )
-        known = set(zip(rest, rest[1:], rest[2:], strict=False))
-        shared = [False, False, *map(known.__contains__, zip(own, own[1:], own[2:], strict=False))]
+        shared = [False, False, *map(set(_trigrams(rest)).__contains__, _trigrams(own))]
         return [word for at, word in enumerate(own) if not any(shared[at : at + 3])]
 
     @cached_property
@@ -166,6 +171,31 @@ def other_editions(
     for pages in by_stem.values():
         best = min(pages)[0]
         yield from (k for rank, k in pages if rank != best)
+
+
+def other_formats(site: Site, among: Sequence[int]) -> Iterator[int]:
+    """Of `guide.docx` and `guide.pdf` with much the same text, the one that reads best is kept.
+
+    Left in, they would be equally good partners for a translation, and neither a likely one.
+    """
+    by_stem = defaultdict(list)
+    for k in among:
+        stem, _, suffix = site.pages[k].id.removesuffix(".gz").rpartition(".")
+        if suffix.lower() in _FORMATS:
+            by_stem[stem].append((_FORMATS.index(suffix.lower()), k))
+    for pages in (pages for pages in by_stem.values() if len(pages) > 1):
+        kept: list[set[tuple[str, ...]]] = []
+        for _, k in sorted(pages):
+            # Trigrams, since each format breaks its lines elsewhere.
+            own = set(_trigrams(_UNIT.findall(site.pages[k].text)))
+            if any(len(own & other) > _LEAST_OVERLAP * max(len(own), len(other)) for other in kept):
+                yield k
+            else:
+                kept.append(own)
+
+
+def _trigrams(words: list[str]) -> Iterator[tuple[str, ...]]:
+    return zip(words, words[1:], words[2:], strict=False)
 
 
 def error_pages(site: Site, among: Sequence[int]) -> Iterator[int]:

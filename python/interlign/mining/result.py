@@ -26,6 +26,7 @@ CAUSES = {
     Aside.LANGUAGE: "another language",
     Aside.FALLBACK: "untranslated copy",
     Aside.EDITION: "another regional edition",
+    Aside.FORMAT: "copy in another format",
     Aside.REPEAT: "repeated short text",
     Aside.EMPTY: "no text",
 }

@@ -13,7 +13,7 @@ from interlign.execution.runner import Arrays, Runner
 from interlign.io.collections import Batch
 from interlign.io.collections.urls import domain_of, host_of, is_url, mirrored_url
 from interlign.io.locales import Locale, locale_of
-from interlign.mining.copies import Fallbacks, error_pages, other_editions
+from interlign.mining.copies import Fallbacks, error_pages, other_editions, other_formats
 from interlign.mining.languages import page_languages
 from interlign.mining.site import Page, Site
 
@@ -28,6 +28,7 @@ class Aside(IntEnum):
     EDITION = -3
     REPEAT = -4
     EMPTY = -5
+    FORMAT = -6
 
 
 @dataclass
@@ -102,6 +103,7 @@ def route_site(site: Site, asked: Sequence[Locale]) -> tuple[list[str], NDArray[
         return list(map(int, np.flatnonzero(places == place)))
 
     for place, locale in enumerate(asked):
+        places[list(other_formats(site, among(place)))] = Aside.FORMAT
         places[list(Fallbacks(site, locale.code, among(place), set(codes)))] = Aside.FALLBACK
         places[list(other_editions(site, codes, among(place), locale))] = Aside.EDITION
         places[list(error_pages(site, among(place)))] = Aside.REPEAT

@@ -5,16 +5,17 @@ import logging
 import numpy as np
 
 from interlign.lexicon import builtin
-from interlign.mining.result import CAUSES, MiningResult
+from interlign.mining.result import MiningResult
 from interlign.mining.routing import Aside
 
 _LISTED_LANGUAGES = 8
-_PLURALS = {
-    Aside.LANGUAGE: "in other languages",
-    Aside.FALLBACK: "untranslated copies",
-    Aside.EDITION: "of other regional editions",
-    Aside.REPEAT: "repeated short texts",
-    Aside.EMPTY: "without text",
+_LABELS = {
+    Aside.LANGUAGE: ("in another language", "in other languages"),
+    Aside.FALLBACK: ("untranslated copy", "untranslated copies"),
+    Aside.EDITION: ("of another regional edition", "of other regional editions"),
+    Aside.FORMAT: ("copy in another format", "copies in other formats"),
+    Aside.REPEAT: ("repeated short text", "repeated short texts"),
+    Aside.EMPTY: ("without text", "without text"),
 }
 
 _log = logging.getLogger("interlign")
@@ -25,9 +26,9 @@ def log_summary(result: MiningResult, no_lexicon: bool) -> None:
     own = ", ".join(f"{n:,} {name}" for name, n in zip(result.languages, counts, strict=True))
     _log.info("%s: %s", counted(len(result.pages), "page"), own)
     aside = [
-        f"{count:,} {_PLURALS[why] if count > 1 else cause}"
+        f"{count:,} {aside_label(why, count)}"
         + f" ({listed_languages(result)})" * (why == Aside.LANGUAGE)
-        for why, cause in CAUSES.items()
+        for why in _LABELS
         if (count := len(routes.rows(why)))
     ]
     if unread := len(result.pages.collection.left_out):
@@ -44,6 +45,11 @@ def log_summary(result: MiningResult, no_lexicon: bool) -> None:
             _log.info(
                 "the built-in lexicon lacks %s; a dictionary (-d) helps", " and ".join(lacking)
             )
+
+
+def aside_label(why: Aside, count: int) -> str:
+    """What follows a count of such pages."""
+    return _LABELS[why][count != 1]
 
 
 def counted(count: int, thing: str) -> str:

@@ -12,7 +12,7 @@ from interlign.io.collections.urls import host_of, is_url
 from interlign.io.files import StrPath
 from interlign.io.writers.display import escape, shortened
 from interlign.mining.result import CAUSES, NO_PARTNER
-from interlign.mining.summary import listed_languages, why_empty
+from interlign.mining.summary import aside_label, listed_languages, why_empty
 from interlign.report.histogram import histogram
 from interlign.report.left_out import left_out_section
 from interlign.report.page import search_box, write_page
@@ -55,9 +55,10 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def _overview(result: "MiningResult") -> str:
     pages, routes, collection = result.pages, result.routes, result.pages.collection
+    aside = {why: len(routes.rows(why)) for why in CAUSES}
     figures = [
         *((len(routes.rows(k)), "", f"in {name}") for k, name in enumerate(result.languages)),
-        *((len(routes.rows(why)), f"aside{why:d}", cause) for why, cause in CAUSES.items()),
+        *((n, f"aside{why:d}", aside_label(why, n)) for why, n in aside.items()),
         (len(collection.left_out), "left-out", "not read"),
     ]
     boxes = "".join(
@@ -75,7 +76,13 @@ def _overview(result: "MiningResult") -> str:
         ]
         for place, (name, pair) in enumerate(result.items(), 1)
     ]
-    header = ["", "Document pairs", "Translations without a partner", "Sentence pairs", "Left out"]
+    header = [
+        "",
+        "Document pairs",
+        "Translations without a partner",
+        "Sentence pairs",
+        "Sentence pairs left out",
+    ]
     others = listed_languages(result)
     return (
         f'<p class="note">Pages in <bdi>{escape(collection.name)}</bdi>: {len(pages):,}.'

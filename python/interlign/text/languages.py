@@ -31,6 +31,7 @@ _SURE_SHARE = 0.8
 # CLD2 calls a quarter of the pieces of technical Russian unreliable, yet names them all rightly.
 _UNANIMOUS, _SURE_SHARE_IF_UNANIMOUS = 0.93, 0.5
 _SURE_BYTES = 40
+_TELLING_PIECES, _LEAST_PLAIN, _RELATIVE_SHARE = 10, 0.18, 1 / 3
 
 
 class Guess(NamedTuple):
@@ -111,6 +112,12 @@ def _votes(texts: Sequence[str]) -> tuple[Counter[str], Counter[str]]:
             every[_code(code)] += size * percent
             plain[_code(code)] += size * percent * reliable
     del every[UNKNOWN]
+    # CLD2 falls back on English for what it lacks, while real English is plain to it.
+    if pieces >= _TELLING_PIECES and plain["en"] < _LEAST_PLAIN * every["en"]:
+        every["en"] = plain["en"]
+        # A near relative lends its lexicon, but scattered votes name none.
+        if max(every.values()) < _RELATIVE_SHARE * every.total():
+            every.clear()
     return +every, plain
 
 

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from itertools import islice
+from operator import itemgetter
+from typing import NamedTuple, TypeGuard
 
 from interlign.errors import InputError
-from interlign.io.collections.records import Record, Request, valid_unicode
+from interlign.io.collections.records import Record, RecordRun, Request, valid_unicode
 from interlign.io.collections.urls import mirrored_url
 from interlign.io.extract import Page, document_format, extract
 from interlign.io.extract.formats import BINARY_FORMATS, SUFFIX_FORMATS, plain_text
@@ -14,6 +16,7 @@ from interlign.io.files.inputs import Stamp, changed, compression, stamp_of
 from interlign.io.files.signatures import binary_format, other_format
 
 _TEXT_SUFFIXES = {".txt", ".text", *SUFFIX_FORMATS}
+_FILES_PER_RUN = 128
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
@@ -50,23 +53,35 @@ def walk(root: str, prefix: str = "") -> list[Entry]:
             links.sort(reverse=True)
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}") from None
-    return sorted(found)
+    return sorted(found, key=itemgetter(0))
 
 
 def read_files(
     entries: Sequence[Entry], format: str | None, encoding: str, site: str, request: Request
-) -> Iterator[Record]:
+) -> Iterator[Record | RecordRun]:
     """A document for each file. `site` is the folder's own name, which may be that of a host."""
+    records = _records(entries, format, encoding, site, request)
+    while some := list(islice(records, _FILES_PER_RUN)):
+        yield RecordRun(*map(list, zip(*some, strict=True)))
+
+
+def _records(
+    entries: Sequence[Entry], format: str | None, encoding: str, site: str, request: Request
+) -> Iterator[Record]:
     extras, position = request.extra_columns(["url"]), 0
     request.id_name, request.size = "path", len(entries)
     last_folder = base = None
+    is_plain = format is None and encoding == "utf-8"
     for entry in entries:
         key = valid_unicode(entry.id)
         if request.wanted and not request.wants(key):
             continue
         content = _content(entry)
         try:
-            page = _page(entry, content, format, encoding)
+            if is_plain and key.endswith(".txt") and _is_whole_text(content, entry):
+                page: Page | str = plain_text(content, encoding)
+            else:
+                page = _page(entry, content, format, encoding)
         except NotADocument as error:
             request.leave_out(key, str(error))
         except InputError as error:
@@ -97,6 +112,16 @@ def _content(entry: Entry) -> bytes | OSError:
     except OSError as error:
         return error
     raise changed(entry.path)
+
+
+def _is_whole_text(content: bytes | OSError, entry: Entry) -> TypeGuard[bytes]:
+    """The usual case, for which `_page` would find nothing more to do."""
+    return (
+        type(content) is bytes
+        and len(content) == entry.stamp[0]
+        and b"<" not in content
+        and not (compression(content) or binary_format(content) or document_format("", content))
+    )
 
 
 def _page(entry: Entry, content: bytes | OSError, format: str | None, encoding: str) -> Page | str:

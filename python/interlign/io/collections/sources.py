@@ -172,10 +172,11 @@ class _Finder:
             if _WARC2TEXT_NAME.fullmatch(name) and (text_file := warc2text_file(Path(folder)))
         }
         for entry in entries:
-            suffix = format_suffix(entry.id).partition("?")[0]
-            if suffix in (".txt", ".html") and not texts:
+            if entry.id.endswith((".txt", ".html")) and not texts:
                 documents.append(entry)
-            elif texts and (text_file_name := texts.get(os.path.dirname(entry.path))):  # noqa: PTH120
+                continue
+            suffix = format_suffix(entry.id).partition("?")[0]
+            if texts and (text_file_name := texts.get(os.path.dirname(entry.path))):  # noqa: PTH120
                 crawls += [entry] * (entry.path == text_file_name)
             elif _CRAWL_NAME.search(entry.path[-20:]):
                 crawls.append(entry)

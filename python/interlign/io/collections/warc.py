@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import IO, Any
 
 from interlign.errors import InputError
@@ -16,6 +17,8 @@ from interlign.io.files.signatures import other_format
 MAX_RECORD_BYTES = 32 * MIB
 
 _MAX_BODY_EXPANSION = 64
+_MOST_CODINGS = 3
+_BYTES_PER_TAG = 64  # A tag takes about as long to parse as so much text.
 _MEDIA_TYPES = {
     "text/html": "html",
     "application/xhtml+xml": "html",
@@ -31,20 +34,36 @@ _TOO_LARGE = f"over the limit of {MAX_RECORD_BYTES // MIB} MiB, or a decompressi
 _NOT_PAGE = re.compile(r"^(?!https?:|ftp:|file:)\w+:|/robots\.txt$")  # as wget's metadata://
 
 
+class _Budget:
+    """The bytes that may still be unpacked, so that time stays in proportion to the file's size."""
+
+    def __init__(self) -> None:
+        self.earned, self._spent = 0, 0
+
+    @property
+    def left(self) -> int:
+        return max(0, EXPANSION_ALLOWANCE + self.earned - self._spent)
+
+    def spend(self, body: bytes, limit: int) -> None:
+        """A body that is refused costs only its unpacking, which spares the pages after it."""
+        cost = max(len(body), _BYTES_PER_TAG * body.count(b"<"))
+        is_refused = len(body) > limit or cost > self.left
+        self._spent += len(body) if is_refused else cost
+        if is_refused:
+            raise InputError(_TOO_LARGE)
+
+
 def read_warc(file: InputFile, request: Request) -> Iterator[Record]:
     extras = request.extra_columns(["url", "date", "language"])
     request.id_name = "url"
-    expanded = 0
-    for number, (record, position) in enumerate(_records(file, request), 1):
+    budget = _Budget()
+    for number, record in enumerate(_records(file, request, budget), 1):
         headers = record.headers
         url = (headers.get("WARC-Target-URI") or "").strip("<> ")
         if not url or _NOT_PAGE.search(url) or not request.wants(url):
             continue
         try:
-            # However well bombs shrink, the time stays in proportion to the file.
-            left = EXPANSION_ALLOWANCE + MAX_EXPANSION * position - expanded
-            body, http = _body(record, min(MAX_RECORD_BYTES, max(left, MIB)))
-            expanded += len(body)
+            body, http = _body(record, budget)
             page = _page(body, (http or headers).get("Content-Type") or "", file.encoding)
         except InputError as error:
             request.leave_out(url, str(error))
@@ -53,8 +72,8 @@ def read_warc(file: InputFile, request: Request) -> Iterator[Record]:
         yield number, url, page, pick([url, headers.get("WARC-Date"), language], extras)
 
 
-def _records(file: InputFile, request: Request) -> Iterator[tuple[Any, int]]:
-    """Each record with its offset. After damage, reading goes on at the next that can be found."""
+def _records(file: InputFile, request: Request, budget: _Budget) -> Iterator[Any]:
+    """After damage, reading goes on at the next that can be found."""
     from fastwarc.warc import ArchiveIterator, WarcRecordType
 
     kinds = WarcRecordType.response | WarcRecordType.resource | WarcRecordType.conversion
@@ -62,6 +81,7 @@ def _records(file: InputFile, request: Request) -> Iterator[tuple[Any, int]]:
         packed = compression(stored.read(10))
         raw = stored if packed in (None, "gz") else PipeCopy(file.chunks()).open()
         size, mark = raw.seek(0, io.SEEK_END), b"\x1f\x8b\x08" if packed == "gz" else b"WARC/1."
+        total = MAX_EXPANSION * stored.seek(0, io.SEEK_END)
         start = failures = 0
         while start < size:
             raw.seek(start)
@@ -69,7 +89,8 @@ def _records(file: InputFile, request: Request) -> Iterator[tuple[Any, int]]:
                 for record in ArchiveIterator(raw, kinds, parse_http=False, quirks_mode=True):
                     start, failures = max(start, record.stream_pos), 0
                     file.share_read = start / size
-                    yield record, start
+                    budget.earned = total * raw.tell() // size
+                    yield record
                 break
             except (OSError, ValueError):
                 if not failures:
@@ -87,11 +108,11 @@ def _find(raw: IO[bytes], mark: bytes, start: int) -> int:
     return start + (chunk.index(mark) if mark in chunk else len(chunk))
 
 
-def _body(record: Any, limit: int) -> tuple[bytes, Any]:
+def _body(record: Any, budget: _Budget) -> tuple[bytes, Any]:
     """The decoded body, and the HTTP headers if there are any."""
     from fastwarc.warc import WarcRecord
 
-    if (length := record.content_length) > limit:
+    if (length := record.content_length) > (limit := min(budget.left, MAX_RECORD_BYTES)):
         raise InputError(_TOO_LARGE)
     try:
         payload = record.reader.read()
@@ -100,24 +121,49 @@ def _body(record: Any, limit: int) -> tuple[bytes, Any]:
     if len(payload) < length:
         raise InputError("the record is damaged or cut short")
     if not payload.startswith(b"HTTP/"):
+        budget.spend(payload, limit)
         return payload, None
+    response = WarcRecord()
+    response.set_bytes_content(payload)
+    response.is_http = True
+    try:
+        response.parse_http(auto_decode="none", quirks_mode=True)  # It would decode without limit.
+    except OSError:
+        raise InputError("the HTTP response is damaged") from None
+    http, body = response.http_headers, response.reader.read()
+    if http.status_code not in (200, 203):
+        raise InputError(f"HTTP status {http.status_code}")
     limit = min(limit, max(_MAX_BODY_EXPANSION * length, MIB))
-    # Some crawlers store the decoded body under the headers that it came with.
-    for decode in ("all", "content", "transfer", "none"):
-        response = WarcRecord()
-        response.set_bytes_content(payload)
-        response.is_http = True
-        try:
-            response.parse_http(auto_decode=decode, quirks_mode=True)
-            if (status := response.http_headers.status_code) not in (200, 203):
-                raise InputError(f"HTTP status {status}")
-            body = response.reader.read(limit + 1)
-        except OSError:
-            continue
-        if len(body) > limit:
-            raise InputError(_TOO_LARGE)
-        return body, response.http_headers
-    raise InputError("the HTTP response is damaged")
+    codings = f"{http.get('Content-Encoding') or ''},{http.get('Transfer-Encoding') or ''}"
+    for coding in re.findall(r"[\w-]+", codings.lower())[::-1][:_MOST_CODINGS]:
+        if len(body) <= limit:
+            # Some crawlers store the decoded body under the headers that it came with.
+            body = _decoded(body, coding, limit + 1) or body
+    budget.spend(body, limit)
+    return body, http
+
+
+def _decoded(body: bytes, coding: str, most: int) -> bytes | None:
+    """None if the coding is unknown, or the body is not in it."""
+    from fastwarc import stream_io
+
+    readers: dict[str, Callable[[IO[bytes]], stream_io.WarcReader]] = {
+        "chunked": stream_io.ChunkedReader,
+        "gzip": stream_io.GzipReader,
+        "x-gzip": stream_io.GzipReader,
+        "deflate": partial(stream_io.GzipReader, zlib=True),
+        "br": stream_io.BrotliReader,
+        "zstd": stream_io.ZstdReader,
+    }
+    if coding not in readers:
+        return None
+    try:
+        reader, decoded = readers[coding](io.BytesIO(body)), bytearray()
+        while len(decoded) < most and (piece := reader.read(min(most - len(decoded), 1 << 18))):
+            decoded += piece
+    except OSError:
+        return None
+    return bytes(decoded)
 
 
 def _page(body: bytes, content_type: str, encoding: str) -> Page:

@@ -8,25 +8,31 @@ _WORD = re.compile(r"\w++")
 _COMPOUND = re.compile(r"(?<!\w)(?=(\w++-\w++))")
 # In "pre- and postwar", the hyphen stands for the rest of a word.
 _CONJUNCTIONS = ("and", "or", "und", "oder", "bzw", "och", "og", "eller")
+_LEAST_COMPOUNDS = 2
 
 
 def dehyphenated(text: str) -> str:
     """The hyphen stays where the rest of the text has it, or if no word could be broken so."""
-    if not _BROKEN.search(text):
+    if not (broken := _BROKEN.findall(text)):
         return text
     whole = _BROKEN.sub("\0_", text).lower()
     counts = Counter(_WORD.findall(whole)) + Counter(_COMPOUND.findall(whole))
 
+    def lead_of_hyphen(head: str, tail: str) -> int:
+        return counts[f"{head}-{tail}".lower()] - counts[(head + tail).lower()]
+
+    # By default, word processors break a line only at a hyphen that is there already.
+    leads = [lead_of_hyphen(*parts) for parts in broken]
+    keeps_words_whole = min(leads) >= 0 and sum(lead > 0 for lead in leads) >= _LEAST_COMPOUNDS
+
     def mended(match: re.Match[str]) -> str:
         head, tail = match.groups()
-        joined, hyphenated = counts[(head + tail).lower()], counts[f"{head}-{tail}".lower()]
-        if joined != hyphenated:
-            return head + "-" * (hyphenated > joined)
+        if lead := lead_of_hyphen(head, tail):
+            return head + "-" * (lead > 0)
         if tail in _CONJUNCTIONS:
             return head + "- "
-        is_compound = (
-            head[-1].isdigit() or tail[0].isdigit() or head[-1].isupper() != tail[0].isupper()
-        )
-        return head + "-" * is_compound
+        has_digit = head[-1].isdigit() or tail[0].isdigit()
+        changes_case = head[-1].isupper() != tail[0].isupper() or tail.istitle()
+        return head + "-" * (has_digit or changes_case or keeps_words_whole)
 
     return _BROKEN.sub(mended, text)

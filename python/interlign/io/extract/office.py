@@ -20,6 +20,7 @@ _BREAKS = {"br": "\n", "cr": "\n", "line-break": "\n", "tab": " ", "s": " ", "no
 _WORD_SKIPPED = {"del", "moveFrom", "Fallback", "rt", "pPr"}
 _ODT_SKIPPED = {"tracked-changes", "annotation", "note-citation", "ruby-text", "title", "desc"}
 _CONTENTS_STYLE = re.compile(r"(?i)(?:toc|verzeichnis|tdc|tm|contents)[ _0-9]*\d")
+_CONTAINER = "META-INF/container.xml"
 
 _rtf_text = IsolatedReader(Path(__file__).with_name("rtf_text.py"), "striprtf")
 
@@ -98,13 +99,18 @@ def odt_page(content: bytes) -> Page:
 def epub_page(content: bytes) -> Page:
     """The chapters in reading order."""
     package = Package(content)
-    (root,) = ElementTree.XML(package.read("META-INF/container.xml")).findall(".//{*}rootfile")[:1]
-    folder, book = (
-        posixpath.dirname(path := root.attrib["full-path"]),
-        ElementTree.XML(package.read(path)),
+    # Some books are zipped with the folder around them.
+    container = min(
+        (n for n in package.names if n.endswith(_CONTAINER)), key=len, default=_CONTAINER
     )
+    top = container.removesuffix(_CONTAINER)
+    (root,) = ElementTree.XML(package.read(container)).findall(".//{*}rootfile")[:1]
+    path = top + root.attrib["full-path"]
+    folder, book = posixpath.dirname(path), ElementTree.XML(package.read(path))
     items = {item.get("id"): item.attrib for item in book.iterfind("{*}manifest/{*}item")}
-    locked = package.read(name) if (name := "META-INF/encryption.xml") in package.names else b""
+    locked = (
+        package.read(name) if (name := f"{top}META-INF/encryption.xml") in package.names else b""
+    )
     pages = []
     for key in dict.fromkeys(item.get("idref") for item in book.iterfind("{*}spine/{*}itemref")):
         if "html" in items[key].get("media-type", "html"):

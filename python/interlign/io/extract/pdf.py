@@ -93,7 +93,8 @@ def _without_running_heads(pages: list[list[Line]]) -> Iterator[Line]:
         heights = sorted(rows)
         foot, head = _set_apart(heights, rows), _set_apart(heights[::-1], rows)
         for height, row in rows.items():
-            in_margin = row if height in foot + head else []
+            # Word processors may set a head directly above the body.
+            in_margin = row if height in (*foot, *head, heights[0], heights[-1]) else []
             spellings_at[height].append(set(chain.from_iterable(map(_spellings, in_margin))))
         for height in foot[:1] + head[:1]:
             text = " ".join(line.text for line in rows[height])
