@@ -1,4 +1,6 @@
-#include "text/html.hpp"
+#include "text/html/lines.hpp"
+#include "text/html/shape.hpp"
+#include "text/html/text.hpp"
 
 #include <pybind11/pybind11.h>
 
