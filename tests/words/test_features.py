@@ -294,5 +294,6 @@ def test_feature(features, name):
 )
 def test_a_token_takes_the_glosses_of_related_words(entry, token, least, most):
     pair = ["word"], [token]
-    glossaries = with_dictionaries(NO_GLOSSARIES, [read_dictionary([("word", entry)])], pair)
+    dictionaries = [read_dictionary([("word", entry)])]
+    glossaries = with_dictionaries(NO_GLOSSARIES, dictionaries, pair, ("en", "und"))
     assert least - 1e-6 <= described([pair], pair, glossaries)[1]["gloss.weight"] <= most + 1e-6

@@ -83,6 +83,21 @@ def test_a_dictionary_guides_the_links_either_way_round_and_stays_in_the_model(a
     assert interlign.load(tmp_path / "m").align(*pair).links == expected
 
 
+def test_a_dictionary_of_other_languages_gets_a_warning(example, caplog):
+    interlign.align_words(example, dictionary=[("map", "mapa"), ("new", "nuevo")])
+    assert "does not fit" not in caplog.text
+    interlign.align_words(example, dictionary=[("Hund", "собака"), ("Brot", "хлеб")])
+    assert "does not fit these languages (en and es)" in caplog.text
+
+
+def test_a_model_refuses_a_text_whose_sides_are_swapped(aligned):
+    swapped = [(pair.target, pair.source) for pair in aligned]
+    with pytest.raises(InputError, match="swap the source and the target"):
+        interlign.align_words(swapped, model=aligned.model)
+    with pytest.raises(InputError, match="swap the source and the target"):
+        aligned.model.align(*max(swapped, key=lambda pair: len(pair[0])))
+
+
 def test_the_lexicon_can_be_left_out():
     pair = "dog water bread", "хлеб собака вода"
     options = {"languages": ("English", "rus")}

@@ -16,6 +16,7 @@ from interlign.io.dictionaries import dictionary_sources, read_dictionaries
 from interlign.io.files import check_outputs, is_path, write_outputs
 from interlign.io.languages import language_pair
 from interlign.io.tables.links import links_of
+from interlign.lexicon import builtin
 from interlign.options.base import takes
 from interlign.options.words import BitextOptions, WordOptions
 from interlign.text.languages import detect_languages
@@ -97,12 +98,10 @@ def align_words(options: WordOptions) -> WordAlignment:
         model = _untrained_model(glossaries, terms)
         weights = model.scorer
     if model:
-        statistics = model.statistics
-        if glossaries != statistics.glossaries:
-            statistics = BitextStatistics(
-                statistics.vocabularies, statistics.counts, statistics.dice, glossaries
-            )
-        forms = statistics.forms(text)
+        if glossaries != (old := model.statistics).glossaries:
+            statistics = BitextStatistics(old.vocabularies, old.counts, old.dice, glossaries)
+            model = WordModel(statistics, model.scorer, model.variant, model.longest_whole)
+        statistics, forms = model.statistics, model.forms(text)
     else:
         schedule = _PAPER_SCHEDULES.get(scorer, SCHEDULE if known else SUBSAMPLED)
         teacher = weights.stages if known and not is_paper else None
@@ -110,8 +109,7 @@ def align_words(options: WordOptions) -> WordAlignment:
     if known:
         gold = supervised.make_gold(statistics, known, forms, links)
         weights = _fit(gold, scorer, terms, decoder, options.seed, threads)
-    is_new = not model or model.statistics is not statistics or model.scorer is not weights
-    if not model or is_new or model.variant != terms:
+    if not model or model.scorer is not weights or model.variant != terms:
         longest_whole = model.longest_whole if model else LONGEST_WHOLE
         model = WordModel(statistics, weights, terms, longest_whole)
 
@@ -147,10 +145,12 @@ def glossaries_for(
     glossaries = model.statistics.glossaries if model else NO_GLOSSARIES
     if not model and not any(block.has_both_sides().any() for block in text.blocks):
         raise InputError(f"{text.name}: there is no pair of sentences to learn from")
-    if not model and not no_lexicon:
-        codes = languages or detect_languages(*text.samples)
-        glossaries = builtin_glossaries(codes)
-        lacking = [code for code, own in zip(codes, glossaries, strict=True) if not own]
+    with_lexicon = not model and not no_lexicon
+    if not with_lexicon and not dictionaries:
+        return glossaries
+    codes = languages or detect_languages(*text.samples)
+    if with_lexicon:
+        glossaries, lacking = builtin_glossaries(codes), builtin.lacking(codes)
         log.info(
             f"Languages: {codes[0]} and {codes[1]}"
             + f"; the built-in lexicon lacks {' and '.join(lacking)}" * bool(lacking)
@@ -158,7 +158,7 @@ def glossaries_for(
     if not dictionaries:
         return glossaries
     given = read_dictionaries(dictionaries, languages=languages, encoding=options.encoding)
-    return with_dictionaries(glossaries, given, [text.strings(0), text.strings(1)])
+    return with_dictionaries(glossaries, given, [text.strings(0), text.strings(1)], codes)
 
 
 @lru_cache(maxsize=8)

@@ -1,6 +1,5 @@
 """The built-in lexicon and the user's dictionaries as glossaries (cpp/words/glossary.hpp)."""
 
-import logging
 import re
 import unicodedata
 import zlib
@@ -16,8 +15,9 @@ from interlign import _core
 from interlign.io.dictionaries import Dictionary
 from interlign.lexicon import builtin
 from interlign.ragged import Ragged
+from interlign.text.terms import Terms
 from interlign.text.tokens import tokenise
-from interlign.text.words import from_lines, normalise, to_lines
+from interlign.text.words import from_lines, normalise, split, to_lines
 from interlign.words.arrays import Floats, SparseTable, owners
 from interlign.words.bitext import offsets_of
 
@@ -37,8 +37,6 @@ _FIRST_HASH, GLOSS_IDS = 1 << 18, 1 << 24
 _LONGEST_PHRASE = 4
 _ACCENTS, _ACCENTED_SHARE, _UNACCENTED_WEIGHT = re.compile("[\u0300-\u036f]"), 0.05, 0.7
 _SYNONYM_WEIGHT, _LEAST_SYNONYM = 0.6, 0.15
-
-log = logging.getLogger("interlign")
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,18 +142,24 @@ def _classes() -> NDArray[np.uint8]:
 
 
 def with_dictionaries(
-    glossaries: Glossaries, dictionaries: Sequence[Dictionary], tokens: Sequence[list[str]]
+    glossaries: Glossaries,
+    dictionaries: Sequence[Dictionary],
+    tokens: Sequence[list[str]],
+    languages: Sequence[str],
 ) -> Glossaries:
     """Add dictionaries, each turned round if the sides' `tokens` show it the wrong way."""
+    from interlign.lexicon.priors import dictionary_links  # It imports SciPy.
+
+    seen = _core.text.StringTable(), _core.text.StringTable()
+    for table, own in zip(seen, tokens, strict=True):
+        table.add(normalise(split(own).strings))
     for dictionary in dictionaries:
+        # As in the other aligners, this gives each side its column, and warns of a bad fit.
+        terms = Terms(languages[0], stemmed=False), Terms(languages[1], stemmed=False)
+        dictionary_links(dictionary, terms, seen)
+        first = normalise(split(dictionary.source, whole_runs=False).strings)
         columns = [_words(dictionary.source), _words(dictionary.target)]
-        listed = [{word for entry in column for word in entry} for column in columns]
-        seen = [set(from_lines(keys_of(own))) for own in tokens]
-        straight, turned = (
-            sum(len(listed[s] & seen[s ^ k]) ** 0.5 for s in (0, 1)) for k in (0, 1)
-        )
-        if turned > straight:
-            log.info(f"{dictionary.name} runs from target to source, so it was turned round")
+        if (terms[0].find_words(first) < 0).any():
             columns.reverse()
         source, target = _glossaries(columns, dictionary.weight)
         glossaries = (*glossaries[0], source), (*glossaries[1], target)

@@ -13,7 +13,15 @@ from interlign.io.files import StrPath
 from interlign.nn import Weights, sigmoid
 from interlign.options.words import MAX_FERTILITY
 from interlign.text.words import from_lines, to_lines
-from interlign.words.arrays import BlockSide, Floats, SparseTable, WordLinks, checked, texts_of
+from interlign.words.arrays import (
+    BlockSide,
+    Floats,
+    Forms,
+    SparseTable,
+    WordLinks,
+    checked,
+    texts_of,
+)
 from interlign.words.assignment import (
     Variant,
     lowest_useful_score,
@@ -32,6 +40,7 @@ from interlign.words.vocabulary import WordVocabulary
 
 KIND, VERSION = "words", 2
 _SIDES = ("source", "target")
+_CHECKED_TOKENS = 2000
 
 
 class WordModel:
@@ -59,8 +68,22 @@ class WordModel:
     ) -> AlignedPair:
         """Align one pair. Each is a list of tokens or a string, which is tokenised if `raw`."""
         bitext = Bitext([(source, target)], max_tokens=self.scorer.max_tokens, raw=raw)
-        links = self.links(texts_of(bitext.blocks[0], self.statistics.forms(bitext)), "search", 1)
+        links = self.links(texts_of(bitext.blocks[0], self.forms(bitext)), "search", 1)
         return next(aligned_pairs(bitext, 0, links))
+
+    def forms(self, bitext: Bitext) -> list[Forms]:
+        """Refuses a text if each of its sides is far better known as the other language."""
+        source, target = self.statistics.vocabularies
+        sides = (bitext.strings(side)[:_CHECKED_TOKENS] for side in (0, 1))
+        if all(
+            other.count_known(tokens) > 2 * own.count_known(tokens) + 2
+            for tokens, own, other in zip(sides, (source, target), (target, source), strict=True)
+        ):
+            raise InputError(
+                f"{bitext.name}: the model was trained the other way round; "
+                "swap the source and the target"
+            )
+        return self.statistics.forms(bitext)
 
     def candidates(self, texts: list[BlockSide], threads: int) -> tuple[WordLinks, Floats]:
         """The links that could be chosen, scored for the assignment, and their log-odds."""

@@ -50,6 +50,9 @@ class WordVocabulary:
         frequency = np.array([*map(totals.__getitem__, words), 0], np.float32)
         return cls(words, list(map(spelling_of, words)), frequency)
 
+    def count_known(self, tokens: Sequence[str]) -> int:
+        return len(self._numbers[0].keys() & map(word_of, tokens))
+
     def forms(self, tokens: list[str], glossaries: Sequence[Glossary] = ()) -> Forms:
         """What the core needs to know about each of these distinct tokens."""
         unknown, known = len(self.words), self._numbers[0]
