@@ -106,3 +106,7 @@ def test_named_documents_of_a_bead_file_are_matched_by_name(tmp_path):
     (tmp_path / "gold").write_text("# 1\ta\n[0]:[0]\n")
     with pytest.raises(InputError, match="names none of the document pairs"):
         evaluate("sentences", tmp_path / "predicted", tmp_path / "gold")
+
+
+def test_no_beads_against_a_gold_of_gaps_score_zero():
+    assert interlign.evaluate("sentences", [], [((0,), ())]).f1 == 0

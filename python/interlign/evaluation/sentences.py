@@ -36,7 +36,7 @@ def evaluate_sentences(predicted: Any, gold: Any, seed: int, encoding: str | Non
         raise InputError(f"{name_of(gold, 'gold')}: there are no beads")
     if len(found) != len(true):
         raise InputError(f"the prediction has {len(found)} documents but the gold has {len(true)}")
-    counts = np.array([row for pair in zip(found, true, strict=True) for row in _count(*pair)])
+    counts = [row for pair in zip(found, true, strict=True) for row in _count(*pair)] or [[0] * 6]
     scores = bootstrap(counts, _metrics, seed)
     totals = np.sum(counts, axis=0).tolist()
     scores.update(documents=len(true), predicted=totals[0], gold=totals[3])
