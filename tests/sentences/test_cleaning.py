@@ -1,6 +1,7 @@
 """Beads that are no sentence pairs."""
 
 import logging
+import time
 
 import numpy as np
 import pytest
@@ -112,3 +113,10 @@ def test_seen_hashes_agree_with_a_set(batches):
     for batch in batches:
         expected = [key in known or bool(known.add(key)) for key in batch]
         assert seen.add(np.array(batch, np.uint64)).tolist() == expected
+
+
+def test_a_copied_run_of_letters_takes_linear_time():
+    lines, start = ["ACGT" * 25_000], time.process_time()
+    result = interlign.align_sentences(lines, lines, languages=("en", "de"), min_score=0)
+    assert result.copies == 1
+    assert time.process_time() - start < 20

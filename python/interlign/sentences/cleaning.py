@@ -37,7 +37,8 @@ _CODE = re.compile(r"(?<![!-~])(?=[!-~]*(?:[_=@\\]|://|/[!-.0-~]+/|www\.))[!-~]+
 _PLAIN_WORD = re.compile(r"(?:^| )[^\W\d_]{2,}[ ,]")
 # Single Latin letters name cells, variables and items.
 _WORD = regex.compile(r"(?V1)\p{L}[\p{L}\p{M}]|[\p{L}--[a-zA-Z]]")
-_PROSE = re.compile(r"(?:[^\W\d_]{2,}\W+){4}[^\W\d_]{2}|[\u0e00-\u9fff]{10}")  # Longer than a name.
+# Longer than a name.
+_PROSE = regex.compile(r"\b(?:[^\W\d_]{2,}\W+){4}[^\W\d_]{2}|[\u0e00-\u9fff]{10}")
 _LOWER_CASE_WORD = regex.compile(r" \p{Ll}+(?=[ ,])")
 _UNTRANSLATED_WORDS = 5
 _NON_LATIN = regex.compile(r"(?V1)[\p{L}--\p{Latin}]")

@@ -18,10 +18,10 @@ _CHARACTERS_PER_STOP = 700  # Prose has stops more often; a list of like rows ha
 _STOPS = r"\p{Sentence_Terminal}|…།༎"
 _STOP = regex.compile(rf"[{_STOPS}](?![\p{{Ll}}\d])|[\p{{Thai}}\p{{Lao}}] ")
 _ENDED = regex.compile(rf"(?r)[{_STOPS}:：][\p{{Pe}}\p{{Pf}}\p{{Pi}}\"'\u1361 ]*$")
-_WIDE = re.compile("[\u1100-\u115f\u2e80-\ud7a3\uf900-\ufaff\uff01-\uff60]+")
+_WIDE = regex.compile("[\u1100-\u115f\u2e80-\ud7a3\uf900-\ufaff\uff01-\uff60]+")
 _MARKS = regex.compile(r"\p{Mn}+")
 # Scripts whose lines may break anywhere, and are joined without a space.
-_UNSPACED = re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uff01-\uff9f]")
+_UNSPACED = regex.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uff01-\uff9f]")
 _LIST_ITEM = re.compile(r"[•·▪●*–-] |\(?(?:\d{1,2}(?:\.\d{1,2})*[.)]|[a-z]\)) ")
 _SOFT_BREAK = re.compile(r"(?<!\n)\n(?!\n)")
 _NUMBER = re.compile(r"\d+")
