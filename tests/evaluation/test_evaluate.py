@@ -109,4 +109,4 @@ def test_named_documents_of_a_bead_file_are_matched_by_name(tmp_path):
 
 
 def test_no_beads_against_a_gold_of_gaps_score_zero():
-    assert interlign.evaluate("sentences", [], [((0,), ())]).f1 == 0
+    assert evaluate("sentences", [], [((0,), ())]).f1 == 0
