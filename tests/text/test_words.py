@@ -73,3 +73,11 @@ def test_a_phrase_is_found_beside_one_that_the_text_cannot_hold():
         terms.table.select(Bagger(terms, vocabulary.lines(), word_terms)(texts).indices)
     )
     assert found == ["ice", "ice cream", "ice cream van", "cream", "van"]
+
+
+def test_the_first_version_of_the_tokeniser_is_kept_for_its_models():
+    def strings(**options):
+        return from_lines(split(["12,345 € -2.5"], **options).strings)
+
+    assert strings(version=1) == ["12", "345", "2", "5"]
+    assert strings() == ["12345", "€", "-2.5", "2", "5"]

@@ -14,7 +14,8 @@ from interlign._core import text as core
 from interlign.ragged import Ragged
 
 # Saved models record this. Raise it when words or terms come out differently.
-TOKENISER_VERSION = 1
+# Version 1 had no symbols, and took each run of digits for a number.
+TOKENISER_VERSION = 2
 
 SEPARATOR, LETTER, DIGIT, MARK, UNSPACED, SYLLABLE = range(6)
 SYMBOL, OPERATOR, MINUS, JOINER, POINT, SPACE = range(6, 12)
@@ -100,14 +101,16 @@ def _kinds_with_symbols() -> NDArray[np.uint8]:
     return kinds
 
 
-def split(texts: Sequence[str | bytes], *, whole_runs: bool = True) -> Split:
+def split(
+    texts: Sequence[str | bytes], *, whole_runs: bool = True, version: int = TOKENISER_VERSION
+) -> Split:
     """Cut texts into strings. Scripts without spaces give their characters and pairs of them.
 
     A run of Hangul or Katakana is also given whole, for its sound. Dictionary entries go without,
     so that they are found inside longer runs, and without symbols. In texts, thousands are joined,
     and a number with a sign or several parts is given whole before its parts: -2,5 as -2.5, 2, 5.
     """
-    kinds = _kinds_with_symbols() if whole_runs else character_kinds(False)
+    kinds = _kinds_with_symbols() if whole_runs and version > 1 else character_kinds(whole_runs)
     strings, ids, offsets, hashes = core.split(texts, kinds)
     return Split(strings, Ragged(ids, offsets), hashes)
 

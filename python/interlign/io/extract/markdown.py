@@ -1,4 +1,4 @@
-"""Markdown, by way of the HTML that GitHub's CommonMark parser makes of it."""
+"""Markdown, by way of the HTML that a CommonMark parser makes of it."""
 
 import re
 
@@ -17,11 +17,9 @@ _IMAGE = re.compile(r'<img src="[^"]*+" alt="([^"]*+)"[^<>]*+>')
 
 def markdown_page(content: str) -> Page:
     """Of the front matter, only the title is text. An image stands for its description."""
-    from cmarkgfm import cmark
+    from pyromark import Options, html
 
     if front := _FRONT_MATTER.match(content):
         content = "".join(f"# {t}\n\n" for t in _TITLE.findall(front[2])) + content[front.end() :]
-    keep_html = cmark.Options.CMARK_OPT_UNSAFE
-    extensions = ["table", "strikethrough", "tasklist"]
-    html = cmark.markdown_to_html_with_extensions(content, keep_html, extensions)
-    return html_page(_IMAGE.sub(r"\1", html))
+    options = Options.ENABLE_TABLES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_TASKLISTS
+    return html_page(_IMAGE.sub(r"\1", html(content, options=options)))
