@@ -13,6 +13,7 @@ import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 
 from common import INTERLIGN, best_time, print_table, run_process  # isort: skip
@@ -27,6 +28,7 @@ from interlign.words.bitext import Bitext
 
 LINES_PER_DOCUMENT = 10
 TRAINING_DOCUMENTS = 1_000
+SITES = 10
 DICTD = Path("/usr/share/dictd")
 
 
@@ -71,9 +73,12 @@ def bitext_of(size):
 
 @cache
 def prepare(root, size):
-    """Documents of about 200 words, `size` a side, and a bitext of ten times as many lines."""
-    folder = root / str(size)
-    source, target, gold = crawl.write(crawl.composed(size, seed=1), folder)
+    """Documents of about 200 words, `size` a side, their crawl, and ten times as many lines."""
+    from format_samples import write_warc  # Its pandas would count in each new process's memory.
+
+    folder, documents = root / str(size), list(crawl.composed(size, seed=1))
+    source, target, gold = crawl.write(documents, folder, groups=SITES)
+    write_warc(filter(None, chain.from_iterable(documents)), folder / "crawl.warc.gz")
     (folder / "bitext").write_text("".join(f"{a} ||| {b}\n" for a, b in bitext_of(size)))
     return folder, source, target, gold
 
@@ -82,7 +87,13 @@ def command_lines(folder, source, target, gold):
     sides = source, target, "-d", crawl.DICTIONARY
     names = "pairs.tsv", "model", "r.html", "beads", "bitext", "links", "words.model"
     pairs, model, report, beads, bitext, links, word_model = (folder / name for name in names)
+    mining = folder / "crawl.warc.gz", "--languages", "en", "fr", "-o", folder / "corpus"
+    yield "mine", mining
+    yield "mine --format tmx --work-dir", (*mining, "--format=tmx", "--work-dir", folder / "work")
     yield "align", (*sides, "-o", pairs)
+    yield "align (lexicon only)", (source, target)
+    yield "align --no-lexicon", (*sides, "--no-lexicon")
+    yield "align --group-by", (*sides, "--group-by", "site")
     yield "align --save-model --report", (*sides, "--save-model", model, "--report", report)
     yield "align --model", (source, target, "--model", model)
     for method in ("paper", "word-by-word"):
@@ -91,9 +102,17 @@ def command_lines(folder, source, target, gold):
     for method in ("cca", "opca"):
         yield f"align --method {method}", (source, target, "--method", method, *training)
     yield "sentences", (*sides, "--pairs", gold, "--format", "beads", "-o", beads)
+    paired = *sides, "--pairs", gold, "-o", folder / "sentences"
+    yield "sentences --mode comparable", (*paired, "--mode", "comparable")
+    yield "sentences --keep-all --report", (*paired, "--keep-all", "--report", report)
+    for format in ("tmx", "moses", "jsonl", "parquet"):
+        yield f"sentences --format {format}", (*paired, "--format", format)
     yield "words", (bitext, "-o", links, "--save-model", word_model)
     yield "words --model", (bitext, "--model", word_model)
+    yield "words -d", (bitext, "-d", crawl.DICTIONARY)
+    yield "words --raw --format jsonl", (bitext, "--raw", "--format", "jsonl")
     yield "dictionary", (bitext,)
+    yield "dictionary --format moses", (bitext, "--format", "moses", "-o", folder / "lex")
     yield "evaluate documents", ("documents", pairs, gold)
     yield "evaluate sentences", ("sentences", beads, beads)
     yield "evaluate words", ("words", links, links)
@@ -112,6 +131,7 @@ def document_calls(folder, source, target, gold):
     yield "`align`", lambda: made.append(align(source, target, crawl.DICTIONARY, min_score=0))
     result = made[0]
     yield "`result.explain`", lambda: result.explain(*result.pairs[0][:2])
+    yield "`result.explain_all`", lambda: result.explain_all(p[:2] for p in result.pairs)
     yield "`result.write`", lambda: result.write(folder / "pairs.tsv", with_text=True)
     yield "`evaluate`", lambda: evaluate("documents", result, gold)
     yield "`result.model`", lambda: result.model
@@ -124,6 +144,16 @@ def model_calls(folder, source, *_):
     yield "`model.transform`", lambda: made[0].transform(source)
 
 
+def embed_calls(_, source, *__):
+    embed = interlign.embed
+    yield "`embed`", lambda: embed(source)
+
+
+def mining_calls(folder, *_):
+    mine = interlign.mine
+    yield "`mine`", lambda: mine(folder / "crawl.warc.gz", languages=["en", "fr"])
+
+
 def sentence_calls(_, source, target, gold):
     align = interlign.align_sentences
     yield "`align_sentences`", lambda: list(align(source, target, crawl.DICTIONARY, pairs=gold))
@@ -133,6 +163,8 @@ def word_calls(folder, *_):
     learn, align = interlign.learn_dictionary, interlign.align_words
     yield "`learn_dictionary`", lambda: learn(folder / "bitext")
     yield "`align_words`", lambda: align(folder / "bitext").links
+    result = align(folder / "bitext")
+    yield "`project`, on every pair", lambda: [pair.project(0, 1) for pair in result]
 
 
 def solver_calls(size):
@@ -153,7 +185,14 @@ def solver_calls(size):
 
 def functions(root, sizes):
     def column(size):
-        for calls in (document_calls, model_calls, sentence_calls, word_calls):
+        for calls in (
+            mining_calls,
+            document_calls,
+            model_calls,
+            embed_calls,
+            sentence_calls,
+            word_calls,
+        ):
             yield from in_new_process(calls, *prepare(root, size))
         yield from in_new_process(solver_calls, size)
 
@@ -173,7 +212,7 @@ def one_call(label, function, path):
 
 
 def formats(root, sizes):
-    import format_samples  # Its pandas would count in each new process's memory.
+    import format_samples
 
     readers = {
         "bitext": Bitext,

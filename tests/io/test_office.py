@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from interlign import InputError
@@ -164,3 +166,19 @@ def test_rtf_with_many_fields_and_a_picture(saved):
     page = r"{\field{\*\fldinst{PAGE}}{\fldrslt 1}}"
     content = rf"{{\rtf1 {link}C:\\f1\par {page * 30_000}{{\pict\pngblip {'0a' * 9000}}}\par end}}"
     assert lines(saved("a.rtf", content)) == [r"link C:\f1", "1" * 30_000, "end"]
+
+
+def test_threads_read_side_by_side(saved, tmp_path):
+    script = f"""
+import os, pathlib, time
+def read(content):
+    folder = pathlib.Path({str(tmp_path)!r})
+    (folder / f"{{os.getpid()}}.met").touch()
+    while len(list(folder.glob("*.met"))) < 2 and time.process_time() < 1:
+        time.sleep(0.01)
+    return os.getpid()
+"""
+    reader = IsolatedReader(saved("reader.py", script), "os")
+    with ThreadPoolExecutor(2) as pool:
+        processes = set(pool.map(reader, [b"a", b"b"]))
+    assert len(processes) == 2 and reader(b"c") in processes

@@ -4,7 +4,6 @@ import atexit
 import json
 import os
 import sys
-import threading
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,16 +13,14 @@ from interlign.errors import InputError
 
 
 class IsolatedReader:
-    """Calls `read(content)` of a script. The process starts on demand, and again after a crash."""
-
-    _process: Any
+    """Calls `read(content)` of a script. A call that finds no idle process starts one."""
 
     def __init__(self, script: Path, library: str) -> None:
         self._script, self._library = script, library
-        self._forget()
-        atexit.register(self._stop)
+        self._idle: list[Any] = []
+        atexit.register(self._stop_idle)
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=self._forget)
+            os.register_at_fork(after_in_child=self._idle.clear)
 
     def __call__(self, content: bytes) -> Any:
         """Raises ImportError without the library, and ValueError for whatever it raises."""
@@ -31,27 +28,29 @@ class IsolatedReader:
             raise ImportError(self._library)
         if not content:
             raise ValueError("it is empty")
-        with self._lock:
-            if self._process is None or self._process.poll() is not None:
-                self._start()
-            try:
-                self._process.stdin.writelines([len(content).to_bytes(8), content])
-                self._process.stdin.flush()
-                cause, result = json.loads(self._process.stdout.readline())
-            except BaseException as error:
-                self._stop()
-                if isinstance(error, OSError | ValueError):
-                    raise InputError("past the limits of time and memory for its size") from None
-                raise
+        process = self._take()
+        try:
+            process.stdin.writelines([len(content).to_bytes(8), content])
+            process.stdin.flush()
+            cause, result = json.loads(process.stdout.readline())
+        except BaseException as error:
+            _stop(process)
+            if isinstance(error, OSError | ValueError):
+                raise InputError("past the limits of time and memory for its size") from None
+            raise
+        self._idle.append(process)
         if cause:
             raise ValueError(cause)
         return result
 
-    def _start(self) -> None:
+    def _take(self) -> Any:
         import subprocess
 
-        self._stop()
-        self._process = subprocess.Popen(
+        with suppress(IndexError):
+            while (process := self._idle.pop()).poll() is not None:
+                _stop(process)
+            return process
+        return subprocess.Popen(
             [sys.executable, "-P", Path(__file__).with_name("worker.py"), self._script],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -59,12 +58,11 @@ class IsolatedReader:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
         )
 
-    def _stop(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            with suppress(OSError), process:
-                process.kill()
+    def _stop_idle(self) -> None:
+        while self._idle:
+            _stop(self._idle.pop())
 
-    def _forget(self) -> None:
-        self._lock = threading.Lock()
-        self._process = None
+
+def _stop(process: Any) -> None:
+    with suppress(OSError), process:
+        process.kill()
