@@ -1,6 +1,6 @@
-// Prices close to the optimal ones, by an auction (Bertsekas 1988; Bertsekas, Castañon and
-// Tsaknakis 1993 for the reverse rounds). Paths from such prices are short. Nothing here needs to
-// be exact, or to finish: the path search makes the optimum of any prices.
+// Prices close to the optimal ones for a dense matrix, by an auction (Bertsekas 1988; Bertsekas,
+// Castañon and Tsaknakis 1993 for the reverse rounds). Paths from such prices are short. Nothing
+// here needs to be exact, or to finish: the path search makes the optimum of any prices.
 #pragma once
 
 #include <algorithm>
@@ -64,30 +64,27 @@ class Auction {
       if (wants_more(row)) queue_.push_back(row);
     }
     const int64_t long_time = int64_t{graph.rows()} * (is_unit() ? 10 : 30);
-    // Bidders go a few at a time, so that their waits for memory overlap.
-    std::vector<Offer> batch;
-    const size_t batch_size = Graph::kLazyEdges ? 1 : kBatch;
-    for (int64_t bids = 0, growths = 0, step = 1;; ++step) {
-      while (batch.size() < batch_size && !queue_.empty()) batch.push_back({next_bidder(graph)});
-      if (batch.empty() || bids > patience * (queue_.size() + batch.size())) return epsilon_;
-      bids += batch.size();
+    for (int64_t bids = 1, growths = 0; !queue_.empty(); ++bids) {
+      if (bids > patience * queue_.size()) break;
       if (bids > (growths + 1) * long_time) {
         if (++growths > kMaxGrowths) return kInfinity;
         epsilon_ *= 4;
       }
-      if (step % 256 == 0) context.poll();
-      take_bids(graph, batch);
+      if (bids % 256 == 0) context.poll();
+      const int32_t row = queue_.front();
+      bid(best_offer(graph, row));
+      if (!wants_more(row)) queue_.pop_front();
     }
+    return epsilon_;
   }
 
  private:
-  static constexpr size_t kBatch = 16;
   static constexpr int kMaxGrowths = 12;
 
   // A value is an edge's cost plus the seller's price.
   struct Offer {
     int32_t row, col = kNone;
-    double value = kInfinity, runner_up = kInfinity, price = 0;
+    double value = kInfinity, runner_up = kInfinity;
 
     // Without branches, which would be mispredicted.
     void consider(int32_t other, double its_value) {
@@ -101,48 +98,6 @@ class Auction {
 
   bool wants_more(int32_t row) const {
     return bidders_.residuals[row] > 0 && bidders_.prices[row] > bidders_.floor;
-  }
-
-  template <class Graph>
-  int32_t next_bidder(const Graph& graph) {
-    if (queue_.size() > 2 * kBatch) {
-      const int32_t soon = queue_[kBatch];
-      graph.prefetch_row(queue_[2 * kBatch]);
-      graph.prefetch_edges(soon);
-      prefetch(&bidders_.residuals[soon]);
-      if (!is_unit()) plan_.by_row().prefetch(soon);
-    }
-    const int32_t row = queue_.front();
-    queue_.pop_front();
-    return row;
-  }
-
-  // Leaves in the batch the bidders that want more.
-  template <class Graph>
-  void take_bids(Graph& graph, std::vector<Offer>& batch) {
-    for (Offer& offer : batch) {
-      offer = best_offer(graph, offer.row);
-      if (offer.col == kNone) continue;
-      prefetch(&sellers_.residuals[offer.col]);
-      is_unit() ? prefetch(&sellers_.partners[offer.col]) : plan_.by_col().prefetch(offer.col);
-    }
-    for (const Offer& offer : batch) {
-      if (is_unit() || batch.size() == 1 || offer.col == kNone) continue;
-      plan_.by_col().for_each(offer.col, [&](int32_t holder, int64_t, double) {
-        prefetch(&bidders_.prices[holder]);
-        prefetch(&bidders_.residuals[holder]);
-        plan_.by_row().prefetch(holder);
-      });
-    }
-    size_t staying = 0;
-    for (Offer& offer : batch) {
-      if (offer.col != kNone && sellers_.prices[offer.col] != offer.price) {
-        offer = best_offer(graph, offer.row);
-      }
-      bid(offer);
-      if (wants_more(offer.row)) batch[staying++].row = offer.row;
-    }
-    batch.resize(staying);
   }
 
   template <class Graph>
@@ -163,18 +118,15 @@ class Auction {
       return offer;
     };
     Offer offer = scan();
-    if constexpr (Graph::kLazyEdges) {
-      // Reading the row again is worth it only if that could gain more than a step or two.
-      if (offer.value > graph.bound(row) + 2 * epsilon_) {
-        graph.refresh(row, sellers_.prices);
-        // A saturated edge opens again if the row is outbid, and the new bound leaves it out.
-        for (const auto& [col, price] : saturated_) graph.add_edge(row, col);
-        offer = scan();
-      }
-      offer.runner_up = std::min(offer.runner_up, std::max(offer.value, graph.bound(row)));
+    // Reading the row again is worth it only if that could gain more than a step or two.
+    if (offer.value > graph.bound(row) + 4 * epsilon_) {
+      graph.refresh(row, sellers_.prices);
+      // A saturated edge opens again if the row is outbid, and the new bound leaves it out.
+      for (const auto& [col, price] : saturated_) graph.add_edge(row, col);
+      offer = scan();
     }
+    offer.runner_up = std::min(offer.runner_up, std::max(offer.value, graph.bound(row)));
     for (const auto& [col, price] : saturated_) prices[col] = price;
-    if (offer.col != kNone) offer.price = prices[offer.col];
     return offer;
   }
 
@@ -208,9 +160,10 @@ class Auction {
     double& price = sellers_.prices[col];
     int64_t& residual = sellers_.residuals[col];
     const double cost = offer.value - price;
-    const int64_t amount =
-        std::min(bidders_.residuals[row], edge_capacity_ - plan_.amount(row, col));
+    int64_t held = plan_.amount(row, col);
+    const int64_t amount = std::min(bidders_.residuals[row], edge_capacity_ - held);
     plan_.add(row, col, cost, amount);
+    held += amount;
     bidders_.residuals[row] -= amount;
     residual -= amount;
     while (residual <= 0) {
@@ -220,10 +173,11 @@ class Auction {
       const int64_t returned = std::min(lowest.amount, -residual);
       plan_.add(lowest.row, col, lowest.cost, -returned);
       residual += returned;
+      if (lowest.row == row) held -= returned;
       if (bidders_.residuals[lowest.row] == 0 && lowest.row != row) queue_.push_back(lowest.row);
       bidders_.residuals[lowest.row] += returned;
     }
-    if (plan_.amount(row, col) < edge_capacity_) {
+    if (held < edge_capacity_) {
       bidders_.prices[row] = -std::min(limit, cost + price + epsilon_);
     }
   }

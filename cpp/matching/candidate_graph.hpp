@@ -42,7 +42,6 @@ class CandidateGraph {
   }
 
   void prefetch_row(int32_t row) const { prefetch(&rows_[row]); }
-  void prefetch_edges(int32_t row) const { prefetch(rows_[row].edges.data()); }
 
   // Replaces the known edges by the best at these prices.
   void refresh(int32_t row, std::span<const double> prices) {

@@ -9,14 +9,16 @@
 namespace interlign::matching {
 
 template <class T>
-std::vector<int32_t> jonker_volgenant(DenseCosts<T> costs, Context& context) {
+std::vector<int32_t> jonker_volgenant(DenseCosts<T> costs, Context& context,
+                                      std::span<const double> start) {
   struct Settled {
     int32_t col;
     double price, distance;
   };
   const size_t cols = costs.cols();
   const auto relax = dispatch([](auto isa) { return &DenseRows<isa(), T>::relax; });
-  std::vector<double> prices = column_reduction(costs, context), columns(3 * cols);
+  std::vector<double> prices(start.begin(), start.end()), columns(3 * cols);
+  if (start.empty()) prices = column_reduction(costs, context);
   double* const taken = columns.data();
   const DenseFrontier frontier{prices.data(), taken, taken + cols, taken + 2 * cols};
   std::vector<int32_t> col_of(costs.rows(), kNone), row_of(cols, kNone);
@@ -24,7 +26,7 @@ std::vector<int32_t> jonker_volgenant(DenseCosts<T> costs, Context& context) {
   settled.reserve(costs.rows());
 
   // Once the columns are reduced, no value is below zero.
-  const bool is_reduced = costs.rows() == costs.cols();
+  const bool is_reduced = start.empty() && costs.rows() == costs.cols();
   const double least_value = is_reduced ? 0 : -kInfinity;
   if (is_reduced) {
     dispatch([&](auto isa) {
@@ -70,7 +72,9 @@ std::vector<int32_t> jonker_volgenant(DenseCosts<T> costs, Context& context) {
   return col_of;
 }
 
-template std::vector<int32_t> jonker_volgenant(DenseCosts<float>, Context&);
-template std::vector<int32_t> jonker_volgenant(DenseCosts<double>, Context&);
+template std::vector<int32_t> jonker_volgenant(DenseCosts<float>, Context&,
+                                               std::span<const double>);
+template std::vector<int32_t> jonker_volgenant(DenseCosts<double>, Context&,
+                                               std::span<const double>);
 
 }  // namespace interlign::matching

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "matching/dense_costs.hpp"
@@ -10,8 +11,10 @@
 
 namespace interlign::matching {
 
-// Gives each row's column. Throws InvalidCosts or Infeasible.
+// Gives each row's column. A square matrix of valid costs may start from any prices. Throws
+// InvalidCosts or Infeasible.
 template <class T>
-std::vector<int32_t> jonker_volgenant(DenseCosts<T> costs, Context& context);
+std::vector<int32_t> jonker_volgenant(DenseCosts<T> costs, Context& context,
+                                      std::span<const double> start = {});
 
 }  // namespace interlign::matching

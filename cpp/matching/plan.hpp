@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <iterator>
 #include <limits>
+#include <numeric>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "runtime/memory.hpp"
 #include "runtime/views.hpp"
@@ -79,6 +82,8 @@ class Plan {
  public:
   // Empties the plan and keeps its memory.
   void reset(int32_t rows, int32_t cols) {
+    rows_ = rows;
+    cols_ = cols;
     by_row_.reset(rows);
     by_col_.reset(cols);
   }
@@ -93,10 +98,34 @@ class Plan {
     by_col_.add(col, row, cost, amount);
   }
 
-  void transpose() { std::swap(by_row_, by_col_); }
+  void transpose() {
+    std::swap(rows_, cols_);
+    std::swap(by_row_, by_col_);
+  }
+
+  Csr<int64_t> amounts() const {
+    Csr<int64_t> matrix;
+    matrix.cols = cols_;
+    for (int32_t row = 0; row < rows_; ++row) {
+      by_row_.for_each(row, [&](int32_t col, int64_t amount, double) {
+        matrix.indices.push_back(col);
+        matrix.values.push_back(amount);
+      });
+      matrix.offsets.push_back(std::ssize(matrix.indices));
+    }
+    return matrix;
+  }
 
  private:
+  int32_t rows_ = 0, cols_ = 0;
   ArcLists by_row_, by_col_;
 };
+
+// The amounts of an assignment, from each row's column.
+inline Csr<int64_t> as_plan(std::vector<int32_t> cols, int64_t width) {
+  std::vector<int64_t> offsets(cols.size() + 1), units(cols.size(), 1);
+  std::iota(offsets.begin(), offsets.end(), 0);
+  return {std::move(offsets), std::move(cols), std::move(units), width};
+}
 
 }  // namespace interlign::matching

@@ -22,8 +22,26 @@
 #include <vector>
 
 #include "matching/plan.hpp"
+#include "runtime/context.hpp"
 
 namespace interlign::matching {
+
+// The Sinks of a transport problem: the units that each row has not sent, and each column can take.
+struct Residuals {
+  double unmatched_cost = kInfinity;
+  WorkVector<int64_t> rows, cols;
+
+  double row_cost(int32_t) const { return unmatched_cost; }
+  double col_cost(int32_t col) const { return cols[col] > 0 ? -kInfinity : kInfinity; }
+  int64_t residual(int32_t col) const { return cols[col]; }
+  void drain_row(int32_t row, int64_t amount) { rows[row] += amount; }
+  void drain_col(int32_t col, int64_t amount) { cols[col] -= amount; }
+
+  void transpose(double new_unmatched_cost) {
+    std::swap(rows, cols);
+    unmatched_cost = new_unmatched_cost;
+  }
+};
 
 class ShortestPaths {
  public:
@@ -32,7 +50,7 @@ class ShortestPaths {
     rows_ = rows;
     cols_ = cols;
     edge_capacity_ = edge_capacity;
-    work_ = 0;
+    work_ = next_poll_ = 0;
     plan_.reset(rows, cols);
     potential_.assign(rows + cols, 0.0);
     distance_.assign(rows + cols, kInfinity);
@@ -46,6 +64,13 @@ class ShortestPaths {
 
   // The edges looked at so far.
   int64_t work() const { return work_; }
+
+  // For calling before each search. Most are too short to be worth a look at the clock.
+  void poll(Context& context) {
+    if (++searches_ % 256 != 0 && work_ <= next_poll_) return;
+    next_poll_ = work_ + 10000;
+    context.poll();
+  }
 
   // Exchanges rows and columns, and keeps the flow.
   void transpose() {
@@ -68,7 +93,7 @@ class ShortestPaths {
     start_search(sinks, source);
     // Most rows can have their best column at once, which ends the search before it begins.
     if (best.from != kNone) reach(best.from, 0, {best.cost, source}, sinks.col_cost(best.from));
-    if (shortest_ > 0) search(graph, sinks);
+    if (shortest_ > 0) search(graph, sinks, [](int32_t) { return false; });
     const int64_t sent = sink_ == kNone ? 0 : push(sinks, source, supply);
     for (const int32_t node : reached_) {
       if (sent > 0 && distance_[node] < shortest_) potential_[node] += shortest_ - distance_[node];
@@ -77,7 +102,7 @@ class ShortestPaths {
     return sent;
   }
 
- private:
+ protected:
   // Nodes are the columns, then the rows. In the heap, a row's hidden edges come after both.
   struct Entry {
     double distance;
@@ -100,8 +125,7 @@ class ShortestPaths {
     return least;
   }
 
-  template <class Sinks>
-  void start_search(const Sinks& sinks, int32_t source) {
+  void clear_search() {
     reached_.clear();
     heap_.clear();
     level_.clear();
@@ -109,13 +133,18 @@ class ShortestPaths {
     shortest_ = kInfinity;
     sink_ = kNone;
     radius_ = 0;
+  }
+
+  template <class Sinks>
+  void start_search(const Sinks& sinks, int32_t source) {
+    clear_search();
     reach(source, 0, {0, kNone}, sinks.row_cost(source - cols_));
   }
 
   // Dijkstra's algorithm. It stops as soon as nothing is nearer than the best sink seen, and takes
-  // nodes at equal distance breadth first, so ties cost little.
-  template <class Graph, class Sinks>
-  void search(Graph& graph, const Sinks& sinks) {
+  // nodes at equal distance breadth first, so ties cost little. stops_at(node) may end it early.
+  template <class Graph, class Sinks, class Stop>
+  void search(Graph& graph, const Sinks& sinks, const Stop& stops_at) {
     for (size_t next = 0;;) {
       for (const Entry& entry : pending_) {
         if (entry.distance >= shortest_) continue;
@@ -142,6 +171,10 @@ class ShortestPaths {
         if (node < rows_ + cols_ && distance_[node] < radius_) continue;
       }
 
+      if (stops_at(node)) {
+        shortest_ = radius_;
+        return;
+      }
       if (node < cols_) {
         scan_col(graph, sinks, node);
       } else if (node < rows_ + cols_) {
@@ -173,7 +206,7 @@ class ShortestPaths {
       ++edges;
       // Rounding may leave a reduced cost just below zero.
       const double distance = std::max(radius, start + ((cost + prices[col]) - own));
-      if (distance < std::min(shortest_, distances[col])) {
+      if (distance < shortest_ && distance < distances[col]) {
         reach(col, distance, {cost, node}, sinks.col_cost(col));
       }
     });
@@ -211,13 +244,17 @@ class ShortestPaths {
     }
   }
 
+  // The residual capacity between two nodes.
+  int64_t room(int32_t from, int32_t to) const {
+    return to < cols_ ? edge_capacity_ - plan_.amount(from - cols_, to)
+                      : plan_.amount(to - cols_, from);
+  }
+
   template <class Sinks>
   int64_t push(Sinks& sinks, int32_t source, int64_t supply) {
     int64_t amount = sink_ < cols_ ? std::min(supply, sinks.residual(sink_)) : supply;
     for (int32_t node = sink_; node != source && amount > 1; node = step_[node].from) {
-      const int32_t from = step_[node].from;
-      amount = std::min(amount, node < cols_ ? edge_capacity_ - plan_.amount(from - cols_, node)
-                                             : plan_.amount(node - cols_, from));
+      amount = std::min(amount, room(step_[node].from, node));
     }
     for (int32_t node = sink_; node != source; node = step_[node].from) {
       const auto [cost, from] = step_[node];
@@ -237,7 +274,7 @@ class ShortestPaths {
 
   int32_t rows_ = 0, cols_ = 0;
   int64_t edge_capacity_ = kUnlimited;
-  int64_t work_ = 0;
+  int64_t work_ = 0, searches_ = 0, next_poll_ = 0;
   Plan plan_;
   WorkVector<double> potential_, distance_;
   WorkVector<Step> step_;

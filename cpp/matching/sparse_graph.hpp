@@ -1,6 +1,7 @@
-// A sparse cost matrix as the graph that the auction and the path search walk.
+// A sparse cost matrix as the graph that the scaling and the path search walk.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <numeric>
@@ -24,15 +25,13 @@ class SparseGraph {
 
   int32_t rows() const { return static_cast<int32_t>(costs_.rows()); }
   int32_t cols() const { return static_cast<int32_t>(costs_.cols); }
-  int64_t known_edges() const { return costs_.offsets.back(); }
+  int64_t edges(int32_t begin, int32_t end) const {
+    return costs_.offsets[end] - costs_.offsets[begin];
+  }
   std::span<const T> entries(int32_t row) const {
     return costs_.values.subspan(costs_.offsets[row],
                                  costs_.offsets[row + 1] - costs_.offsets[row]);
   }
-
-  // Every edge is known, so there is nothing to look up.
-  int64_t work() const { return 0; }
-  void refresh_all(std::span<const double>) {}
 
   template <class Visit>
   void for_each_edge(int32_t row, Visit&& visit) const {
@@ -44,23 +43,22 @@ class SparseGraph {
     }
   }
 
-  void prefetch_row(int32_t row) const { prefetch(&costs_.offsets[row]); }
-
-  void prefetch_edges(int32_t row) const {
-    const int64_t begin = costs_.offsets[row], end = costs_.offsets[row + 1];
-    for (const int64_t k : {begin, (begin + end) / 2, end}) {
-      prefetch(costs_.indices.data() + k);
-      prefetch(costs_.values.data() + k);
-    }
+  // The least of `most` and of cost + price over the row's edges.
+  double least_value(int32_t row, std::span<const double> prices, double most) const {
+    for_each_edge(row,
+                  [&](int32_t col, double cost) { most = std::min(most, cost + prices[col]); });
+    return most;
   }
+
+  void prefetch_row(int32_t row) const { prefetch(&costs_.offsets[row]); }
 
   SparseGraph transposed() const {
     auto owned = std::make_unique<Arrays>();
     auto& [offsets, indices, values] = *owned;
     offsets.assign(cols() + 2, 0);
-    indices.resize(known_edges());
-    values.resize(known_edges());
-    for (const int32_t col : costs_.indices.first(known_edges())) ++offsets[col + 2];
+    indices.resize(edges(0, rows()));
+    values.resize(edges(0, rows()));
+    for (const int32_t col : costs_.indices.first(edges(0, rows()))) ++offsets[col + 2];
     std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
     for (int32_t row = 0; row < rows(); ++row) {
       if (row % 1024 == 0) context_.poll();

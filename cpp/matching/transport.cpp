@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <numeric>
-#include <utility>
 
-#include "matching/candidate_graph.hpp"
-#include "matching/graph_solver.hpp"
+#include "matching/dense_solver.hpp"
 #include "matching/jonker_volgenant.hpp"
-#include "matching/sparse_graph.hpp"
+#include "matching/sparse_solver.hpp"
 
 namespace interlign::matching {
 namespace {
@@ -50,42 +47,28 @@ bool often_ties_for_best(DenseCosts<T> costs) {
   });
 }
 
-Csr<int64_t> as_plan(std::vector<int32_t> cols, int64_t width) {
-  std::vector<int64_t> offsets(cols.size() + 1), units(cols.size(), 1);
-  std::iota(offsets.begin(), offsets.end(), 0);
-  return {std::move(offsets), std::move(cols), std::move(units), width};
-}
-
 }  // namespace
 
 template <class T>
 Csr<int64_t> solve(CsrView<T> costs, const Transport& problem, Context& context) {
   const double scale = scale_of(problem);
-  SparseGraph<T> graph(costs, scale, context);
   for (const T entry : costs.values) {
     if (!(scale * entry > -kInfinity)) throw InvalidCosts();
   }
-  GraphSolver solver(graph, problem, context);
-  solver.solve(kUnlimited);
-  return solver.result();
+  return SparseSolver(costs, problem, context).solve();
 }
 
 template <class T>
 Csr<int64_t> solve(MatrixView<const T> matrix, const Transport& problem, Context& context) {
   if (matrix.cols < kMinDenseCols) return solve(as_sparse(matrix).view(), problem, context);
   const DenseCosts<T> costs{matrix, scale_of(problem)};
-  const bool is_plain = problem.supply == 1 && !problem.unmatched_cost;
   const bool is_small =
       matrix.rows <= kMaxDenseRows || (matrix.rows <= 2 * kMaxDenseRows &&
                                        matrix.rows == matrix.cols && often_ties_for_best(costs));
-  if (!is_plain || !(is_small || mostly_repeats_rows(matrix))) {
-    CandidateGraph<T> graph(costs, context);
-    GraphSolver solver(graph, problem, context);
-    // Where candidates do not help, whole rows are the quicker way through the same search.
-    const int64_t budget = is_plain ? 2 * matrix.rows * matrix.cols : kUnlimited;
-    if (solver.solve(budget)) return solver.result();
+  if (is_assignment(problem) && (is_small || mostly_repeats_rows(matrix))) {
+    return as_plan(jonker_volgenant(costs, context), matrix.cols);
   }
-  return as_plan(jonker_volgenant(costs, context), matrix.cols);
+  return DenseSolver(costs, problem, context).solve();
 }
 
 template Csr<int64_t> solve(MatrixView<const float>, const Transport&, Context&);

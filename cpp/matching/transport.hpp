@@ -5,6 +5,7 @@
 #include <optional>
 #include <stdexcept>
 
+#include "matching/plan.hpp"
 #include "runtime/context.hpp"
 #include "runtime/views.hpp"
 
@@ -22,6 +23,16 @@ struct Transport {
 
 // Costs are shrunk by a power of two, so that no sum of them overflows.
 inline double scale_of(const Transport& problem) { return problem.maximize ? -0x1p-32 : 0x1p-32; }
+
+// Whether every row must have exactly one column.
+inline bool is_assignment(const Transport& problem) {
+  return problem.supply == 1 && !problem.unmatched_cost;
+}
+
+// An assignment's edges need no limit of their own, and the search is quicker without.
+inline int64_t binding_capacity(const Transport& problem) {
+  return problem.supply > 1 ? problem.edge_capacity : kUnlimited;
+}
 
 struct InvalidCosts : std::invalid_argument {
   InvalidCosts()

@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment, linprog
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from interlign import _core
@@ -110,6 +111,34 @@ def check_flow(costs, given_costs, capacity, price=None):
     assert total == pytest.approx(best, rel=1e-9, abs=1e-8)
 
 
+def assert_no_cheaper_cycle(graph, plan, capacity, price):
+    """Bellman-Ford on the residual graph, with the way out as a node, settles only if optimal."""
+    if graph.shape[0] > graph.shape[1]:
+        graph, plan = graph.T, plan.T
+    edges, (n, m) = graph.tocoo(), graph.shape
+    amounts = plan.tocsr()[edges.coords]
+    kept, room = 1 - plan.sum(axis=1), 1 - plan.sum(axis=0)
+    assert amounts.max() <= capacity
+    assert amounts.sum() == pytest.approx(plan.sum())
+    assert min(kept.min(), room.min()) > -1e-12
+    assert price or kept.max() < 1e-12
+
+    tails, heads = np.r_[edges.row, n : n + m, :n], np.r_[n + edges.col, np.full(n + m, n + m)]
+    costs = np.r_[edges.data.astype(float), np.zeros(m), np.full(n, price or np.inf)]
+    forward = np.r_[capacity - amounts, room, np.ones(n)] > 1e-12
+    backward = np.r_[amounts, 1 - room, kept] > 1e-12
+    tails, heads = np.r_[tails[forward], heads[backward]], np.r_[heads[forward], tails[backward]]
+    costs = np.r_[costs[forward], -costs[backward]]
+    distances = np.zeros(n + m + 1)
+    for _ in distances:
+        offers = distances[tails] + costs
+        better = offers < distances[heads] - 1e-11 * max(1, price or 0)
+        if not better.any():
+            return
+        np.minimum.at(distances, heads[better], offers[better])
+    pytest.fail("the plan has a negative cycle")
+
+
 @examples(200)
 @given(problems(st.integers(1, 70)), PRICES, st.booleans())
 def test_small_assignments_are_optimal(each_isa, problem, price, maximize):
@@ -133,33 +162,71 @@ def test_flows_are_optimal(each_isa, problem, capacity, price):
 def test_large_flows_leave_no_cheaper_cycle(each_isa, problem, capacity, price):
     costs, given_costs = problem
     try:
-        plan = capacitated_flow(given_costs, capacity, unmatched_cost=price).toarray()
+        plan = capacitated_flow(given_costs, capacity, unmatched_cost=price)
     except ValueError:
         assert price is None
         assert best_flow(costs, capacity, price) is None
         return
-    if costs.shape[0] > costs.shape[1]:
-        costs, plan = costs.T, plan.T
-    kept, room = 1 - plan.sum(axis=1), 1 - plan.sum(axis=0)
-    assert plan.max() <= capacity
-    assert min(kept.min(), room.min()) > -1e-12
-    assert price or kept.max() < 1e-12
+    assert_no_cheaper_cycle(as_graph(costs), plan, capacity, price)
 
-    # Bellman-Ford on the residual graph, with the way out as a node, settles only at an optimum.
-    forward = np.where(plan < capacity - 1e-12, costs, np.inf)
-    backward = np.where(plan > 0, -costs, np.inf)
-    open_cols, used_cols, short_rows = room > 1e-12, room < 1 - 1e-12, kept > 1e-12
-    to_rows, to_cols, to_exit = np.zeros(len(kept)), np.zeros(len(room)), 0
-    for _ in range(sum(costs.shape)):
-        before = np.r_[to_rows, to_cols, to_exit]
-        to_cols = np.minimum(to_cols, (to_rows[:, None] + forward).min(axis=0))
-        to_rows = np.minimum(to_rows, (to_cols + backward).min(axis=1))
-        to_exit = to_cols[open_cols].min(initial=min(to_exit, to_rows.min() + (price or np.inf)))
-        to_cols[used_cols] = np.minimum(to_cols[used_cols], to_exit)
-        to_rows[short_rows] = np.minimum(to_rows[short_rows], to_exit - (price or 0))
-        if (before - np.r_[to_rows, to_cols, to_exit]).max() < 1e-11:
-            return
-    pytest.fail("the plan has a negative cycle")
+
+def hard_graph(rng, family, n, m, degree=16):
+    """Edges that admit a plan, but only by long paths."""
+    cols, costs = rng.integers(0, m, (n, degree)), rng.random((n, degree))
+    if family == "points":
+        costs, cols = KDTree(rng.random((m, 2))).query(rng.random((n, 2)), degree)
+        costs /= costs.max()
+    elif family == "crowded":
+        cols %= m - m // 30
+    elif family == "hubs":
+        costs = rng.random(m)[cols] + 0.01 * costs
+    elif family == "heavy tails":
+        costs = np.exp(3 * rng.standard_normal(costs.shape))
+    elif family != "uniform":
+        costs = np.floor(8 * costs) / {"integers": 1, "decimals": 10}[family]
+    cols[:, -4:] = (rng.permutation(m)[:n, None] + np.arange(4)) % m
+    costs[:, -4:] += 3
+    offsets = np.arange(0, cols.size + 1, degree)
+    graph = sparse.csr_array((costs.ravel(), cols.ravel(), offsets), shape=(n, m))
+    graph.sum_duplicates()
+    return graph
+
+
+GRAPHS = ["uniform", "points", "crowded", "hubs", "heavy tails", "integers", "decimals"]
+
+
+@pytest.mark.parametrize("family", GRAPHS)
+@pytest.mark.parametrize(
+    ("capacity", "price", "extra", "dtype"),
+    [
+        (0.6, None, 0, np.float32),
+        (0.6, 2, 0, np.float64),
+        (0.3, 100, 3, np.float32),
+        (1, None, 40, np.float64),
+        (1, 2, 0, np.float32),
+    ],
+)
+def test_hard_sparse_flows_leave_no_cheaper_cycle(family, capacity, price, extra, dtype):
+    graph = hard_graph(np.random.default_rng(0), family, 2500, 2500 + extra).astype(dtype)
+    plan = capacitated_flow(graph, capacity, unmatched_cost=price)
+    assert_no_cheaper_cycle(graph, plan, capacity, price)
+
+
+def test_sparse_ties_fall_the_same_way_at_any_thread_count():
+    graph = hard_graph(np.random.default_rng(0), "integers", 13_000, 13_000)
+    first, second = (capacitated_flow(graph, unmatched_cost=9, threads=t) for t in (1, 3))
+    assert (first != second).nnz == 0
+
+
+@pytest.mark.parametrize("cols", [1200, 1210])
+def test_costs_that_candidates_do_not_help(cols):
+    rng = np.random.default_rng(0)
+    x, y = rng.random(1200), rng.random(cols)
+    products, distances = np.outer(x, y), np.abs(x[:, None] - y)
+    # The rearrangement inequality gives the optimum.
+    best = np.sort(x) @ np.sort(y)[:1200][::-1]
+    assert products[linear_assignment(products)].sum() == pytest.approx(best, rel=1e-12)
+    check_assignment(distances, distances)
 
 
 @examples(200)
