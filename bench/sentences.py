@@ -1,8 +1,8 @@
 """Accuracy and speed of `interlign sentences`: python bench/sentences.py [PART]...
 
-The parts are translations, berg, udhr, templates, comparable, piles, modes, cleaning, loop, speed
-and scale. Text+Berg needs Debian's dict-freedict-deu-fra and dict-freedict-fra-deu; the peer is
-`galechurch` from PyPI.
+The parts are translations, excerpts, berg, udhr, templates, comparable, piles, modes, cleaning,
+loop, speed and scale. Text+Berg needs Debian's dict-freedict-deu-fra and dict-freedict-fra-deu; the
+peer is `galechurch` from PyPI.
 """
 
 import json
@@ -28,8 +28,6 @@ from interlign.io.tables.beads import read_beads
 from interlign.sentences.config import SentenceConfig
 from interlign.sentences.corpus import split_corpus
 from interlign.sentences.pipeline import SentenceJob, align_corpora
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 from training.sentences import data
 from training.sentences.data import bitext, collection, gold_pairs, hide
 
@@ -37,7 +35,8 @@ os.environ["INTERLIGN_DATA"] = str(DATA)
 SETS = DATA / "sentences"
 BERG_TESTS = [f"text-berg/test{number}" for number in range(7)]
 BOOKS = ["de-it", "es-fr", "es-it", "de-hu", "en-nl", "fr-it"]
-FREEDICT = [f"/usr/share/dictd/freedict-{pair}.index" for pair in ("deu-fra", "fra-deu")]
+DICTD = Path(os.environ.get("INTERLIGN_DEBIAN", "/"), "usr/share/dictd")
+FREEDICT = [DICTD / f"freedict-{pair}.index" for pair in ("deu-fra", "fra-deu")]
 SMALL_DICTIONARY = DATA / "dictionaries" / "freedict.en-es.tsv"
 
 
@@ -80,6 +79,25 @@ def translations():
 
     header = ["Set", "All", "The part not tuned on", "A document to a run"]
     print_table("Strict F1 with the built-in lexicon alone", header, rows())
+
+
+def excerpts():
+    def recall(names, size):
+        right = total = 0
+        for source, target, gold in zip(*load(names), strict=True):
+            sides, beads = (source.split("\n"), target.split("\n")), list(filter(all, gold))
+            for start in range(0, min(len(beads), 240) - size + 1, size):
+                own = beads[start : start + size]
+                i, j = (own[0][side][0] for side in (0, 1))
+                lines = sides[0][i : own[-1][0][-1] + 1], sides[1][j : own[-1][1][-1] + 1]
+                for row in interlign.align_sentences(*lines, presplit=True):
+                    right += (tuple(i + k for k in row[5]), tuple(j + k for k in row[6])) in own
+                total += size
+        return right / total
+
+    sets = {"mac, 4 to 6": ["mac/4", "mac/5", "mac/6"], "alignar, 2": ["alignar/2"]}
+    rows = ([name, *(recall(own, size) for size in (10, 30, 80))] for name, own in sets.items())
+    print_table("Recall, an excerpt to a run", ["Set", "10 beads", "30", "80"], rows)
 
 
 def gale_church(source, target):
@@ -377,6 +395,7 @@ if __name__ == "__main__":
     logging.disable()
     everything = (
         translations,
+        excerpts,
         berg,
         udhr,
         templates,

@@ -137,10 +137,11 @@ def test_a_shuffled_translation_is_found_out_of_order(made_up):
     assert min(share_right(result, source, target)) > 0.97
 
 
-def test_a_free_translation_stays_in_order(made_up):
-    source, target = made_up.sentences(150)
+@pytest.mark.parametrize(("size", "literal"), [(150, 0.5), (30, 0.1), (15, 0.1)])
+def test_a_free_translation_stays_in_order(made_up, size, literal):
+    source, target = made_up.sentences(size)
     rng, other = random.Random(0), [word for _, word in made_up.entries]
-    free = [[w if rng.random() < 0.5 else rng.choice(other) for w in s.split()] for s in target]
+    free = [[w if rng.random() < literal else rng.choice(other) for w in s.split()] for s in target]
     free = list(map(" ".join, free))
     result = align(source, free, made_up.entries)
     assert result.modes == ["monotone"]

@@ -6,7 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from interlign.sentences.splitting import split_sentences
+from interlign.sentences.splitting import segment
+from interlign.text.words import from_lines
+
+
+def split_sentences(text, language):
+    return from_lines(segment([text], language, False).text)
+
+
 from interlign.sentences.unwrapping import unwrap
 
 PROSE = [

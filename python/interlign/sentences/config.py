@@ -67,8 +67,11 @@ class SentenceConfig:
     """A document's own ratio of lengths and rates of merges start from the run's."""
     surest_link: float = 0.5
     """No term starts likelier to be translated as expected: the priors come from literal text."""
-    first_trust: float = 0.5
+    first_trust: float = 0.3
     """Scales the priors in the first round, so that a missing translation costs little."""
+    annealing_beads: float = 100
+    """After learning from this many beads in order, trust and optimism are halfway to 1 and 0.
+    Fewer do not make up for what the priors expect of a free translation."""
     least_cognate: float = 0.2
     """The least cosine of the phonetic n-grams of two linked terms."""
 
@@ -107,6 +110,8 @@ class SentenceConfig:
     """Unordered documents with more sentences a side go to the document aligner's search."""
     pile_rounds: int = 2
     """Of that search, if the built-in lexicon has the languages. Else it learns as usual."""
+    pile_trust: float = 0.5
+    """Scales the priors for the network, which learns nothing from a pile."""
     pile_weight: float = 0.6
     """Of its log odds, and of the network's, in their sum."""
     pile_bias: float = -1.2

@@ -76,9 +76,11 @@ class Learner:
         """The M step. Without any aligned document it gives the first model."""
         sample = self._sample
         sure, in_order = beads.select(self._confident(beads)), beads.select(beads.in_order)
-        priors = [
-            p * np.float32(1 if len(beads.kinds) else config.first_trust) for p in self._priors
-        ]
+        doubt = 1.0
+        if len(beads.kinds):
+            monotone = float(np.mean(beads.kinds != COMPARABLE))
+            doubt = monotone / (1 + len(sure.scores) / config.annealing_beads)
+        priors = [p * np.float32(1 - doubt * (1 - config.first_trust)) for p in self._priors]
         translations = _translations(sample, sure, priors, self._frequencies, config, self._threads)
         for table in translations:
             table.data[table.data < _LEAST_PROBABILITY] = 0
@@ -98,7 +100,7 @@ class Learner:
             sides,
             rates.size_weights(sample, in_order, ratio, config),
             *rates.boundary_weights(sample, sure, config),
-            rates.gap_models(sample, in_order, config),
+            rates.gap_models(sample, in_order, doubt * config.first_optimism, config),
             ratio,
             spread,
             self._network,

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -155,7 +155,9 @@ def _mine_pile(
     learner = Learner(sides, tables, batches, weights, job.config, runner.threads)
     if ordered is None and learner.trial(job.mode)[2].kinds[0] != COMPARABLE:
         return None
-    model = learner.estimate(Beads.none(), 0.0, job.config)
+    model = learner.estimate(
+        Beads.none(), 0.0, replace(job.config, first_trust=job.config.pile_trust)
+    )
     texts = [
         list(filter(None, BatchText(c.texts.take("text", own), c.language).sentences))
         for c, own in zip(corpora, documents, strict=True)

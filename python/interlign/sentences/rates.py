@@ -84,7 +84,7 @@ def size_weights(
 
 
 def gap_models(
-    sample: Sequence[SentenceBatch], beads: Beads, config: SentenceConfig
+    sample: Sequence[SentenceBatch], beads: Beads, optimism: float, config: SentenceConfig
 ) -> list[GapModel]:
     """For whole and for partial translations, each from the document pairs that it fits better."""
     firsts = {
@@ -102,7 +102,7 @@ def gap_models(
         chances = (counts + config.gap_prior_beads * np.exp(first)[:, None]) / total
         skip, opening = np.log(chances).tolist()
         bead = float(np.log(max(1 - chances.sum(), 0.1)))
-        paired = config.first_optimism * (kind == WHOLE and not len(beads.kinds))
+        paired = optimism * (kind == WHOLE)
         models.append(GapModel(skip, opening, [config.gap_extend] * 2, bead, paired))
     return models
 

@@ -13,7 +13,7 @@ from interlign._core.text import StringTable
 from interlign.ragged import Ragged
 from interlign.sentences import abbreviations as lists
 from interlign.sentences.unwrapping import unwrap
-from interlign.text.words import code_points, from_lines, to_lines
+from interlign.text.words import code_points, to_lines
 
 # A shape is an ending plus flags; see Shape in cpp/sentences/segment.hpp.
 OPEN, STOP, QUESTION, EXCLAMATION, COLON, PAUSE, PHRASE, DOUBTFUL = range(ENDINGS := 8)
@@ -77,10 +77,6 @@ def segment(texts: Sequence[str], language: str, presplit: bool) -> Segments:
     encoded = [(text if presplit else unwrap(text)).encode() for text in texts]
     text, shapes, text_offsets, offsets = core.segment(encoded, _rules(language), presplit)
     return Segments(text, text_offsets, Ragged(shapes, offsets))
-
-
-def split_sentences(text: str, language: str) -> list[str]:
-    return from_lines(segment([text], language, False).text)
 
 
 @cache
