@@ -282,6 +282,14 @@ def test_europarl_pairs_hidden_among_unrelated_sentences(data):
     assert recall >= 0.70
 
 
+def test_a_few_shuffled_sentences_of_one_style_are_no_partial_translation(data):
+    lines = (data / "words/xlwa-en-it/train.txt").read_text("utf-8").splitlines()
+    for seed in range(20):
+        rows = [line.split(" ||| ") for line in random.Random(seed).sample(lines, 195)]
+        result = align(sorted(row[0] for row in rows[:100]), [row[1] for row in rows[95:]])
+        assert result.modes == ["comparable"]
+
+
 def test_the_loop_pays_off(data, tmp_path):
     folder, start = data / "documents/office-en-es", data / "dictionaries/freedict.en-es.tsv"
     gold = [line.split("\t") for line in (folder / "gold.tsv").read_text().splitlines()]

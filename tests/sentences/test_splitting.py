@@ -7,14 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from interlign.sentences.splitting import segment
+from interlign.sentences.unwrapping import unwrap
 from interlign.text.words import from_lines
 
 
 def split_sentences(text, language):
     return from_lines(segment([text], language, False).text)
 
-
-from interlign.sentences.unwrapping import unwrap
 
 PROSE = [
     "Dr. Ibarra kept the lighthouse on the northern cape for more than thirty years.",

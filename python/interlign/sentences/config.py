@@ -70,8 +70,8 @@ class SentenceConfig:
     first_trust: float = 0.3
     """Scales the priors in the first round, so that a missing translation costs little."""
     annealing_beads: float = 100
-    """After learning from this many beads in order, trust and optimism are halfway to 1 and 0.
-    Fewer do not make up for what the priors expect of a free translation."""
+    """After learning from this many beads of whole translations, trust and optimism are halfway
+    to 1 and 0. Fewer do not make up for what the priors expect of a free translation."""
     least_cognate: float = 0.2
     """The least cosine of the phonetic n-grams of two linked terms."""
 
@@ -111,7 +111,7 @@ class SentenceConfig:
     pile_rounds: int = 2
     """Of that search, if the built-in lexicon has the languages. Else it learns as usual."""
     pile_trust: float = 0.5
-    """Scales the priors for the network, which learns nothing from a pile."""
+    """Stands for `first_trust`, since no later round follows here."""
     pile_weight: float = 0.6
     """Of its log odds, and of the network's, in their sum."""
     pile_bias: float = -1.2

@@ -16,7 +16,7 @@ from interlign.ragged import Ragged
 from interlign.sentences import rates
 from interlign.sentences.config import SentenceConfig
 from interlign.sentences.features import Featuriser, SentenceBatch
-from interlign.sentences.model import COMPARABLE, Beads, SentenceModel, SideModel
+from interlign.sentences.model import COMPARABLE, WHOLE, Beads, SentenceModel, SideModel
 from interlign.sentences.priors import LinkTable
 from interlign.text.terms import Bags
 
@@ -78,8 +78,8 @@ class Learner:
         sure, in_order = beads.select(self._confident(beads)), beads.select(beads.in_order)
         doubt = 1.0
         if len(beads.kinds):
-            monotone = float(np.mean(beads.kinds != COMPARABLE))
-            doubt = monotone / (1 + len(sure.scores) / config.annealing_beads)
+            whole = float(np.mean(beads.kinds == WHOLE))
+            doubt = whole / (1 + len(sure.scores) / config.annealing_beads)
         priors = [p * np.float32(1 - doubt * (1 - config.first_trust)) for p in self._priors]
         translations = _translations(sample, sure, priors, self._frequencies, config, self._threads)
         for table in translations:

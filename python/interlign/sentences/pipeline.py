@@ -152,21 +152,20 @@ def _mine_pile(
     if ordered:
         return None
     tables, weights = link_tables(sides, links, batches), job.weights or default_weights()
-    learner = Learner(sides, tables, batches, weights, job.config, runner.threads)
+    config = replace(job.config, first_trust=job.config.pile_trust)
+    learner = Learner(sides, tables, batches, weights, config, runner.threads)
     if ordered is None and learner.trial(job.mode)[2].kinds[0] != COMPARABLE:
         return None
-    model = learner.estimate(
-        Beads.none(), 0.0, replace(job.config, first_trust=job.config.pile_trust)
-    )
+    model = learner.estimate(Beads.none(), 0.0, config)
     texts = [
         list(filter(None, BatchText(c.texts.take("text", own), c.language).sentences))
         for c, own in zip(corpora, documents, strict=True)
     ]
     languages = [corpus.language for corpus in corpora]
     informed = len(links.built_in.weight) > 0
-    config = AutoConfig(rounds=job.config.pile_rounds) if informed else None
+    search = AutoConfig(rounds=config.pile_rounds) if informed else None
     options = MatchOptions(
-        languages=languages, no_lexicon=job.no_lexicon, seed=job.seed, config=config
+        languages=languages, no_lexicon=job.no_lexicon, seed=job.seed, config=search
     )
     return rescore(
         match_sentences(texts, dictionaries, options, runner), model, batches, runner.threads
