@@ -176,7 +176,7 @@ def other_editions(
 def other_formats(site: Site, among: Sequence[int]) -> Iterator[int]:
     """Of `guide.docx` and `guide.pdf` with much the same text, the one that reads best is kept.
 
-    Left in, they would be equally good partners for a translation, and neither a likely one.
+    Left in, they would compete for a translation, and give its sentences again in worse shape.
     """
     by_stem = defaultdict(list)
     for k in among:
