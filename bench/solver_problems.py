@@ -9,6 +9,7 @@ import common
 import numpy as np
 from joblib import Memory
 from scipy import sparse
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.metrics.pairwise import euclidean_distances
@@ -107,23 +108,51 @@ def repeated_rows(side, seed):
     return uniform(side, seed)[np.random.default_rng(seed).integers(0, 1 + side // 20, side)]
 
 
-TIES = {
-    "rounded Euclidean": rounded_euclidean,
-    "10% empty documents": empty_documents,
-    "each row 20 times": repeated_rows,
-}
+def rounded_documents(side, seed):
+    return shuffled_documents(2500, seed)[:side, :side].round(2)
 
 
-def candidate_graph(side, partnered, seed, degree=24):
-    """Random candidates that favour some columns; a share of the rows has one clear partner."""
+def rank_one(side, seed):
+    return np.outer(*np.random.default_rng(seed).random((2, side)))
+
+
+def on_a_line(side, seed):
+    return cdist(*np.random.default_rng(seed).random((2, side, 1)))
+
+
+def heavy_tailed(side, seed):
+    return np.random.default_rng(seed).lognormal(0, 4, (side, side))
+
+
+def as_graph(cols, costs):
+    """A square sparse matrix from each row's columns and costs."""
+    side, degree = cols.shape
+    offsets = np.arange(0, cols.size + 1, degree, dtype=np.int32)
+    graph = sparse.csr_array((costs.flatten(), cols.flatten(), offsets), shape=(side, side))
+    graph.sum_duplicates()
+    return graph
+
+
+def graph_shapes(side, seed, degree=24):
+    """Graphs by name, with costs mostly from 0 to 1."""
+    rng = np.random.default_rng(seed)
+    cols, costs = rng.integers(0, side, (side, degree)), rng.random((side, degree))
+    yield "Uniform", as_graph(cols, costs)
+    yield "Ten values", as_graph(cols, np.floor(10 * costs) / 10)
+    yield "Hubs", as_graph(cols, rng.random(side)[cols] + 0.01 * costs)
+    yield "Rank one", as_graph(cols, rng.random((side, 1)) * rng.random(side)[cols])
+    yield "Heavy-tailed", as_graph(cols, rng.lognormal(0, 4, cols.shape))
+    distances, nearest = KDTree(rng.random((side, 2))).query(rng.random((side, 2)), degree)
+    yield "Nearest in a plane", as_graph(nearest, distances / distances.max())
+
+
+def candidate_graph(side, seed, degree=24):
+    """Random candidates that favour some columns; half the rows have one clear partner."""
     rng = np.random.default_rng(seed)
     order = rng.permutation(side).astype(np.int32)
     cols = order[(side * rng.random((side, degree)) ** 2).astype(np.int32)]
     costs = 1 - 0.3 * rng.random((side, degree), np.float32) ** 3
-    lucky = np.flatnonzero(rng.random(side) < partnered)
+    lucky = np.flatnonzero(rng.random(side) < 0.5)
     cols[lucky, 0] = rng.permutation(side)[lucky]
     costs[lucky, 0] = 0.2 + 0.6 * rng.random(len(lucky))
-    offsets = np.arange(0, cols.size + 1, degree, dtype=np.int32)
-    graph = sparse.csr_array((costs.ravel(), cols.ravel(), offsets), shape=(side, side))
-    graph.sum_duplicates()
-    return graph
+    return as_graph(cols, costs)

@@ -1,9 +1,10 @@
 """Time the solvers against their peers, on the same cores, at equal optimum or accuracy.
 
-    python bench/solvers.py [ties] [assignment] [large] [odd] [flow] [svd] [product] [sparse]
+    python bench/solvers.py [PART ...]
 
-Each row is the worst of several seeds. Assignment and flow are timed in CPU seconds on one thread,
-as their peers have only one; the SVD is timed by the clock on all cores.
+Each part prints a table of docs/solvers.md, and each figure is the worst of several seeds. Dense
+assignment and flow are timed in CPU seconds on one thread, as their peers have only one; the rest
+is timed by the clock on all cores.
 Needs lap, lapjv, ortools, scikit-learn, a C++ compiler and LEMON's headers (liblemon-dev).
 """
 
@@ -13,6 +14,7 @@ import multiprocessing
 import subprocess
 import tempfile
 import time
+from collections import defaultdict
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -35,10 +37,21 @@ COST_UNITS = 10**9
 PEER_SECONDS = 4.0
 RANK = 300
 SEEDS, TIE_SEEDS = range(3), range(20)
+DTYPES = np.float32, np.float64
+BY_TYPE = ["float32: ours", "Peer", "Ratio", "float64: ours", "Peer", "Ratio"]
 FAMILIES = {
-    "document distances": problems.shuffled_documents,
-    "uniform": problems.uniform,
+    "Document distances": problems.shuffled_documents,
+    "Uniform": problems.uniform,
     "2-D Euclidean": problems.euclidean,
+}
+ODD_FAMILIES = FAMILIES | {
+    "Rounded document distances": problems.rounded_documents,
+    "Rounded Euclidean": problems.rounded_euclidean,
+    "10% empty documents": problems.empty_documents,
+    "Each row 20 times": problems.repeated_rows,
+    "Rank one": problems.rank_one,
+    "Points on a line": problems.on_a_line,
+    "Heavy-tailed": problems.heavy_tailed,
 }
 
 
@@ -52,10 +65,10 @@ def timed(call, clock=time.process_time, seconds=0.3):
     return min(times), result
 
 
-def worst(rows):
-    """The row whose last cell, the peer's time over ours, is least."""
-    *cells, ratio = min(rows, key=lambda row: row[-1])
-    return *cells, f"{ratio:.1f}x"
+def worst(races):
+    """Our time, the peer's and their ratio as cells, from the race that we won by least."""
+    ours, theirs = min(races, key=lambda race: race[1] / race[0])
+    return ours, theirs, f"{theirs / ours:.1f}x"
 
 
 def assignment_peers(costs):
@@ -73,10 +86,12 @@ def assignment_peers(costs):
     return peers | {"lapjv": with_lapjv} if square else peers
 
 
-def timed_within(call, limit):
+def timed_within(call, limit, seconds):
     """timed() in a process of its own, or None if the call outlasts the limit."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
-    child = multiprocessing.get_context("fork").Process(target=lambda: sender.send(timed(call)))
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sender.send(timed(call, seconds=seconds))
+    )
     child.start()
     sender.close()
     outcome = receiver.recv() if receiver.poll(limit) else None
@@ -85,53 +100,54 @@ def timed_within(call, limit):
     return outcome
 
 
-def assignment_row(name, costs):
-    """A peer is stopped once it cannot win, or at PEER_SECONDS; the ratio is then a lower bound."""
-    ours, pairs = timed(partial(linear_assignment, costs, threads=1))
-    optimum = costs[pairs].sum(dtype=float)
-    fastest, theirs = "all stopped", PEER_SECONDS
+def assignment_race(costs, seconds):
+    """Our time and the fastest peer's. A peer is stopped once it cannot win, or at PEER_SECONDS."""
+    ours, pairs = timed(partial(linear_assignment, costs, threads=1), seconds=seconds)
+    optimum, theirs = costs[pairs].sum(dtype=float), PEER_SECONDS
     for peer, call in reversed(assignment_peers(costs).items()):
-        if outcome := timed_within(call, min(PEER_SECONDS, theirs + 0.7)):
-            seconds, pairs = outcome
-            assert optimum <= costs[pairs].sum(dtype=float) * (1 + 1e-12), (name, peer)
-            theirs, fastest = min((theirs, fastest), (seconds, peer))
-    shape = "{:,} x {:,}".format(*costs.shape)
-    return name, shape, costs.dtype, 1000 * ours, fastest, 1000 * theirs, theirs / ours
+        if outcome := timed_within(call, min(PEER_SECONDS, theirs + seconds + 0.3), seconds):
+            taken, pairs = outcome
+            assert optimum <= costs[pairs].sum(dtype=float) * (1 + 1e-12), peer
+            theirs = min(theirs, taken)
+    return ours, theirs
 
 
-def assignment_table(title, problems):
-    header = ["Costs", "Size", "Type", "Ours, ms", "Fastest peer", "Peer, ms", "Ratio"]
-    rows = (worst(assignment_row(name, make(seed)) for seed in SEEDS) for name, make in problems)
-    print_table(title, header, rows)
+def assignment_cells(matrices, seconds=0.3):
+    """Milliseconds and their ratio, which is a lower bound if every peer was stopped."""
+    ours, theirs, ratio = worst(assignment_race(costs, seconds) for costs in matrices)
+    over = "over " if theirs == PEER_SECONDS else ""
+    return f"{1000 * ours:,.0f}", f"{over}{1000 * theirs:,.0f}", over + ratio
 
 
 def assignment(side):
-    def problem(make, dtype, seed):
-        return make(side, seed).astype(dtype)
+    def row(name, make):
+        yield from (name, f"{side:,}")
+        for dtype in DTYPES:
+            yield from assignment_cells(make(side, seed).astype(dtype) for seed in SEEDS)
 
-    cases = itertools.product(FAMILIES.items(), (np.float32, np.float64))
-    assignment_table(
-        f"Assignment, {side:,} a side",
-        [(name, partial(problem, make, dtype)) for (name, make), dtype in cases],
-    )
+    rows = itertools.starmap(row, FAMILIES.items())
+    print_table("Assignment, in milliseconds", ["Costs", "Side", *BY_TYPE], rows)
 
 
 def odd_assignments():
-    def corner(make, rows, cols, seed):
-        return make(2500, seed)[:rows, :cols].copy()
+    shapes = [(50, 50), (500, 500), (50, 500), (1450, 1500), (1500, 1500)]
 
-    shapes = [(50, 50), (150, 150), (500, 500), (50, 500), (2400, 2500), (2500, 1000)]
-    assignment_table(
-        "Assignment with heavy ties, and small or rectangular",
-        [(name, partial(make, n)) for name, make in problems.TIES.items() for n in (50, 500, 2500)]
-        + [(name, partial(corner, make, *s)) for name, make in FAMILIES.items() for s in shapes],
-    )
+    def row(name, make):
+        yield name
+        for rows, cols in shapes:
+            side = 2500 if make is problems.shuffled_documents else cols
+            matrices = (make(side, seed)[:rows, :cols].copy() for seed in SEEDS)
+            yield assignment_cells(matrices, seconds=0.02)[-1]
+
+    header = ["Costs", *(f"{rows:,} x {cols:,}" for rows, cols in shapes)]
+    rows = itertools.starmap(row, ODD_FAMILIES.items())
+    print_table("Assignment: the fastest peer's time over ours", header, rows)
 
 
 def ties():
     """SciPy and lapjv race only on the first seed, unless one of them wins there."""
 
-    def ratios(side, values):
+    def races(side, values):
         names = ["SciPy", "lapjv", "lap"]
         for seed in TIE_SEEDS:
             costs = np.random.default_rng(seed).integers(0, values, (side, side)).astype(float)
@@ -142,12 +158,14 @@ def ties():
             )
             assert costs[pairs].sum() == costs[best].sum()
             names = [name]
-            yield (theirs / ours,)
+            yield ours, theirs
 
     values = 2, 10, 50, 100, 200
-    rows = ((f"{n:,}", *(worst(ratios(n, k))[0] for k in values)) for n in (1000, 2000, 4000))
+    rows = ((f"{n:,}", *(worst(races(n, k))[-1] for k in values)) for n in (1000, 2000, 4000))
     print_table(
-        "Random integers: the fastest peer's time over ours", ["Side", *map(str, values)], rows
+        "Random integers: the fastest peer's time over ours",
+        ["Side", *(f"{k} values" for k in values)],
+        rows,
     )
 
 
@@ -169,32 +187,31 @@ def ortools_flow(units, share):
     return time.process_time() - start, solver.optimal_cost()
 
 
-def flow():
-    """The peers are timed without building their graphs."""
+def flow(name, peer):
+    """The peer is timed without building its graph."""
 
-    def row(capacity, name, peer, seed):
+    def race(capacity, seed):
         costs, share = problems.shuffled_documents(2500, seed), Fraction(capacity)
         ours, plan = timed(partial(capacitated_flow, costs, float(capacity), threads=1))
-        seconds, total = peer(np.round(costs * COST_UNITS).astype(np.int64), share)
+        theirs, total = peer(np.round(costs * COST_UNITS).astype(np.int64), share)
         assert np.isclose((plan * costs).sum(), total / COST_UNITS / share.denominator, 1e-9)
-        return capacity, ours, name, seconds, seconds / ours
+        return ours, theirs
 
-    def rows(program):
-        peers = {"LEMON": partial(lemon_flow, program), "OR-Tools": ortools_flow}
-        for peer, capacity in itertools.product(peers.items(), ("0.6", "0.3")):
-            yield worst(row(capacity, *peer, seed) for seed in SEEDS)
+    rows = ((c, *worst(race(c, seed) for seed in SEEDS)) for c in ("0.6", "0.3"))
+    print_table("Flow, in seconds", ["Capacity", "Ours", name, "Ratio"], rows)
 
+
+def flow_against_lemon():
     with tempfile.TemporaryDirectory() as folder:
         program, source = Path(folder, "lemon_flow"), Path(__file__).with_name("lemon_flow.cpp")
         subprocess.run(["c++", "-O3", "-march=native", "-w", source, "-o", program], check=True)
-        header = ["Capacity", "Ours, s", "Peer", "Peer, s", "Ratio"]
-        print_table("Flow on document distances, 2,500 a side", header, rows(program))
+        flow("LEMON's network simplex", partial(lemon_flow, program))
 
 
-def svd_row(name, factors, with_peer):
-    """Accuracy is the Frobenius norm of what the result leaves out, ours over the peer's."""
+def svd_race(factors, with_peer):
+    """Our time and the peer's, and our Frobenius error over the peer's."""
     runs = [timed(partial(randomized_svd, factors, RANK, seed=s), time.perf_counter) for s in SEEDS]
-    ours, (theirs, their_result) = max(run[0] for run in runs), timed(with_peer, time.perf_counter)
+    theirs, their_result = timed(partial(with_peer, *factors), time.perf_counter)
 
     whole = factors[-1].toarray()
     for factor in reversed(factors[:-1]):
@@ -203,59 +220,63 @@ def svd_row(name, factors, with_peer):
     def error(u, s, vt):
         return np.sqrt(np.square(whole - (u * s) @ vt).sum(dtype=float))
 
-    accuracy = max(error(*run[1]) for run in runs) / error(*their_result)
-    shape = f"{factors[0].shape[0]:,} x {factors[-1].shape[1]:,}"
-    return name, shape, factors[0].dtype, ours, theirs, f"{theirs / ours:.1f}x", f"{accuracy:.4f}"
+    accuracy = max(error(*result) for _, result in runs) / error(*their_result)
+    return worst((ours, theirs) for ours, _ in runs), accuracy
 
 
-SVD_HEADER = ["Matrix", "Size", "Type", "Ours, s", "Peer, s", "Ratio", "Error, ours / peer's"]
+def svd_table(matrices, with_peer):
+    accuracies = []
+
+    def row(name, factors):
+        yield from (name, f"{factors[0].shape[0]:,} x {factors[-1].shape[1]:,}")
+        for dtype in DTYPES:
+            cells, accuracy = svd_race([factor.astype(dtype) for factor in factors], with_peer)
+            accuracies.append(accuracy)
+            yield from cells
+
+    print_table("SVD, in seconds", ["Matrix", "Size", *BY_TYPE], itertools.starmap(row, matrices))
+    print(f"\nOur Frobenius error is {min(accuracies):.3f} to {max(accuracies):.3f} of the peer's.")
+
+
 peer_svd = partial(extmath.randomized_svd, n_components=RANK, random_state=0)
 
 
 def svd():
-    def rows():
-        for name, side, words in [
-            ("Wikipedia", 2500, 2000),
-            ("Wikipedia", 2500, None),
-            ("Hansards", 10_000, None),
-        ]:
-            for dtype in (np.float32, np.float64):
-                terms = problems.term_matrices(side, words)[0].astype(dtype)
-                yield svd_row(name, [terms], partial(peer_svd, terms))
-
-    print_table("SVD of a sparse term matrix, against scikit-learn", SVD_HEADER, rows())
+    cases = [("Wikipedia", 2500, 2000), ("Wikipedia", 2500, None), ("Hansards", 10_000, None)]
+    terms = ((f"{name} terms", problems.term_matrices(*size)[:1]) for name, *size in cases)
+    svd_table(terms, peer_svd)
 
 
 def product():
     plan = capacitated_flow(problems.document_distances(2500))
-
-    def form_then_solve(x, plan, y):
-        return peer_svd((x @ plan @ y).toarray())
-
-    def rows():
-        for words in (2000, 5000):
-            source, target = problems.term_matrices(2500, words)
-            for dtype in (np.float32, np.float64):
-                factors = [factor.astype(dtype) for factor in (source.T, plan, target)]
-                yield svd_row("Wikipedia", factors, partial(form_then_solve, *factors))
-
-    print_table("SVD of X Π Yᵀ, against forming it for scikit-learn", SVD_HEADER, rows())
+    sides = (problems.term_matrices(2500, words) for words in (2000, 5000))
+    products = (("X Π Yᵀ", [source.T, plan, target]) for source, target in sides)
+    svd_table(products, lambda x, plan, y: peer_svd((x @ plan @ y).toarray()))
 
 
-def sparse_graphs():
-    def run(price, seed):
-        graph = problems.candidate_graph(1_000_000, partnered=0.5, seed=seed)
-        seconds, pairs = timed(partial(linear_assignment, graph, unmatched_cost=price))
-        flow_seconds, _ = timed(partial(capacitated_flow, graph, unmatched_cost=price))
-        return len(pairs[0]) / graph.shape[0], seconds, flow_seconds
+def sparse_table(first_header, cases):
+    """cases(seed) gives each row's name, graph and unmatched cost."""
+    runs = defaultdict(list)
+    for seed in SEEDS:
+        for name, graph, price in cases(seed):
+            (seconds, (rows, _)), (flow_seconds, _) = (
+                timed(partial(solve, graph, unmatched_cost=price), time.perf_counter)
+                for solve in (linear_assignment, capacitated_flow)
+            )
+            runs[name].append((len(rows) / graph.shape[0], seconds, flow_seconds))
+    worsts = ((name, *np.max(seeds, axis=0)) for name, seeds in runs.items())
+    rows = ((name, f"{share:.0%}", f"{a:.1f}", f"{b:.1f}") for name, share, a, b in worsts)
+    header = [first_header, "Rows matched", "Assignment", "Flow"]
+    print_table("Sparse graphs, in seconds", header, rows)
 
-    def rows():
-        for price in (0.7, 0.9, 2):
-            matched, *seconds = np.max([run(price, seed) for seed in SEEDS], axis=0)
-            yield str(price), f"{matched:.1%}", *seconds
 
-    header = ["unmatched_cost", "Rows matched", "Assignment, s", "Flow, s"]
-    print_table("A sparse graph of 1,000,000 a side, 24 edges a row", header, rows())
+def million_rows(seed):
+    graph = problems.candidate_graph(1_000_000, seed)
+    return [(str(price), graph, price) for price in (0.7, 0.9, 2)]
+
+
+def graph_shapes(seed):
+    return ((name, graph, 2) for name, graph in problems.graph_shapes(100_000, seed))
 
 
 PARTS = {
@@ -263,10 +284,12 @@ PARTS = {
     "assignment": partial(assignment, 2500),
     "large": partial(assignment, 10_000),
     "odd": odd_assignments,
-    "flow": flow,
+    "flow": flow_against_lemon,
+    "ortools": partial(flow, "OR-Tools", ortools_flow),
     "svd": svd,
     "product": product,
-    "sparse": sparse_graphs,
+    "sparse": partial(sparse_table, "`unmatched_cost`", million_rows),
+    "graphs": partial(sparse_table, "Costs", graph_shapes),
 }
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-// Prices close to the optimal ones for a dense matrix, by an auction (Bertsekas 1988; Bertsekas,
+// Prices close to the optimal ones, by an auction (Bertsekas 1988; Bertsekas,
 // Castañon and Tsaknakis 1993 for the reverse rounds). Paths from such prices are short. Nothing
 // here needs to be exact, or to finish: the path search makes the optimum of any prices.
 #pragma once
@@ -6,11 +6,14 @@
 #include <algorithm>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "matching/cost_profile.hpp"
 #include "matching/plan.hpp"
+#include "matching/transport.hpp"
 #include "runtime/context.hpp"
 
 namespace interlign::matching {
@@ -118,14 +121,16 @@ class Auction {
       return offer;
     };
     Offer offer = scan();
-    // Reading the row again is worth it only if that could gain more than a step or two.
-    if (offer.value > graph.bound(row) + 4 * epsilon_) {
-      graph.refresh(row, sellers_.prices);
-      // A saturated edge opens again if the row is outbid, and the new bound leaves it out.
-      for (const auto& [col, price] : saturated_) graph.add_edge(row, col);
-      offer = scan();
+    if constexpr (Graph::kLazyEdges) {
+      // Reading the row again is worth it only if that could gain more than a step or two.
+      if (offer.value > graph.bound(row) + 4 * epsilon_) {
+        graph.refresh(row, sellers_.prices);
+        // A saturated edge opens again if the row is outbid, and the new bound leaves it out.
+        for (const auto& [col, price] : saturated_) graph.add_edge(row, col);
+        offer = scan();
+      }
+      offer.runner_up = std::min(offer.runner_up, std::max(offer.value, graph.bound(row)));
     }
-    offer.runner_up = std::min(offer.runner_up, std::max(offer.value, graph.bound(row)));
     for (const auto& [col, price] : saturated_) prices[col] = price;
     return offer;
   }
@@ -204,5 +209,45 @@ class Auction {
   std::deque<int32_t> queue_;
   std::vector<std::pair<int32_t, double>> saturated_;
 };
+
+inline int64_t bids_for_each_row(const Transport& problem) { return problem.supply == 1 ? 1 : 3; }
+
+// A row that needs most of its known edges has none to choose between.
+inline bool can_auction(const Transport& problem, const CostProfile& profile) {
+  return profile.spread > 0 && problem.supply / problem.edge_capacity <= 12;
+}
+
+// Epsilon scaling, from these prices and this epsilon. reverse() gives the transposed graph.
+// Nothing if the prices never settle, as when there is no plan.
+template <class Graph, class Reverse>
+std::optional<std::vector<double>> auction_prices(Graph& graph, const Reverse& reverse,
+                                                  const Transport& problem,
+                                                  const CostProfile& profile,
+                                                  std::span<const double> prices, double epsilon,
+                                                  Context& context) {
+  Auction auction({WorkVector<double>(graph.rows()), -profile.unmatched_cost},
+                  {{prices.begin(), prices.end()}, profile.has_slack ? 0 : -kInfinity},
+                  problem.supply, problem.edge_capacity);
+  for (bool first = true, last = false; !last; first = false, epsilon /= 5) {
+    last = !first && epsilon < profile.spread / 500;
+    // The first phase must find the prices' scale, and each bidder that the last leaves costs a
+    // search of much of the graph.
+    const double patience = (first  ? 3
+                             : last ? 1
+                                    : 0.2) *
+                            graph.rows() * bids_for_each_row(problem);
+    auction.restart();
+    const double reached = auction.run(graph, epsilon, patience, context);
+    if (reached == kInfinity) return std::nullopt;
+    if (first) epsilon = reached;
+    if (!profile.has_slack) continue;
+    auction.swap_sides();
+    if constexpr (Graph::kLazyEdges) reverse().refresh_all(auction.prices());
+    auction.run(reverse(), epsilon, patience, context);
+    auction.swap_sides();
+    if constexpr (Graph::kLazyEdges) graph.refresh_all(auction.prices());
+  }
+  return std::vector<double>(auction.prices().begin(), auction.prices().end());
+}
 
 }  // namespace interlign::matching

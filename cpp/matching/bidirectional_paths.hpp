@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "matching/shortest_paths.hpp"
@@ -17,12 +18,22 @@ namespace interlign::matching {
 
 class BidirectionalPaths : public ShortestPaths {
  public:
-  void reset(int32_t rows, int32_t cols, int64_t edge_capacity) {
+  explicit BidirectionalPaths(Context& context) : context_(context) {}
+
+  // Sums of decimals that tie differ in their last bits, which would make a level of each. Reduced
+  // costs that small, and below `max_noise`, count as zero.
+  void reset(int32_t rows, int32_t cols, int64_t edge_capacity, double max_noise) {
+    max_noise_ = max_noise;
     ShortestPaths::reset(rows, cols, edge_capacity);
     branches_.assign(rows + cols, {0, kNone, kNever});
   }
 
   double& row_potential(int32_t row) { return potential_[cols_ + row]; }
+
+  // Whether a row has units to send, and would not as soon keep them.
+  bool is_source(const Residuals& residuals, int32_t row) const {
+    return residuals.rows[row] > 0 && potential_[cols_ + row] < residuals.unmatched_cost;
+  }
 
   void transpose() {
     std::rotate(branches_.begin(), branches_.begin() + cols_, branches_.end());
@@ -40,9 +51,11 @@ class BidirectionalPaths : public ShortestPaths {
     const int64_t start = work_;
     bool is_spent = false;
     for (int tries = 1;; ++tries) {
+      poll(context_);
       start_search(sinks, source);
       if (horizon < shortest_) shortest_ = horizon, sink_ = kNone;
       search(graph, sinks, [&](int32_t node) {
+        poll(context_);
         if (join_tree(sinks, node)) return true;
         is_spent = work_ - start > budget;
         if (is_spent) sink_ = kNone;
@@ -60,7 +73,32 @@ class BidirectionalPaths : public ShortestPaths {
       if (rise > 0) potential_[node] += rise;
       if (rise > 0 || (rise == 0 && is_spent && branches_[node].turn != turn_ - 1)) branch(node);
     }
+    // A row that keeps units must be at its ceiling to the bit.
+    if (sink_ >= cols_) potential_[sink_] = sinks.unmatched_cost;
     return sent;
+  }
+
+  // Lowers all potentials as far as the floor allows. They become sums of costs, so that costs
+  // which tie give edges which are tight together; estimated prices hide that.
+  template <class Graph>
+  void minimize_potentials(Graph& graph, const Residuals& sinks, double floor) {
+    clear_search();
+    for (int32_t row = 0; row < rows_; ++row) {
+      if (sinks.rows[row] > 0 && !is_source(sinks, row)) add_root(cols_ + row, 0);
+    }
+    add_floor(floor > -kInfinity ? floor : std::ranges::min(prices()));
+    search(graph, NoSinks{}, [&](int32_t) {
+      poll(context_);
+      return false;
+    });
+    for (int32_t node = 0; node < rows_ + cols_; ++node) {
+      const double distance = std::exchange(distance_[node], kInfinity);
+      // Only a row without flow is out of reach.
+      potential_[node] = distance < kInfinity
+                             ? potential_[node] - distance
+                             : graph.least_value(node - cols_, prices(), sinks.unmatched_cost);
+      branches_[node].turn = kNever;
+    }
   }
 
   // One search from all rows with a residual, until it has reached all such columns (Goldberg's
@@ -70,14 +108,15 @@ class BidirectionalPaths : public ShortestPaths {
   void update_globally(Graph& graph, const Residuals& sinks, double floor) {
     clear_search();
     for (int32_t row = 0; row < rows_; ++row) {
-      if (sinks.rows[row] > 0) reach(cols_ + row, 0, {0, kNone}, kInfinity);
+      if (sinks.rows[row] > 0) add_root(cols_ + row, 0);
     }
-    for (int32_t col = 0; col < cols_ && floor > -kInfinity; ++col) {
-      reach(col, std::max(0.0, potential_[col] - floor), {0, kNone}, kInfinity);
-    }
+    if (floor > -kInfinity) add_floor(floor);
     auto left = std::ranges::count_if(sinks.cols, [](int64_t residual) { return residual > 0; });
-    search(graph, NoSinks{},
-           [&](int32_t node) { return (left -= node < cols_ && sinks.cols[node] > 0) == 0; });
+    search(graph, NoSinks{}, [&](int32_t node) {
+      poll(context_);
+      left -= node < cols_ && sinks.cols[node] > 0;
+      return left == 0;
+    });
     for (int32_t node = 0; node < rows_ + cols_; ++node) {
       const double distance = std::exchange(distance_[node], kInfinity);
       potential_[node] -= std::min(radius_, distance);
@@ -100,6 +139,12 @@ class BidirectionalPaths : public ShortestPaths {
     double row_cost(int32_t) const { return kInfinity; }
     double col_cost(int32_t) const { return kInfinity; }
   };
+
+  void add_root(int32_t node, double distance) { reach(node, distance, {0, kNone}, kInfinity); }
+
+  void add_floor(double floor) {
+    for (int32_t col = 0; col < cols_; ++col) add_root(col, std::max(0.0, potential_[col] - floor));
+  }
 
   void branch(int32_t node) {
     const auto [cost, from] = step_[node];
@@ -129,6 +174,7 @@ class BidirectionalPaths : public ShortestPaths {
     return false;
   }
 
+  Context& context_;
   WorkVector<Branch> branches_;
   std::vector<int32_t> walk_;
   int32_t turn_ = 0;

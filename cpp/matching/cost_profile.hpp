@@ -14,7 +14,9 @@ class CostProfile {
  public:
   template <class Graph>
   CostProfile(const Graph& graph, const Transport& problem, Context& context)
-      : rows_(graph.rows()), scale_(scale_of(problem)) {
+      : has_slack(problem.unmatched_cost || graph.rows() < graph.cols()),
+        rows_(graph.rows()),
+        scale_(scale_of(problem)) {
     if (problem.unmatched_cost) unmatched_cost = scale_ * *problem.unmatched_cost;
     sample_rows(graph);
     if (problem.unmatched_cost && unmatched_cost > 1e4 * spread) {
@@ -34,6 +36,7 @@ class CostProfile {
     return spread > 1e6 * median(sizes);
   }
 
+  bool has_slack;  // A column may be left with room.
   double unmatched_cost = kInfinity;
   // Of a typical row: the size of its best cost, how far that lies below the second, and how far
   // the next dozen distinct costs lie apart.

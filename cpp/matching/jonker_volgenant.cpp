@@ -21,7 +21,13 @@ std::vector<int32_t> jonker_volgenant(DenseCosts<T> costs, Context& context,
   if (start.empty()) prices = column_reduction(costs, context);
   double* const taken = columns.data();
   const DenseFrontier frontier{prices.data(), taken, taken + cols, taken + 2 * cols};
-  std::vector<int32_t> col_of(costs.rows(), kNone), row_of(cols, kNone);
+  // Rows of zeros fill the columns that would stay free, which must otherwise have no price.
+  const int32_t rows = start.empty() ? costs.rows() : costs.cols();
+  const std::vector<T> zeros(rows > costs.rows() ? cols : 0);
+  const auto row_at = [&](int32_t row) {
+    return row < costs.rows() ? costs.row(row) : DenseRow<T>{zeros.data(), costs.cols(), 1};
+  };
+  std::vector<int32_t> col_of(rows, kNone), row_of(cols, kNone);
   std::vector<Settled> settled;
   settled.reserve(costs.rows());
 
@@ -40,18 +46,18 @@ std::vector<int32_t> jonker_volgenant(DenseCosts<T> costs, Context& context,
     }
   }
   int64_t cells = 0;
-  for (int32_t source = 0; source < costs.rows(); ++source) {
+  for (int32_t source = 0; source < rows; ++source) {
     if (col_of[source] != kNone) continue;
     settled.clear();
-    Nearest nearest = relax(costs.row(source), {source, true, 0, least_value}, frontier);
+    Nearest nearest = relax(row_at(source), {source, true, 0, least_value}, frontier);
     while (nearest.distance < kInfinity && row_of[nearest.col] != kNone) {
       const auto [distance, col] = nearest;
       const int32_t row = row_of[col];
       const double price = std::exchange(prices[col], kInfinity);
       settled.push_back({col, price, distance});
       frontier.distances[col] = kInfinity;
-      const double value = costs.scale * costs.matrix(row, col) + price;
-      nearest = relax(costs.row(row), {row, false, distance - value, distance}, frontier);
+      const double value = costs.scale * row_at(row).values[col] + price;
+      nearest = relax(row_at(row), {row, false, distance - value, distance}, frontier);
     }
     if (nearest.distance == kInfinity) throw Infeasible();
 
@@ -69,6 +75,7 @@ std::vector<int32_t> jonker_volgenant(DenseCosts<T> costs, Context& context,
       context.poll();
     }
   }
+  col_of.resize(costs.rows());
   return col_of;
 }
 

@@ -11,8 +11,8 @@
 
 namespace interlign::matching {
 
-// Gives each row's column. A square matrix of valid costs may start from any prices. Throws
-// InvalidCosts or Infeasible.
+// Gives each row's column. Valid costs may start from any prices, which makes the matrix square.
+// Throws InvalidCosts or Infeasible.
 template <class T>
 std::vector<int32_t> jonker_volgenant(DenseCosts<T> costs, Context& context,
                                       std::span<const double> start = {});

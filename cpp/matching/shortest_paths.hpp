@@ -65,9 +65,9 @@ class ShortestPaths {
   // The edges looked at so far.
   int64_t work() const { return work_; }
 
-  // For calling before each search. Most are too short to be worth a look at the clock.
+  // Cheap enough for each step of a search: it seldom looks at the clock.
   void poll(Context& context) {
-    if (++searches_ % 256 != 0 && work_ <= next_poll_) return;
+    if (++polls_ % 256 != 0 && work_ <= next_poll_) return;
     next_poll_ = work_ + 10000;
     context.poll();
   }
@@ -105,6 +105,7 @@ class ShortestPaths {
  protected:
   // Nodes are the columns, then the rows. In the heap, a row's hidden edges come after both.
   struct Entry {
+    Entry(double distance, int32_t node) : distance(distance), node(node) {}
     double distance;
     int32_t node;
     bool operator<(const Entry& other) const { return distance > other.distance; }
@@ -194,18 +195,19 @@ class ShortestPaths {
     if (edge_capacity_ != kUnlimited) {
       plan_.by_row().for_each(row, [&](int32_t col, int64_t amount, double) {
         if (amount < edge_capacity_) return;
-        saturated_.push_back({distance_[col], col});
+        saturated_.emplace_back(distance_[col], col);
         distance_[col] = -kInfinity;
       });
     }
     const double start = distance_[node], own = potential_[node], radius = radius_;
     const double* prices = potential_.data();
     const double* distances = distance_.data();
+    const double noise = noise_at(own);
     int64_t edges = 1;
     graph.for_each_edge(row, [&](int32_t col, double cost) {
       ++edges;
-      // Rounding may leave a reduced cost just below zero.
-      const double distance = std::max(radius, start + ((cost + prices[col]) - own));
+      const double slack = (cost + prices[col]) - own;
+      const double distance = slack > noise ? std::max(radius, start + slack) : radius;
       if (distance < shortest_ && distance < distances[col]) {
         reach(col, distance, {cost, node}, sinks.col_cost(col));
       }
@@ -213,7 +215,7 @@ class ShortestPaths {
     work_ += edges;
     for (const Entry& entry : saturated_) distance_[entry.node] = entry.distance;
     if constexpr (Graph::kLazyEdges) {
-      pending_.push_back({std::max(radius, start + (graph.bound(row) - own)), rows_ + node});
+      pending_.emplace_back(std::max(radius, start + (graph.bound(row) - own)), rows_ + node);
     }
   }
 
@@ -225,18 +227,23 @@ class ShortestPaths {
       // Only a saturated edge can have a reduced cost other than zero.
       const double slack =
           amount < edge_capacity_ ? 0 : potential_[node] - (cost + potential_[col]);
-      const double distance = radius_ + std::max(0.0, slack);
+      const double distance = radius_ + (slack > noise_at(potential_[node]) ? slack : 0);
       if (distance < std::min(shortest_, distance_[node])) {
         reach(node, distance, {cost, col}, sinks.row_cost(row));
       }
     });
   }
 
+  // A reduced cost up to this is a rounding error, and counts as zero.
+  double noise_at(double potential) const {
+    return std::min(max_noise_, 0x1p-47 * std::abs(potential));
+  }
+
   void reach(int32_t node, double distance, Step step, double sink_cost) {
     if (distance_[node] == kInfinity) reached_.push_back(node);
     distance_[node] = distance;
     step_[node] = step;
-    pending_.push_back({distance, node});
+    pending_.emplace_back(distance, node);
     const double length = distance + std::max(0.0, sink_cost - potential_[node]);
     if (length < shortest_) {
       shortest_ = length;
@@ -274,7 +281,8 @@ class ShortestPaths {
 
   int32_t rows_ = 0, cols_ = 0;
   int64_t edge_capacity_ = kUnlimited;
-  int64_t work_ = 0, searches_ = 0, next_poll_ = 0;
+  int64_t work_ = 0, polls_ = 0, next_poll_ = 0;
+  double max_noise_ = 0;
   Plan plan_;
   WorkVector<double> potential_, distance_;
   WorkVector<Step> step_;

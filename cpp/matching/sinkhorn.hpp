@@ -40,9 +40,12 @@ class Sinkhorn {
       build_kernel(cols_, rows_, temperature);
       const double edges = rows_.mean(&Tile::kept);
       balance(temperature, static_cast<int>(std::clamp(50 / (edges + 0.1), 5.0, 25.0)));
-      if (rows_.mean(&Tile::open) < 2.4 || level == kMaxLevel) return temperature;
+      if (level > 0 && (rows_.mean(&Tile::open) < 2.4 || level == kMaxLevel)) return temperature;
     }
   }
+
+  // Whether the sums stayed far from 1, as they do where mass must travel a long way.
+  bool has_lagged() const { return lagging_levels_ > 2; }
 
   // The columns' prices, over their floor.
   std::vector<double> prices() const {
@@ -54,7 +57,7 @@ class Sinkhorn {
 
  private:
   static constexpr int32_t kTile = 4096;
-  static constexpr int kMaxLevel = 15;
+  static constexpr int kMaxLevel = 17;
 
   struct Edge {
     int32_t end;
@@ -177,6 +180,7 @@ class Sinkhorn {
     for (int k = 1; !last; ++k) {
       const bool is_near = cols_.mean(&Tile::error) < 0.04;
       last = k >= (is_near ? 1 : 4) * iterations;
+      lagging_levels_ += last && !is_near;
       const float relaxation = k == 1 || last ? 1 : 1.8f;
       scale(rows_, cols_, static_cast<float>(lift), relaxation);
       scale(cols_, rows_, static_cast<float>(1 / lift), relaxation);
@@ -236,6 +240,7 @@ class Sinkhorn {
   Side rows_, cols_;
   float capacity_, limit_;  // A capacity of 1 does not bind, and scaling is quicker without it.
   Context& context_;
+  int lagging_levels_ = 0;
 };
 
 }  // namespace interlign::matching

@@ -5,9 +5,11 @@
 #include <array>
 #include <cmath>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
+#include "matching/auction.hpp"
 #include "matching/bidirectional_paths.hpp"
 #include "matching/cost_profile.hpp"
 #include "matching/sinkhorn.hpp"
@@ -24,53 +26,78 @@ class SparseSolver {
         problem_(problem),
         context_(context),
         profile_(graph_, problem, context),
-        has_slack_(problem.unmatched_cost || graph_.rows() < graph_.cols()) {}
+        paths_(context) {}
 
-  // Most problems need only short paths. The others get their prices from Sinkhorn's scaling first.
+  // Most problems need only short paths. The others get their prices from Sinkhorn's scaling first,
+  // or from an auction if flow must travel far, as between points in a plane.
   Csr<int64_t> solve() {
     const std::vector<double> zeros(graph_.cols());
     if (profile_.spread > 0) {
-      start(zeros, profile_.unmatched_cost, profile_.spread / 4);
-      if (send_all(true)) return paths_.plan().amounts();
-      solve_from_scaling();
-      if (!profile_.dwarfs(paths_.plan())) return paths_.plan().amounts();
+      start(zeros, profile_.unmatched_cost, profile_.spread / 4, 0);
+      if (send_all(kShortPaths)) return paths_.plan().amounts();
+      if (solve_from_estimates() && !profile_.dwarfs(paths_.plan())) {
+        return paths_.plan().amounts();
+      }
     }
-    start(zeros, profile_.unmatched_cost, kInfinity);
-    send_all(false);
+    start(zeros, profile_.unmatched_cost, kInfinity, 0);
+    send_all(kToTheEnd);
     return paths_.plan().amounts();
   }
 
  private:
-  // Scaling moves prices by a few spreads, so a higher unmatched cost is put off until the end.
-  void solve_from_scaling() {
-    double unmatched_cost = profile_.unmatched_cost;
-    if (problem_.unmatched_cost) {
-      double worst = -kInfinity;
-      for (int32_t row = 0; row < graph_.rows(); ++row) {
-        double least = kInfinity;
-        for (const double entry : graph_.entries(row)) {
-          least = std::min(least, scale_of(problem_) * entry);
-        }
-        if (least < unmatched_cost) worst = std::max(worst, least);
-      }
-      unmatched_cost = std::min(unmatched_cost, worst + 24 * profile_.spread);
+  enum Persistence { kShortPaths, kUntilStalled, kToTheEnd };
+
+  double max_noise() const { return 0x1p-44 * profile_.spread; }
+
+  // The highest of the rows' least costs, of those that beat staying unmatched.
+  double worst_best_cost() const {
+    const std::vector<double> zeros(graph_.cols());
+    double worst = -kInfinity;
+    for (int32_t row = 0; row < graph_.rows(); ++row) {
+      const double least = graph_.least_value(row, zeros, kInfinity);
+      if (least < profile_.unmatched_cost) worst = std::max(worst, least);
     }
-    const auto [prices, temperature] = [&] {
-      const double capacity = 1.0 * problem_.edge_capacity / problem_.supply;
-      Sinkhorn sinkhorn(graph_, reverse(), capacity, unmatched_cost, has_slack_, context_);
-      const double last = sinkhorn.anneal(profile_.spread * 0.5);
-      return std::pair(sinkhorn.prices(), last);
-    }();
-    start(prices, unmatched_cost, 4 * temperature);
-    send_all(false);
-    if (unmatched_cost == profile_.unmatched_cost) return;
-    residuals_.unmatched_cost = profile_.unmatched_cost;
-    send_all(false);
+    return worst;
   }
 
-  void start(const std::vector<double>& prices, double unmatched_cost, double horizon) {
-    horizon_ = horizon > 0 ? horizon : kInfinity;
-    paths_.reset(graph_.rows(), graph_.cols(), binding_capacity(problem_));
+  bool solve_from_estimates() {
+    // Prices move by a few times the first temperature, so a very high unmatched cost is put off.
+    double unmatched_cost = profile_.unmatched_cost, heat = profile_.spread / 2;
+    if (problem_.unmatched_cost) {
+      const double worst = worst_best_cost();
+      unmatched_cost = std::min(unmatched_cost, worst + 24 * profile_.spread);
+      heat = std::max(heat, (unmatched_cost - worst) / 8);
+    }
+    const auto [prices, temperature, has_lagged] = [&] {
+      const double capacity = 1.0 * problem_.edge_capacity / problem_.supply;
+      Sinkhorn sinkhorn(graph_, reverse(), capacity, unmatched_cost, profile_.has_slack, context_);
+      const double last = sinkhorn.anneal(heat);
+      return std::tuple(sinkhorn.prices(), last, sinkhorn.has_lagged());
+    }();
+    const bool is_put_off = unmatched_cost < profile_.unmatched_cost;
+    const bool may_be_far = has_lagged || (is_put_off && !profile_.has_ties);
+    const Persistence if_far = can_auction(problem_, profile_) ? kUntilStalled : kToTheEnd;
+    start(prices, unmatched_cost, 4 * temperature, max_noise());
+    if (send_all(may_be_far ? if_far : kToTheEnd)) {
+      residuals_.unmatched_cost = profile_.unmatched_cost;
+      if (!is_put_off || send_all(if_far)) return true;
+    }
+    return solve_by_auction(prices);
+  }
+
+  bool solve_by_auction(const std::vector<double>& opening) {
+    const auto prices = auction_prices(
+        graph_, [&]() -> SparseGraph<T>& { return reverse(); }, problem_, profile_, opening,
+        0.4 * profile_.spread, context_);
+    if (!prices) return false;
+    start(*prices, profile_.unmatched_cost, profile_.spread / 100, max_noise());
+    return send_all(kToTheEnd);
+  }
+
+  void start(const std::vector<double>& prices, double unmatched_cost, double horizon,
+             double max_noise) {
+    horizon_ = horizon;
+    paths_.reset(graph_.rows(), graph_.cols(), binding_capacity(problem_), max_noise);
     std::ranges::copy(prices, paths_.prices().begin());
     residuals_.unmatched_cost = unmatched_cost;
     residuals_.rows.assign(graph_.rows(), problem_.supply);
@@ -85,48 +112,56 @@ class SparseSolver {
   }
 
   // Rounds in which each side searches, with a budget that grows. If they stall, global updates
-  // take over for as long as those do better. False if it may give up and the paths are long.
-  bool send_all(bool may_give_up) {
+  // take over for as long as those do better. False if it gives up.
+  bool send_all(Persistence persistence) {
     // The unmatched cost of each side; a column with room must have no price.
-    const std::array<double, 2> ceilings{residuals_.unmatched_cost, has_slack_ ? 0 : kInfinity};
-    std::array<std::vector<int32_t>, 2> sources;
-    const auto count = [&] { return 1.0 * (sources[0].size() + sources[1].size()); };
+    const std::array ceilings{residuals_.unmatched_cost, profile_.has_slack ? 0 : kInfinity};
     // Work counts visits to edges.
     const double pass = graph_.edges(0, graph_.rows()) + 1e3;
-    const double needed = std::ceil(1.0 * problem_.supply / problem_.edge_capacity);
+    const bool is_trial = persistence == kShortPaths;
+    const double most_work =
+        (4 + 2 * std::ceil(1.0 * problem_.supply / problem_.edge_capacity)) * pass;
+    const size_t most_left = is_trial ? 100 + graph_.rows() / 100 : graph_.cols();
+    std::array<std::vector<int32_t>, 2> sources;
     double budget = 4 * pass / graph_.rows(), local_rate = 0;
-    bool is_global = false;
-    for (bool first = true; first || count() > 0; first = false) {
-      const double were = first ? kInfinity : count();
+    bool is_global = false, is_minimal = false;
+    for (double were = kInfinity;;) {
       const int64_t before = paths_.work();
       for (const int side : {0, 1}) {
-        if (first) sources[side] = find_sources();
+        if (were == kInfinity) sources[side] = find_sources();
         const double share = pass / 4 / (sources[side].size() + 1);
-        const size_t most_left = may_give_up ? 100 + graph_.rows() / 100 : graph_.cols();
         const double limit = is_global ? std::min(budget, share) : budget;
         if (!take_turn(side, sources[side], limit, most_left)) return false;
-        if (is_global) paths_.update_globally(graph(side), residuals_, -ceilings[1 - side]);
-        if (!is_global) budget *= 1.5;
+        if (is_global) {
+          const double floor = -ceilings[1 - side];
+          if (!is_minimal) paths_.minimize_potentials(graph(side), residuals_, floor);
+          is_minimal = true;
+          paths_.update_globally(graph(side), residuals_, floor);
+        } else {
+          budget *= 1.5;
+        }
         paths_.transpose();
         residuals_.transpose(ceilings[1 - side]);
       }
-      if (may_give_up && count() > 0 && paths_.work() > (4 + 2 * needed) * pass) return false;
-      const double work = paths_.work() - before + 1.0, rate = (were - count()) / work;
-      if (!is_global) local_rate = rate;
-      const bool has_stalled = count() > std::max(16.0, 0.7 * were) && work > pass;
-      is_global = is_global ? rate > local_rate : has_stalled;
+      const double left = sources[0].size() + sources[1].size();
+      if (left == 0) return true;
+      if (is_trial && paths_.work() > most_work) return false;
+      const double work = paths_.work() - before + 1.0, rate = (were - left) / work;
+      if (is_global) {
+        is_global = rate > local_rate;
+      } else {
+        is_global = left > std::max(16.0, 0.7 * were) && work > pass;
+        if (is_global && is_minimal && persistence == kUntilStalled) return false;
+        local_rate = rate;
+      }
+      were = left;
     }
-    return true;
-  }
-
-  bool is_source(int32_t row) {
-    return residuals_.rows[row] > 0 && paths_.row_potential(row) < residuals_.unmatched_cost;
   }
 
   std::vector<int32_t> find_sources() {
     std::vector<int32_t> sources;
     for (int32_t row = 0; row < std::ssize(residuals_.rows); ++row) {
-      if (is_source(row)) sources.push_back(row);
+      if (paths_.is_source(residuals_, row)) sources.push_back(row);
     }
     return sources;
   }
@@ -137,8 +172,7 @@ class SparseSolver {
     size_t left = 0;
     int64_t limit = kUnlimited;
     for (const int32_t row : sources) {
-      while (is_source(row)) {
-        paths_.poll(context_);
+      while (paths_.is_source(residuals_, row)) {
         const int64_t supply = residuals_.rows[row];
         const int64_t sent = paths_.advance(graph(side), residuals_, row, supply, horizon_, limit);
         limit = static_cast<int64_t>(std::min(budget, 1e18));
@@ -164,7 +198,6 @@ class SparseSolver {
   const Transport& problem_;
   Context& context_;
   const CostProfile profile_;
-  const bool has_slack_;
   BidirectionalPaths paths_;
   Residuals residuals_;
   double horizon_ = kInfinity;

@@ -212,13 +212,39 @@ def test_hard_sparse_flows_leave_no_cheaper_cycle(family, capacity, price, extra
     assert_no_cheaper_cycle(graph, plan, capacity, price)
 
 
+@pytest.mark.parametrize("price", [2, 1e4])
+def test_flow_that_must_cross_a_plane(price):
+    rng = np.random.default_rng(0)
+    sources, targets = rng.random((2, 4000, 2)) * [10, 1]
+    distances, cols = KDTree(targets).query(sources, 24)
+    ends = np.arange(cols.size) // 24, cols.ravel()
+    graph = sparse.csr_array((distances.ravel(), ends), shape=(4000, 4000))
+    assert_no_cheaper_cycle(graph, capacitated_flow(graph, unmatched_cost=price), 0.6, price)
+
+
+@pytest.mark.parametrize("unit", [1, 0.1, np.float32(0.1)])
+def test_ties_where_the_cheap_edges_do_not_suffice(unit):
+    rng = np.random.default_rng(0)
+    ends = np.arange(24 * 6000) // 24, rng.integers(0, 6000, 24 * 6000)
+    costs = unit * rng.integers(0, 10, 24 * 6000, np.int8)
+    graph = sparse.csr_array((costs, ends), shape=(6000, 6000))
+    assert_no_cheaper_cycle(graph, capacitated_flow(graph, unmatched_cost=20), 0.6, 20)
+
+
+def test_a_large_offset_rounds_no_difference_away():
+    graph = hard_graph(np.random.default_rng(0), "integers", 2500, 2500)
+    shifted = graph.copy()
+    shifted.data += 2.0**48
+    assert_no_cheaper_cycle(graph, capacitated_flow(shifted), 0.6, None)
+
+
 def test_sparse_ties_fall_the_same_way_at_any_thread_count():
     graph = hard_graph(np.random.default_rng(0), "integers", 13_000, 13_000)
     first, second = (capacitated_flow(graph, unmatched_cost=9, threads=t) for t in (1, 3))
     assert (first != second).nnz == 0
 
 
-@pytest.mark.parametrize("cols", [1200, 1210])
+@pytest.mark.parametrize("cols", [1200, 1210, 1400])
 def test_costs_that_candidates_do_not_help(cols):
     rng = np.random.default_rng(0)
     x, y = rng.random(1200), rng.random(cols)

@@ -30,7 +30,7 @@ def linear_assignment(
     side that stays unmatched, so no pair costs more (with `maximize`, scores less) than it.
     """
     # For a small matrix, the checks below would take a third as long as the solving.
-    is_plain = unmatched_cost is None and threads is None
+    is_plain = unmatched_cost is None and (threads is None or thread_count(threads) > 0)
     if is_plain and (pairs := _core.matching.assign_small(cost_matrix, bool(maximize))):
         return pairs
     _, rows, cols, _ = _transport(cost_matrix, Fraction(1), bool(maximize), unmatched_cost, threads)
