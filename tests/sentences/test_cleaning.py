@@ -90,6 +90,38 @@ def test_a_copy_with_a_localised_reference():
     assert (len(result), result.copies) == (6, 1)
 
 
+@pytest.mark.parametrize(
+    ("source", "target", "copies"),
+    [
+        (
+            "Description: If this is “true”, the lamp will be cleaned at the end of each day.",
+            "Описание: If this is «true», the lamp will be cleaned at the end of each day.",
+            1,
+        ),
+        (
+            "Actions → Clean will wipe all the lamps that were lit during the night.",
+            "Действия → Очистить will wipe all the lamps that were lit during the night.",
+            1,
+        ),
+        (
+            "Message: “the lamp could not be lit because there is no oil in it”.",
+            "Сообщение: «the lamp could not be lit because there is no oil in it».",
+            0,
+        ),
+        (
+            "Commands: grep, sed, awk, find, sort, uniq, head, tail, cut.",
+            "Команды: grep, sed, awk, find, sort, uniq, head, tail, cut.",
+            0,
+        ),
+    ],
+)
+def test_a_copy_behind_a_translated_label(source, target, copies):
+    sides = [*ENGLISH, source], [*RUSSIAN, target]
+    for order in (1, -1):
+        result = align(*sides[::order], languages=("en", "ru")[::order], min_score=0)
+        assert (len(result), result.copies) == (7 - copies, copies)
+
+
 def test_a_language_with_itself(made_up, caplog):
     lines, _ = made_up.sentences(10)
     assert not align(lines, lines)

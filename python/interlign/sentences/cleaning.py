@@ -1,6 +1,7 @@
 """Which beads are worth keeping as sentence pairs."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -40,7 +41,10 @@ _WORD = regex.compile(r"(?V1)\p{L}[\p{L}\p{M}]|[\p{L}--[a-zA-Z]]")
 # Longer than a name.
 _PROSE = regex.compile(r"\b(?:[^\W\d_]{2,}\W+){4}[^\W\d_]{2}|[\u0e00-\u9fff]{10}")
 _LOWER_CASE_WORD = regex.compile(r" \p{Ll}+(?=[ ,])")
-_UNTRANSLATED_WORDS = 5
+_UNTRANSLATED_WORDS, _UNTRANSLATED_SHARE = 5, 0.75
+_QUOTATION = re.compile(r"""["“”„«»「」][^"“”„«»「」]*+["“”„«»「」]|(?<!\w)['‘][^'‘’]*+['’]""")
+# Not before a comma, as in a list of commands.
+_RUNNING_WORD = regex.compile(r"(?<= )\p{Ll}+(?= )")
 _NON_LATIN = regex.compile(r"(?V1)[\p{L}--\p{Latin}]")
 _FIRST_NON_LATIN_BYTE = 0xCD
 _TWO_SCRIPTS = ("sr", "bs", "cnr", "uz", "kk", "az", "tk", "ku", "tt", UNKNOWN)
@@ -138,6 +142,10 @@ def judge(
     verdicts = np.zeros(len(rows), np.uint8)
     if checks is not None:
         verdicts[_copies(texts)] = Verdict.COPY
+        first, second = checks
+        # Near relatives share whole clauses. English has none, and scripts set languages apart.
+        if "en" in (first.language, second.language) or first.non_latin != second.non_latin:
+            verdicts[np.fromiter(map(_is_mostly_untranslated, *texts), bool)] = Verdict.COPY
     for own in texts:
         verdicts[[k for k, text in enumerate(own) if not _has_words(text)]] = Verdict.NO_WORDS
     for side, check in enumerate(checks or ()):
@@ -176,6 +184,16 @@ def _begins_untranslated(a: str, b: str) -> bool:
     shared = commonprefix([a, b])  # noqa: RUF071
     plain = _LOWER_CASE_WORD.findall(re.split('["“„«]', shared)[0])
     return len(plain) >= _UNTRANSLATED_WORDS and 3 * len(shared) > len(a)
+
+
+def _is_mostly_untranslated(a: str, b: str) -> bool:
+    """As where only a label, menu items and quotation marks were localised."""
+    step = len(a) // 4
+    if not any(a[k * step : k * step + 12] in b for k in (1, 2, 3)):
+        return False
+    source, target = (Counter(_RUNNING_WORD.findall(_QUOTATION.sub("", text))) for text in (a, b))
+    most = max(source.total(), target.total())
+    return (source & target).total() >= max(_UNTRANSLATED_WORDS, _UNTRANSLATED_SHARE * most)
 
 
 class SeenHashes:
