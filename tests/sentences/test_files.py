@@ -223,7 +223,7 @@ def test_no_document_pairs(caplog):
 @pytest.mark.parametrize(
     ("sides", "options", "message"),
     [
-        ((EXAMPLES / "en", FILES[1]), {}, "this is a collection"),
+        ((EXAMPLES / "en", FILES[1]), {}, "this is a collection.*interlign mine"),
         (({"a": "One."}, ["Uno."]), {}, "a collection needs pairs"),
         (({"One.", "Two."}, ["Uno."]), {}, "a list of lines"),
         (FILES, {"seed": -1}, "seed must be"),

@@ -92,7 +92,10 @@ def _one_document(
     is_folder = str(source) not in ("", "-") and Path(source).is_dir()
     is_table = format_suffix(source) in _COLLECTION_SUFFIXES and not input_format
     if is_folder or is_table or input_format in {*COLLECTION_FORMATS, "folder"} - {"lines"}:
-        raise InputError(f"{source}: this is a collection; pair its documents with --pairs")
+        raise InputError(
+            f"{source}: this is a collection; give --pairs from `interlign align`, or use "
+            "`interlign mine`, which finds the pairs itself"
+        )
     name = "standard input" if source == "-" else str(source)
     return [name], [read_document(source, input_format, encoding).prose]
 
