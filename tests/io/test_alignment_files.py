@@ -2,6 +2,8 @@ import json
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 from interlign import InputError
@@ -125,3 +127,16 @@ def test_an_extension_of_another_format_needs_the_format_named(tmp_path, name):
     assert not list(tmp_path.iterdir())
     write_pairs(COLUMNS, tmp_path / name, format="tsv")
     assert read_pairs(tmp_path / name).source == ["a", "b"]
+
+
+@pytest.mark.parametrize("table", [pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table])
+def test_pairs_from_a_table(table):
+    pairs = read_pairs(table({"target": ["x", "y"], "source": [1, 2], "score": [0.5, 1.0]}))
+    assert pairs[:3] == (["1", "2"], ["x", "y"], [0.5, 1.0])
+
+
+@pytest.mark.parametrize("suffix", [".tsv", ".csv"])
+def test_ids_keep_any_white_space_at_their_ends(tmp_path, suffix):
+    ids, path = ["a\u3000", "\xa0b", "c\t", "d "], tmp_path / f"pairs{suffix}"
+    write_pairs({"source": ids, "target": ids}, path)
+    assert read_pairs(path)[:2] == (ids, ids)

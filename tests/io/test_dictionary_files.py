@@ -4,6 +4,7 @@ import string
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -258,3 +259,17 @@ def test_tmx(saved, encoding):
     assert read_dictionary(path, languages=["es", "en"]).source == ["perro", "año"]
     with pytest.raises(InputError, match="no unit has en and de"):
         read_dictionary(path, languages=["en", "de"])
+
+
+@pytest.mark.parametrize("table", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_table_is_read_by_the_names_of_its_columns(table):
+    assert list(read_dictionary(table({"en": ["dog"], "es": ["perro"]}))) == [("dog", "perro", 1)]
+    named = table({"target": ["perro"], "note": ["noun"], "source": ["dog"], "count": [3]})
+    assert list(read_dictionary(named)) == [("dog", "perro", 3)]
+
+
+@pytest.mark.parametrize("name", ["words.tmx", "words.xlsx", "words.parquet"])
+def test_tsv_is_not_written_under_the_name_of_another_format(tmp_path, name):
+    with pytest.raises(InputError, match="the formats here are tsv, csv"):
+        read_dictionary([("dog", "perro")]).write(tmp_path / name)
+    assert not any(tmp_path.iterdir())

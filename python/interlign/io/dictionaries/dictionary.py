@@ -13,10 +13,13 @@ from interlign.io.archive import MAGIC
 from interlign.io.collections.records import valid_unicode
 from interlign.io.dictionaries.entries import EntryColumns
 from interlign.io.dictionaries.formats import read_entries
-from interlign.io.files import InputFile, StrPath, format_suffix, is_path
+from interlign.io.dictionaries.glossaries import role_columns
+from interlign.io.files import InputFile, StrPath, is_path
 from interlign.io.languages import language_code
 from interlign.io.tables.delimited import MAX_TABLE_BYTES
+from interlign.io.tables.frames import frame_columns
 from interlign.io.writers import display
+from interlign.io.writers.formats import output_format
 from interlign.io.writers.table import write_table
 
 
@@ -52,8 +55,13 @@ class Dictionary:
     def write(self, path: StrPath | None) -> None:
         """Write `source TAB target TAB weight`, with commas under a name in `.csv`."""
         columns = [self.source, self.target, list(map("{:.6g}".format, self.weight.tolist()))]
-        format = "csv" if format_suffix(path or "-") == ".csv" else "tsv"
+        format = dictionary_format(path)
         write_table(["source", "target", "weight"], [columns], path, format, header=False)
+
+
+def dictionary_format(path: StrPath | None) -> str:
+    """The format that Dictionary.write will use. Call it before the work, so as to fail early."""
+    return output_format(path, None, ("tsv", "csv"))
 
 
 def read_dictionary(
@@ -142,10 +150,9 @@ def _python_entries(value: Any) -> EntryColumns:
 
 
 def _python_rows(value: Any) -> Iterator[Any]:
-    if hasattr(value, "itertuples"):
-        yield from value.itertuples(index=False)
-    elif hasattr(value, "schema") and hasattr(value, "to_pydict"):
-        yield from zip(*value.to_pydict().values(), strict=True)
+    if (columns := frame_columns(value)) is not None:
+        order = role_columns([name for name, _ in columns]) or range(len(columns))
+        yield from zip(*(columns[k][1] for k in order), strict=True)
     elif hasattr(value, "items"):
         for word, translations in value.items():
             if isinstance(translations, Mapping):

@@ -113,20 +113,24 @@ def _header(
     for position, row in enumerate(islice(zip(*columns, strict=True), 4), 1):
         if len(row) == 3 and not math.isnan(_number_or_nan(row[2])):
             break  # With a weight it is an entry, whatever its words.
-        source, target, weight = (
-            find_column(row, names) for names in (_SOURCE_NAMES, _TARGET_NAMES, _WEIGHT_NAMES)
-        )
+        weight = find_column(row, _WEIGHT_NAMES)
         weights = [] if weight is None else [weight]
         if position > 1 and all(column[0] for column in columns):
             break  # Only titles, which leave cells empty, may stand above a header.
         if named := _language_header(row, file, languages):
             first, second = named
             return _Header(position, [*named.values(), *weights], (first, second))
-        if position == 1 and source is not None and target is not None:
-            return _Header(1, [source, target, *weights])
+        if position == 1 and (order := role_columns(row)):
+            return _Header(1, order)
         if position == 1 and column_key("".join(row[2:3])) in _WEIGHT_NAMES:
             return _Header(1, [0, 1, 2])
     return None
+
+
+def role_columns(names: Sequence[object]) -> list[int] | None:
+    """The columns named as the source, the target and any weight; None without the first two."""
+    found = [find_column(names, role) for role in (_SOURCE_NAMES, _TARGET_NAMES, _WEIGHT_NAMES)]
+    return None if None in found[:2] else [column for column in found if column is not None]
 
 
 def _language_header(

@@ -224,13 +224,12 @@ def as_cells(values: Sequence[object], delimiter: str = "\t") -> list[str]:
             "'" + cell if _FORMULA.match(cell) and not isinstance(value, Real) else cell
             for cell, value in zip(cells, values, strict=True)
         ]
-    joined = "\0" + "\0".join(cells) + "\0"
-    marks = {'"', "\n", "\r", delimiter, "\0 ", " \0", "\0# "}
-    if not any(mark[-1] in joined and mark in joined for mark in marks):
-        return cells
+    # Readers trim cells, and take "# " for the start of a comment.
+    special = {cell for cell in cells if cell.startswith(('"', "# ")) or cell != cell.strip()}
     inside = "\t" if delimiter == "\t" else delimiter + '"'
-    special = re.compile(f'^[" ]|^# | $|[\n\r{inside}]').search
-    return [_quoted(cell) if special(cell) else cell for cell in cells]
+    for mark in filter("".join(cells).__contains__, "\n\r" + inside):
+        special.update(cell for cell in cells if mark in cell)
+    return [_quoted(cell) if cell in special else cell for cell in cells] if special else cells
 
 
 def _quoted(cell: str) -> str:

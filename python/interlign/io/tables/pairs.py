@@ -18,6 +18,7 @@ from interlign.io.tables.delimited import (
     parse_number,
     table_rows,
 )
+from interlign.io.tables.frames import frame_columns
 from interlign.io.tables.header import find_column
 from interlign.io.tables.parquet import is_parquet, parquet_file
 
@@ -180,10 +181,8 @@ def _from_columns(columns: Mapping[Any, Any], name: str) -> PairList:
 
 
 def _python_pairs(value: Any) -> PairList:
-    if hasattr(value, "to_pydict"):
-        return _from_columns(value.to_pydict(), "pairs")
-    if hasattr(value, "iloc") and value.ndim == 2:
-        return _from_columns(value.to_dict("list"), "pairs")
+    if (columns := frame_columns(value)) is not None:
+        return _from_columns(dict(columns), "pairs")
     if hasattr(value, "source") and hasattr(value, "target"):
         names = ("source", "target", "score", "rank")
         return _from_columns({name: getattr(value, name, None) for name in names}, "pairs")
