@@ -44,6 +44,14 @@ def test_public_modules_load_on_first_use():
     assert done.returncode == 0, done.stderr
 
 
+def test_sentences_do_not_wait_for_the_document_aligner():
+    done = python(
+        "import sys, interlign; interlign.align_sentences(['In 1755.'], ['Im Jahr 1755.'])\n"
+        "assert not {'interlign.documents.pipeline', 'interlign.documents.model'} & {*sys.modules}"
+    )
+    assert done.returncode == 0, done.stderr
+
+
 @pytest.mark.parametrize("module", ["click", "logging", "numpy"])
 def test_ctrl_c_during_an_import(module):
     done = python(f"""

@@ -1,40 +1,46 @@
-"""The public functions: options, inputs and outputs around the pipelines."""
+"""The public functions: options, inputs and outputs around the pipelines.
+
+Each imports its own pipeline, so that none waits for another's.
+"""
 
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from interlign.documents import model_file
-from interlign.documents.model import KIND, DocumentModel
-from interlign.documents.partitions import align_collections
-from interlign.documents.pipeline import choose_method
-from interlign.documents.result import Result
 from interlign.errors import InputError
 from interlign.execution.runner import open_runner
 from interlign.io.archive import archive_kind
 from interlign.io.collections import open_collection
-from interlign.io.dictionaries import dictionary_sources, read_dictionaries
+from interlign.io.dictionaries import dictionary_format, dictionary_sources, read_dictionaries
 from interlign.io.files import StrPath, check_outputs, write_outputs
 from interlign.io.languages import language_pair
+from interlign.io.writers.formats import output_format
 from interlign.io.writers.pairs import pair_format
+from interlign.io.writers.table import TABLE_FORMATS
 from interlign.options.align import AlignOptions
 from interlign.options.base import takes
 from interlign.options.mine import MineOptions
 from interlign.options.sentences import SentenceOptions
 
 if TYPE_CHECKING:
+    from interlign.documents.result import Result
     from interlign.mining.result import MiningResult
     from interlign.sentences.result import SentenceAlignment
 
 
 @takes(AlignOptions)
-def align(options: AlignOptions) -> Result:
+def align(options: AlignOptions) -> "Result":
     """Find which documents of two collections correspond.
 
     A collection is a path, a list of texts, a mapping {id: text}, or a pandas or Arrow table. A
     dictionary is a path, pairs or a mapping; give a list for several. The options are those of
     `interlign align`; `method` is "auto" unless a model brings its own. Raises InputError.
     """
+    from interlign.documents.model import DocumentModel
+    from interlign.documents.model_file import load_model
+    from interlign.documents.partitions import align_collections
+    from interlign.documents.pipeline import choose_method
+
     model, sources = options.model, dictionary_sources(options.dictionary)
     saved = options.save_model, options.save_dictionary
     check_outputs(
@@ -42,9 +48,10 @@ def align(options: AlignOptions) -> Result:
         [options.source, options.target, model, *sources, *(options.train or ())],
     )
     pair_format(options.output, options.format)
-    pair_format(options.unmatched)
+    output_format(options.unmatched, None, TABLE_FORMATS)
+    dictionary_format(options.save_dictionary)
     if model is not None and not isinstance(model, DocumentModel):
-        model = model_file.load_model(model)
+        model = load_model(model)
     codes = language_pair(options.languages)
     if model and codes and codes != model.languages:
         if codes[::-1] != model.languages:
@@ -149,7 +156,9 @@ def mine(options: MineOptions) -> "MiningResult":
 
 def load(path: StrPath) -> Any:
     """Open a model that `align` or `words` saved."""
-    if archive_kind(path) == KIND:
+    from interlign.documents import model, model_file
+
+    if archive_kind(path) == model.KIND:
         return model_file.load_model(path)
     from interlign.words.model import load_model
 

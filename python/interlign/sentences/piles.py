@@ -6,10 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from interlign._core import sentences as core
-from interlign.corpus.corpus import read_corpus
 from interlign.documents.edges import Edges
-from interlign.documents.methods import METHODS
-from interlign.documents.pipeline import match
 from interlign.execution.runner import Runner
 from interlign.io.collections import open_collection
 from interlign.io.dictionaries import Dictionary
@@ -66,6 +63,10 @@ def match_sentences(
     runner: Runner,
 ) -> Edges:
     """The matching that the document aligner finds when each sentence is a document."""
+    from interlign.corpus.corpus import read_corpus
+    from interlign.documents.methods import METHODS
+    from interlign.documents.pipeline import match
+
     source, target = (
         read_corpus(open_collection(lines, name=name), runner)
         for lines, name in zip(texts, ("source", "target"), strict=True)

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.corpus.store import Selection
-from interlign.documents.config import AutoConfig
 from interlign.execution.progress import stage
 from interlign.execution.runner import Runner
 from interlign.io.dictionaries import Dictionary
@@ -156,6 +155,8 @@ def _mine_pile(
     learner = Learner(sides, tables, batches, weights, config, runner.threads)
     if ordered is None and learner.trial(job.mode)[2].kinds[0] != COMPARABLE:
         return None
+    from interlign.documents.config import AutoConfig
+
     model = learner.estimate(Beads.none(), 0.0, config)
     texts = [
         list(filter(None, BatchText(c.texts.take("text", own), c.language).sentences))
