@@ -9,7 +9,7 @@ from interlign._core import text as core
 from interlign.io.dictionaries import read_dictionaries
 from interlign.lexicon import builtin
 from interlign.lexicon.compounds import compound_parts
-from interlign.lexicon.priors import word_links
+from interlign.lexicon.priors import _Column, link_matrix, prior_links
 from interlign.text.terms import Terms
 from interlign.text.words import from_lines, to_lines
 
@@ -51,13 +51,21 @@ def test_stored_stems_are_the_stemmers(language):
 
 
 def test_the_users_entries_prevail():
-    words = ["Dogs", "horse", "?"], ["Hunde", "Katze", "Pferd"]
-    plain = word_links([], words, ("en", "de")).toarray()
-    assert plain[:2].argmax(axis=1).tolist() == [0, 2] and not plain[2].any()
+    def weights(dictionaries, lexicon=True):
+        columns = _Column(["Dogs", "horse"]), _Column(["Hunde", "Katze", "Pferd"])
+        terms, vocabularies = (Terms("en"), Terms("de")), (core.StringTable(), core.StringTable())
+        for column, vocabulary in zip(columns, vocabularies, strict=True):
+            vocabulary.add(column.words)
+        ids = list(map(_Column.add_to, columns, terms))
+        links = prior_links(dictionaries, terms, vocabularies, lexicon=lexicon)
+        return link_matrix([links], tuple(map(len, terms)))[ids[0]][:, ids[1]].toarray()
+
+    plain = weights([])
+    assert plain.argmax(axis=1).tolist() == [0, 2]
     given = read_dictionaries([("dog", "Katze")])
-    both = word_links(given, words, ("en", "de")).toarray()
+    both = weights(given)
     assert both[0, 1] > 3 * both[0, 0] > 0 and both[1, 2] == plain[1, 2]
-    assert word_links(given, words, ("en", "de"), lexicon=False).nnz == 1
+    assert np.count_nonzero(weights(given, lexicon=False)) == 1
 
 
 def test_the_summary_names_a_language_that_is_lacking(caplog):

@@ -9,11 +9,10 @@ from numbers import Integral
 from typing import TypeVar
 
 from interlign.errors import InputError
+from interlign.options.common import MAX_THREADS
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-MAX_THREADS = 1024
 
 _thread = threading.local()
 

@@ -197,27 +197,6 @@ def prior_links(
     return join_links([given, overrule(builtin_links(terms, known), given)]) if lexicon else given
 
 
-def word_links(
-    dictionaries: Sequence[Dictionary],
-    words: tuple[Sequence[str], Sequence[str]],
-    languages: tuple[str, str],
-    *,
-    lexicon: bool = True,
-) -> Matrix:
-    """Prior weights between two lists of tokens as written; inflected forms match by stem."""
-    terms = Terms(languages[0]), Terms(languages[1])
-    vocabularies = core.StringTable(), core.StringTable()
-    columns = _Column(words[0]), _Column(words[1])
-    ids = []
-    for column, side, vocabulary in zip(columns, terms, vocabularies, strict=True):
-        vocabulary.add(column.words)
-        ids.append(column.add_to(side))
-    links = prior_links(dictionaries, terms, vocabularies, lexicon=lexicon)
-    # A token without letters has the term -1, which is the empty last row or column.
-    matrix = link_matrix([links], (len(terms[0]) + 1, len(terms[1]) + 1))
-    return matrix[ids[0]][:, ids[1]]
-
-
 def same_word_links(
     words: tuple[bytes, bytes], word_terms: tuple[NDArray[np.int32], NDArray[np.int32]]
 ) -> TermLinks:

@@ -12,7 +12,8 @@ from interlign.io.writers.display import escape, shortened
 from interlign.report.excerpts import Excerpt
 from interlign.report.histogram import histogram
 from interlign.report.left_out import left_out_section
-from interlign.report.page import search_box, write_page
+from interlign.report.page import document_html, pair_html, search_box, write_page
+from interlign.report.samples import first_then_spread, spread
 
 if TYPE_CHECKING:
     from interlign.documents.explanation import Support
@@ -32,11 +33,10 @@ def write_report(result: "Result", path: StrPath) -> None:
     """Write one HTML page for judging a result. A large result is sampled, and the page says so."""
     pairs = result.pairs
     best = np.arange(len(pairs)) if pairs.rank is None else np.flatnonzero(pairs.rank == 1)
-    rising = best[np.argsort(pairs.score[best], kind="stable")].tolist()
-    lowest = MAX_PAIRS // 2
-    rows = rising[:lowest] + _spread(rising[lowest:], MAX_PAIRS - lowest)
+    rising = best[np.argsort(pairs.score[best], kind="stable")]
+    rows = rising[first_then_spread(len(rising), MAX_PAIRS)].tolist()
     all_unmatched = result.unmatched_source, result.unmatched_target
-    unmatched = [_spread(ids, MAX_UNMATCHED) for ids in all_unmatched]
+    unmatched = [[ids[k] for k in spread(len(ids), MAX_UNMATCHED)] for ids in all_unmatched]
 
     with stage("Writing the report"):
         texts = [
@@ -50,7 +50,8 @@ def write_report(result: "Result", path: StrPath) -> None:
         if len(rows) < len(best):
             shown = (
                 f"A sample of {len(rows):,} of the {len(best):,} pairs, least certain first: the "
-                f"lowest {lowest:,}, then an even spread of the rest. Only these are searched."
+                f"lowest {MAX_PAIRS // 2:,}, then an even spread of the rest. "
+                "Only these are searched."
             )
         if pairs.rank is not None:
             shown += " Only each document's best candidate is shown."
@@ -76,12 +77,6 @@ def write_report(result: "Result", path: StrPath) -> None:
             "</div>",
         ]
         write_page(path, "Document alignment", "\n".join(parts))
-
-
-def _spread(items: list[Any], count: int) -> list[Any]:
-    """At most `count` items, evenly spaced from the first to the last."""
-    places = np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int)
-    return [items[place] for place in places]
 
 
 def _overview(result: "Result") -> str:
@@ -128,23 +123,14 @@ def _pair(result: "Result", row: int, texts: Texts, support: "list[Support]") ->
         f'<span class="word"><bdi>{escape(a)}</bdi> ↔ <bdi>{escape(b)}</bdi></span>'
         for a, b, _ in support[:_LISTED_WORDS]
     )
-    sides = (
-        _document(ids[0], source.html(marks)),
-        _document(ids[1], target.html(m[::-1] for m in marks)),
-    )
-    return (
-        f'<section class="item pair"><b class="score">{result.pairs.score[row]:.3f}</b> {words}\n'
-        f'<div class="columns"><div>{sides[0]}</div><div>{sides[1]}</div></div></section>'
-    )
+    left = document_html(ids[0], source.html(marks))
+    right = document_html(ids[1], target.html(m[::-1] for m in marks))
+    return pair_html(result.pairs.score[row], left, right, words)
 
 
 def _unmatched(side: str, ids: list[Any], total: int, texts: dict[Any, str]) -> str:
     count = f"{total:,}" if len(ids) == total else f"a sample of {len(ids):,} of {total:,}"
     excerpts = (escape(shortened(texts[key], _UNMATCHED_CHARACTERS)) for key in ids)
-    items = (f'<section class="item">{html}</section>' for html in map(_document, ids, excerpts))
+    documents = map(document_html, ids, excerpts)
+    items = (f'<section class="item">{html}</section>' for html in documents)
     return f"<div><h3>{side}: {count}</h3>{''.join(items)}</div>"
-
-
-def _document(key: object, html: str) -> str:
-    text = html if html.strip() else "<i>empty</i>"
-    return f'<h3><bdi>{escape(key)}</bdi></h3>\n<p class="text" dir="auto">{text}</p>\n'

@@ -15,7 +15,8 @@ from interlign.mining.result import CAUSES, NO_PARTNER
 from interlign.mining.summary import aside_label, listed_languages, why_empty
 from interlign.report.histogram import histogram
 from interlign.report.left_out import left_out_section
-from interlign.report.page import search_box, write_page
+from interlign.report.page import document_html, pair_html, search_box, write_page
+from interlign.report.samples import first_then_spread, spread
 from interlign.report.sentences import sentence_sections
 
 if TYPE_CHECKING:
@@ -106,16 +107,12 @@ def _hosts(result: "MiningResult") -> str:
 
 
 def _documents(result: "MiningResult", pair: "MinedPair") -> Iterator[str]:
-    rising, lowest = np.arange(len(pair.rows))[::-1], DOCUMENT_PAIRS // 2
-    shown = pair.rows[np.append(rising[:lowest], _spread(rising[lowest:], DOCUMENT_PAIRS - lowest))]
+    rising = np.arange(len(pair.rows))[::-1]
+    shown = pair.rows[rising[first_then_spread(len(rising), DOCUMENT_PAIRS)]]
     yield histogram(pair.all_scores, pair.sentences.min_score)
     yield f'<p class="note">Least certain first: {len(shown):,} of {len(pair.rows):,}.</p>'
     sides = _pages(result, shown.rows), _pages(result, shown.cols)
-    for score, source, target in zip(shown.scores, *sides, strict=True):
-        yield (
-            f'<section class="item pair"><b class="score">{score:.3f}</b>'
-            f'<div class="columns"><div>{source}</div><div>{target}</div></div></section>'
-        )
+    yield from map(pair_html, shown.scores, *sides)
 
 
 def _unpaired(result: "MiningResult") -> Iterator[str]:
@@ -128,13 +125,9 @@ def _unpaired(result: "MiningResult") -> Iterator[str]:
             sample = f" (a sample of {UNPAIRED})" * (len(own) > UNPAIRED)
             yield f"<details><summary>{escape(title)}: {len(own):,}{sample}</summary>"
             yield f'<div class="columns" id="aside{place:d}">'
-            pages = _pages(result, _spread(own, UNPAIRED))
+            pages = _pages(result, own[spread(len(own), UNPAIRED)])
             yield from (f'<section class="item">{page}</section>' for page in pages)
             yield "</div></details>"
-
-
-def _spread(rows: NDArray[np.integer], count: int) -> NDArray[np.integer]:
-    return rows[np.linspace(0, len(rows) - 1, min(count, len(rows)), dtype=np.intp)]
 
 
 def _pages(result: "MiningResult", rows: NDArray[np.integer]) -> list[str]:
@@ -142,8 +135,11 @@ def _pages(result: "MiningResult", rows: NDArray[np.integer]) -> list[str]:
     rising = np.sort(rows)
     texts = (text for batch in result.pages.subset(rising).batches() for text in batch.prose)
     html = {
-        row: f"<h3><bdi>{escape(result.pages.ids[row])}</bdi> ({result.routes.codes[row]})</h3>"
-        f'<p class="text" dir="auto">{escape(shortened(text, _CHARACTERS))}</p>'
+        row: document_html(
+            result.pages.ids[row],
+            escape(shortened(text, _CHARACTERS)),
+            f" ({result.routes.codes[row]})",
+        )
         for row, text in zip(rising.tolist(), texts, strict=True)
     }
     return [html[row] for row in rows.tolist()]

@@ -34,6 +34,18 @@ def write_page(path: StrPath, title: str, body: str) -> None:
         stream.write(page.encode(errors="replace"))  # File names may hold lone surrogates.
 
 
+def document_html(key: object, html: str, note: str = "") -> str:
+    text = html if html.strip() else "<i>empty</i>"
+    return f'<h3><bdi>{escape(key)}</bdi>{note}</h3>\n<p class="text" dir="auto">{text}</p>\n'
+
+
+def pair_html(score: float, source: str, target: str, beside_score: str = "") -> str:
+    return (
+        f'<section class="item pair"><b class="score">{score:.3f}</b> {beside_score}\n'
+        f'<div class="columns"><div>{source}</div><div>{target}</div></div></section>'
+    )
+
+
 def search_box(hint: str) -> str:
     """Filters the page's elements of class `item` by their text."""
     return (

@@ -10,7 +10,8 @@ from interlign.execution.progress import stage
 from interlign.io.files import StrPath
 from interlign.io.writers.display import escape, shortened
 from interlign.report.histogram import histogram
-from interlign.report.page import search_box, write_page
+from interlign.report.page import pair_html, search_box, write_page
+from interlign.report.samples import first_then_spread, spread
 from interlign.sentences.cleaning import Verdict
 from interlign.sentences.pipeline import LEFT_OUT
 
@@ -36,12 +37,10 @@ def sentence_sections(result: "SentenceAlignment", anchor: str = "", most: int =
     for verdict in Verdict:
         rows = np.flatnonzero(verdicts == verdict)
         rising = rows[np.argsort(scores[rows], kind="stable")]
-        lowest, spread = (
-            (most // 2, most - most // 2) if verdict == Verdict.KEPT else (0, MAX_LEFT_OUT)
-        )
-        rest = rising[lowest:]
-        even = np.linspace(0, len(rest) - 1, min(spread, len(rest))).round().astype(int)
-        chosen[verdict] = np.concatenate([rising[:lowest], rest[even]])
+        if verdict == Verdict.KEPT:
+            chosen[verdict] = rising[first_then_spread(len(rising), most)]
+        else:
+            chosen[verdict] = rising[spread(len(rising), MAX_LEFT_OUT)]
     items = dict(_items(result, np.sort(np.concatenate(list(chosen.values())))))
 
     monotone, sentences = result.modes.count("monotone"), result.sentence_counts
@@ -92,11 +91,8 @@ def _item(block: "BeadBlock", row: int) -> str:
         before = "…" * (len(before) > _CONTEXT_CHARACTERS) + before[-_CONTEXT_CHARACTERS:]
         name = f"<bdi>{escape(block.ids[side][span['pair']])}</bdi>, sentence {span['first'][side]}"
         sides.append(
-            f'<div><p class="note">{name}</p><p class="text" dir="auto"><span class="note">'
+            f'<p class="note">{name}</p><p class="text" dir="auto"><span class="note">'
             f"{escape(before)}</span> <mark>{escape(shortened(own, _PAIR_CHARACTERS))}</mark> "
-            f'<span class="note">{escape(shortened(after, _CONTEXT_CHARACTERS))}</span></p></div>'
+            f'<span class="note">{escape(shortened(after, _CONTEXT_CHARACTERS))}</span></p>'
         )
-    score = f'<b class="score">{span["score"]:.3f}</b>'
-    return (
-        f'<section class="item pair">{score}<div class="columns">{"".join(sides)}</div></section>'
-    )
+    return pair_html(span["score"], *sides)
