@@ -33,7 +33,7 @@ def write_sentence_report(result: "SentenceAlignment", path: StrPath) -> None:
 def sentence_sections(result: "SentenceAlignment", anchor: str = "", most: int = MAX_PAIRS) -> str:
     """The figures, pairs in context, and what was left out. `anchor` begins each id in the page."""
     scores, verdicts = result.bead_column("score"), result.bead_column("verdict")
-    chosen = {}
+    chosen: dict[Verdict, NDArray[np.intp]] = {}
     for verdict in Verdict:
         rows = np.flatnonzero(verdicts == verdict)
         rising = rows[np.argsort(scores[rows], kind="stable")]
