@@ -8,6 +8,7 @@
 namespace interlign {
 namespace {
 constexpr int kSaturated = 0xFFFF;
+constexpr uint32_t kNoSlot = UINT32_MAX;
 constexpr int64_t kTextsPerTile = 16;
 constexpr float kEarlyPosition = 400;
 }  // namespace
@@ -46,23 +47,23 @@ Phrases::Phrases(const StringTable& terms, std::span<const int32_t> word_terms)
 
 Csr<Occurrence> make_bags(Context& context, ListsView texts, const WordTable& words,
                           const Phrases& phrases, int64_t term_count) {
-  PerWorker<std::vector<int32_t>> slots(context,
-                                        [&] { return std::vector<int32_t>(term_count, -1); });
+  using Entries = std::vector<std::pair<int32_t, Occurrence>>;
+  PerWorker<std::vector<uint32_t>> slots(context, [&] { return std::vector(term_count, kNoSlot); });
+  PerWorker<Entries> scratch(context, [] { return Entries(); });
   const auto term_of = [&](int32_t word) { return words.terms[word]; };
 
   const auto fill = [&](int64_t row, Csr<Occurrence>& out, int worker) {
     auto& slot_of = slots[worker];
-    const size_t first = out.indices.size();
+    auto& entries = scratch[worker];
+    size_t size = 0;
     int position = 0;
+    // Whether a term is new cannot be predicted, so this does not branch on it.
     const auto add = [&](int32_t term) {
-      int32_t& slot = slot_of[term];
-      if (slot < 0) {
-        slot = static_cast<int32_t>(out.indices.size() - first);
-        out.indices.push_back(term);
-        out.values.push_back(static_cast<Occurrence>(position) << 16);
-      }
-      Occurrence& occurrence = out.values[first + slot];
-      occurrence += count_of(occurrence) < kSaturated;
+      if (size == entries.size()) entries.resize(2 * size + 1);
+      entries[size] = {term, static_cast<Occurrence>(position) << 16};
+      const auto slot = slot_of[term] = std::min(slot_of[term], static_cast<uint32_t>(size));
+      size += slot == size;
+      entries[slot].second += count_of(entries[slot].second) < kSaturated;
     };
 
     const auto text = texts[row];
@@ -75,7 +76,11 @@ Csr<Occurrence> make_bags(Context& context, ListsView texts, const WordTable& wo
       }
       position = std::min(position + words.widths[word], kSaturated);
     }
-    for (size_t k = first; k < out.indices.size(); ++k) slot_of[out.indices[k]] = -1;
+    for (const auto& [term, occurrence] : std::span(entries).first(size)) {
+      slot_of[term] = kNoSlot;
+      out.indices.push_back(term);
+      out.values.push_back(occurrence);
+    }
   };
   return build_rows<Occurrence>(context, texts.size(), term_count, kTextsPerTile, fill);
 }

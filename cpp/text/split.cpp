@@ -11,6 +11,8 @@ constexpr size_t kLongestWholeRun = 16;
 constexpr size_t kMostParts = 4;
 constexpr size_t kStringsBetweenPolls = 1 << 16;
 
+bool is_ascii_letter(char byte) { return static_cast<unsigned char>((byte | 0x20) - 'a') < 26; }
+
 class Cursor {
  public:
   Cursor(std::string_view text, std::span<const uint8_t> kinds) : text_(text), kinds_(kinds) {
@@ -31,6 +33,14 @@ class Cursor {
     return count;
   }
 
+  // Passes letters and marks.
+  void skip_word() {
+    while (kind_ == kLetter || kind_ == kMark) {
+      while (next_ < text_.size() && is_ascii_letter(text_[next_])) ++next_;
+      advance();
+    }
+  }
+
   void advance() {
     position_ = next_;
     decode();
@@ -42,17 +52,18 @@ class Cursor {
       kind_ = kSeparator;
       return;
     }
-    size_t code = static_cast<unsigned char>(text_[position_]);
+    const size_t lead = static_cast<unsigned char>(text_[position_]);
     next_ = position_ + 1;
-    if (code >= 0x80) {
-      const int extra = code >= 0xF0 ? 3 : code >= 0xE0 ? 2 : 1;
-      code &= 0x3F >> extra;
-      for (int i = 0; i < extra && next_ < text_.size(); ++i) {
-        if ((text_[next_] & 0xC0) != 0x80) break;
-        code = code << 6 | (text_[next_++] & 0x3F);
-      }
+    kind_ = kinds_[std::min(lead < 0x80 ? lead : continued(lead), kinds_.size() - 1)];
+  }
+
+  size_t continued(size_t code) {
+    const int extra = code >= 0xF0 ? 3 : code >= 0xE0 ? 2 : 1;
+    code &= 0x3F >> extra;
+    for (int i = 0; i < extra && next_ < text_.size() && (text_[next_] & 0xC0) == 0x80; ++i) {
+      code = code << 6 | (text_[next_++] & 0x3F);
     }
-    kind_ = kinds_[std::min(code, kinds_.size() - 1)];
+    return code;
   }
 
   std::string_view text_;
@@ -126,7 +137,7 @@ Sequences split(Context& context, std::span<const std::string_view> texts,
       if (kind == kSeparator || kind == kMark || kind >= kJoiner) {
         cursor.advance();
       } else if (kind == kLetter) {
-        while (cursor.kind() == kind || cursor.kind() == kMark) cursor.advance();
+        cursor.skip_word();
         emit(word_begin = begin, word_end = cursor.position());
       } else if (kind == kDigit) {
         read_number(cursor, parts);

@@ -15,19 +15,29 @@ inline uint64_t mix(uint64_t x) {
   return x ^ (x >> 32);
 }
 
+template <int kBytes>
+uint64_t big_endian(const char* bytes) {
+  uint64_t number = 0;
+  for (int k = 0; k < kBytes; ++k) number = number << 8 | static_cast<unsigned char>(bytes[k]);
+  return number;
+}
+
+// Fewer than 8 bytes as a big-endian number, by overlapping reads instead of a loop.
+inline uint64_t short_number(std::string_view text) {
+  const char* const bytes = text.data();
+  const size_t size = text.size();
+  if (size >= 4) return big_endian<4>(bytes) << 8 * (size - 4) | big_endian<4>(bytes + size - 4);
+  if (size == 0) return 0;
+  return big_endian<1>(bytes) << 8 * (size - 1) |
+         big_endian<1>(bytes + size / 2) << 8 * (size - 1 - size / 2) |
+         big_endian<1>(bytes + size - 1);
+}
+
 // The same on every platform, because saved models and tie-breaking depend on it.
 inline uint64_t hash_bytes(std::string_view text) {
-  uint64_t hash = text.size(), word = 0;
-  int filled = 0;
-  for (const char byte : text) {
-    word = word << 8 | static_cast<unsigned char>(byte);
-    if (++filled == 8) {
-      hash = mix(hash ^ word);
-      word = 0;
-      filled = 0;
-    }
-  }
-  return mix(hash * 0x100000001B3ull ^ word);
+  uint64_t hash = text.size();
+  for (; text.size() >= 8; text.remove_prefix(8)) hash = mix(hash ^ big_endian<8>(text.data()));
+  return mix(hash * 0x100000001B3ull ^ short_number(text));
 }
 
 // Calls visit(line) for each line of a text in which every line ends in '\n'.
@@ -67,11 +77,15 @@ class StringTable {
     int32_t id = kAbsent;
   };
 
+  static bool same(std::string_view a, std::string_view b) {
+    return a.size() == b.size() && (a.size() < 8 ? short_number(a) == short_number(b) : a == b);
+  }
+
   size_t locate(std::string_view text, uint64_t hash) const {
     const size_t mask = slots_.size() - 1;
     size_t slot = static_cast<uint32_t>(hash) & mask;
-    while (slots_[slot].id != kAbsent &&
-           (slots_[slot].hash != static_cast<uint32_t>(hash) || (*this)[slots_[slot].id] != text)) {
+    while (slots_[slot].id != kAbsent && (slots_[slot].hash != static_cast<uint32_t>(hash) ||
+                                          !same((*this)[slots_[slot].id], text))) {
       slot = (slot + 1) & mask;
     }
     return slot;
