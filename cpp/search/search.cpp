@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "runtime/rows.hpp"
 
@@ -16,6 +17,11 @@ constexpr int32_t kSegment = 256 * kBlock;
 
 // Costs, counted in postings: of starting on a term, and of a block of a bitmap.
 constexpr int64_t kTermCost = 30, kBlockCost = 3;
+
+// A scan of all documents costs about as much as visiting this share of them a second time. It is
+// not worth that for bitmaps with less than the other share of a pruned query's gain.
+constexpr double kSparseShare = 0.1, kLeastBitmapGain = 0.1;
+constexpr int32_t kLeastSparse = 64 * kBlock;
 
 // Priorities are compared by their leading bits: four levels to a power of two.
 constexpr int kLevelShift = 21, kLevels = 1 << (31 - kLevelShift);
@@ -43,14 +49,20 @@ class QueryPlan {
   struct PostingCursor {
     const int32_t *next, *end;
     uint16_t weight;
+    const int32_t* earlier = nullptr;  // Where the last segment began.
   };
 
   void make(const Index& index, const Queries& queries, int64_t row, int32_t begin, int32_t end,
             int64_t budget) {
     list_terms(index, queries, row, begin, end);
+    const size_t listed = terms_.size();
     prune(budget);
+    choose_mode(end - begin, terms_.size() < listed ? kLeastBitmapGain : 0);
     quantise();
   }
+
+  // Whether to visit only the documents of the postings. There are no bitmaps then.
+  bool is_sparse() const { return sparse_; }
 
   BitmapTerms bitmaps() const {
     return {bitmaps_.data(), bitmap_weights_.data(), static_cast<int>(bitmaps_.size()), unit_};
@@ -61,7 +73,7 @@ class QueryPlan {
   struct Term {
     const uint8_t* bitmap;
     std::span<const int32_t> postings;
-    float weight;
+    float weight, gain;  // The gain is probability * weight.
     int level;
     int64_t cost;
   };
@@ -75,7 +87,7 @@ class QueryPlan {
     for (int64_t k = query.offsets[row]; k < query.offsets[row + 1]; ++k) {
       const auto [weight, probability] = query.values[k];
       if (!(weight > 0)) continue;
-      Term term{index.bitmap(query.indices[k]), {}, weight, 0, kTermCost};
+      Term term{index.bitmap(query.indices[k]), {}, weight, probability * weight, 0, kTermCost};
       if (term.bitmap) {
         term.cost += kBlockCost * ((end - begin) / kBlock + 1);
       } else {
@@ -86,7 +98,7 @@ class QueryPlan {
         if (term.postings.empty()) continue;
         term.cost += std::ssize(term.postings);
       }
-      const float priority = probability * term.weight / static_cast<float>(term.cost);
+      const float priority = term.gain / static_cast<float>(term.cost);
       term.level = static_cast<int>(std::bit_cast<uint32_t>(priority) >> kLevelShift) % kLevels;
       terms_.push_back(term);
     }
@@ -113,6 +125,18 @@ class QueryPlan {
       kept += read;
     }
     terms_.resize(kept);
+  }
+
+  void choose_mode(int32_t documents, double least_bitmap_gain) {
+    double gain = 0, in_bitmaps = 0, postings = 0;
+    for (const Term& term : terms_) {
+      gain += term.gain;
+      in_bitmaps += term.bitmap ? term.gain : 0;
+      postings += static_cast<double>(term.postings.size());
+    }
+    sparse_ = documents > kLeastSparse && postings < kSparseShare * documents &&
+              in_bitmaps <= least_bitmap_gain * gain;
+    if (sparse_) std::erase_if(terms_, [](const Term& term) { return term.bitmap != nullptr; });
   }
 
   void quantise() {
@@ -145,6 +169,7 @@ class QueryPlan {
 
   std::vector<Term> terms_;
   std::array<int64_t, kLevels> costs_{};  // By level; zero between queries.
+  bool sparse_ = false;
   std::vector<PostingCursor> cursors_;
   std::vector<const uint8_t*> bitmaps_;
   std::vector<uint8_t> bitmap_weights_;
@@ -160,6 +185,7 @@ class Searcher {
         shortlist_(std::max(options.shortlist, options.results)),
         weights_(index.terms()),
         accumulators_(kSegment),
+        sparse_sums_(kSegment, 0),
         maxima_(kSegment / kBlock * kGroups),
         folded_(maxima_.size()),
         selected_(maxima_.size() + 1) {}
@@ -173,9 +199,13 @@ class Searcher {
     } else {
       plan_.make(index_, queries_, row, begin, end, options_.budget);
       for (int32_t first = begin / kBlock * kBlock; first < end; first += kSegment) {
-        dispatch([&](auto isa) {
-          scan<ScanKernels<isa()>>(first, std::max(first, begin), std::min(first + kSegment, end));
-        });
+        const int32_t last = std::min(first + kSegment, end);
+        if (plan_.is_sparse()) {
+          visit(first, last);
+        } else {
+          dispatch(
+              [&](auto isa) { scan<ScanKernels<isa()>>(first, std::max(first, begin), last); });
+        }
       }
     }
     rescore(row);
@@ -185,15 +215,7 @@ class Searcher {
   }
 
  private:
-  // Adds to the shortlist from the documents `begin` to `end` of the segment that starts at
-  // `first`.
-  template <class Scan>
-  void scan(int32_t first, int32_t begin, int32_t end) {
-    const int32_t blocks = (end - first + kBlock - 1) / kBlock;
-    uint16_t* const sums = accumulators_.data();
-    Scan::add_bitmap_terms(plan_.bitmaps(), first / kBlock, blocks, sums);
-    std::fill(sums, sums + (begin - first), uint16_t{0});
-    std::fill(sums + (end - first), sums + blocks * kBlock, uint16_t{0});
+  void add_postings(int32_t first, int32_t end, uint16_t* sums) {
     const auto cursors = plan_.cursors();
     for (size_t w = 0; w < cursors.size(); ++w) {
       QueryPlan::PostingCursor& cursor = cursors[w];
@@ -206,14 +228,50 @@ class Searcher {
         for (int k = 0; k < 8; ++k) sums[next[k] - first] += weight;
       }
       for (; next != last && *next < end; ++next) sums[*next - first] += weight;
-      cursor.next = next;
+      cursor.earlier = std::exchange(cursor.next, next);
     }
+  }
+
+  // As `scan`, by a second walk of the postings, which reads each sum and clears it.
+  void visit(int32_t first, int32_t end) {
+    uint16_t* const sums = sparse_sums_.data();
+    const uint16_t* const scales = index_.quantised_scales();
+    add_postings(first, end, sums);
+    uint32_t threshold = std::ssize(hits_) < shortlist_ ? 1 : worst_score();
+    for (const QueryPlan::PostingCursor& cursor : plan_.cursors()) {
+      for (const int32_t docno : std::span(cursor.earlier, cursor.next)) {
+        const uint32_t sum = std::exchange(sums[docno - first], uint16_t{0});
+        if (sum < threshold) continue;  // A score is at most its sum.
+        const uint32_t score = sum * scales[docno] >> kScaleBits;
+        if (score < threshold) continue;
+        hits_.push_back({static_cast<float>(score), docno});
+        if (std::ssize(hits_) < 3 * shortlist_) continue;
+        keep_top(hits_, shortlist_);
+        threshold = worst_score();
+      }
+    }
+    keep_top(hits_, shortlist_);
+  }
+
+  uint16_t worst_score() const {
+    return static_cast<uint16_t>(std::max_element(hits_.begin(), hits_.end())->score);
+  }
+
+  // Adds to the shortlist from the documents `begin` to `end` of the segment that starts at
+  // `first`.
+  template <class Scan>
+  void scan(int32_t first, int32_t begin, int32_t end) {
+    const int32_t blocks = (end - first + kBlock - 1) / kBlock;
+    uint16_t* const sums = accumulators_.data();
+    Scan::add_bitmap_terms(plan_.bitmaps(), first / kBlock, blocks, sums);
+    std::fill(sums, sums + (begin - first), uint16_t{0});
+    std::fill(sums + (end - first), sums + blocks * kBlock, uint16_t{0});
+    add_postings(first, end, sums);
 
     // Whatever reaches the shortlist is as high as the lowest of that many maxima.
     const uint16_t* const scales = index_.quantised_scales() + first;
     Scan::group_maxima(sums, scales, blocks, maxima_.data());
-    const auto worst = std::max_element(hits_.begin(), hits_.end());
-    int threshold = std::ssize(hits_) < shortlist_ ? 1 : static_cast<int>(worst->score) + 1;
+    int threshold = std::ssize(hits_) < shortlist_ ? 1 : worst_score() + 1;
     threshold = Scan::raise_threshold(maxima_.data(), blocks, shortlist_,
                                       static_cast<uint16_t>(threshold), folded_.data());
     const int64_t count = Scan::select_groups(maxima_.data(), blocks,
@@ -261,7 +319,9 @@ class Searcher {
   int64_t shortlist_;
   QueryPlan plan_;
   std::vector<float> weights_;  // By term; zero between queries.
-  WorkVector<uint16_t> accumulators_, maxima_, folded_;
+  WorkVector<uint16_t> accumulators_;
+  WorkVector<uint16_t> sparse_sums_;  // Zero between segments.
+  WorkVector<uint16_t> maxima_, folded_;
   std::vector<int32_t> selected_;
   std::vector<Hit> hits_;
 };

@@ -37,6 +37,21 @@ def test_search_is_exact_within_its_budget(size, each_isa):
     assert np.sort(found)[:, -5:] == pytest.approx(np.sort(exact)[:, -5:], abs=1e-5)
 
 
+def test_rare_terms_are_searched_exactly_without_a_scan():
+    generator = np.random.default_rng(0)
+    documents, queries = (
+        sparse.random_array((rows, 3000), density=density, dtype=np.float32, rng=generator).tocsr()
+        for rows, density in ((300_000, 0.001), (30, 0.02))
+    )
+    scales = 0.2 + generator.random(300_000, np.float32)
+    exact = (queries @ (documents > 0).T).toarray() * scales
+    exact[:, :1000] = 0
+    ranges = np.full(30, 1000), np.full(30, 300_000)
+    hits = search.Index(documents, scales, 2).search(query_terms(queries), *ranges, 5, 9, 10**7, 2)
+    found = sparse.csr_array(hits, exact.shape).toarray()
+    assert np.sort(found)[:, -5:] == pytest.approx(np.sort(exact)[:, -5:], abs=1e-5)
+
+
 @pytest.mark.parametrize("budget", [1, 100, 400])
 def test_a_small_budget_still_gives_true_scores(budget):
     index, queries, exact = problem(0, 5000)
