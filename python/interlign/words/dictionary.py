@@ -8,7 +8,7 @@ import numpy as np
 from interlign import _core
 from interlign.errors import InputError
 from interlign.execution.threads import thread_count
-from interlign.io.dictionaries import Dictionary, dictionary_sources
+from interlign.io.dictionaries import Dictionary, dictionary_format, dictionary_sources
 from interlign.io.files import check_outputs
 from interlign.options.base import takes
 from interlign.options.words import DictionaryOptions
@@ -38,6 +38,8 @@ def learn_dictionary(options: DictionaryOptions) -> Dictionary:
         if options.output in (None, "-"):
             raise InputError("the format moses writes PATH.f2e and PATH.e2f; give -o PATH")
         outputs = table_paths(outputs[0])
+    elif options.output is not None:
+        dictionary_format(options.output)  # A bad name is refused before the work.
     dictionaries = dictionary_sources(options.dictionary)
     check_outputs(outputs, [options.bitext, options.target, *dictionaries])
     text = read_bitext(options)
