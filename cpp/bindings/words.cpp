@@ -211,7 +211,7 @@ void register_decoding(py::module_& module) {
                 const Array<float>& scores, const BothSides<py::object>& tables, int threads) {
                const Bitext bitext = bitext_of(sides);
                const EdgeView view = edges_of(edges);
-               BothSides<WordTerms> terms;
+               BothSides<WordPotentials> terms;
                for (int side = 0; side < 2; ++side) {
                  terms[side] = {matrix_of(field<float>(tables[side], "fertility_costs")),
                                 matrix_of(field<float>(tables[side], "bonuses"))};

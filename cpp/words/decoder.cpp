@@ -37,7 +37,7 @@ class Search {
  public:
   void solve(const SentencePair& pair, std::span<const int32_t> sources,
              std::span<const int32_t> targets, std::span<const float> scores,
-             const BothSides<WordTerms>& terms, uint8_t* chosen) {
+             const BothSides<WordPotentials>& terms, uint8_t* chosen) {
     build(pair, sources, targets, scores, terms);
     settle();
     if (!open_.empty()) start_from_flow(pair[0].size(), pair[1].size());
@@ -86,7 +86,7 @@ class Search {
 
   void build(const SentencePair& pair, std::span<const int32_t> sources,
              std::span<const int32_t> targets, std::span<const float> scores,
-             const BothSides<WordTerms>& terms) {
+             const BothSides<WordPotentials>& terms) {
     fertility_ = static_cast<int>(terms[0].fertility_costs.cols) + 1;
     nodes_.clear();
     for (int side = 0; side < 2; ++side) {
@@ -258,7 +258,7 @@ std::vector<EdgePair> neighbouring_edges(const EdgeView& edges) {
 }
 
 std::vector<uint8_t> decode(const Bitext& bitext, const EdgeView& edges,
-                            std::span<const float> scores, const BothSides<WordTerms>& terms,
+                            std::span<const float> scores, const BothSides<WordPotentials>& terms,
                             Context& context) {
   std::vector<uint8_t> chosen(scores.size());
   context.parallel_tiles(bitext.size(), kTile, [&](int64_t first, int64_t last, int) {

@@ -34,7 +34,7 @@ struct EdgePair {
 std::vector<EdgePair> neighbouring_edges(const EdgeView& edges);
 
 // A row for each word of one side.
-struct WordTerms {
+struct WordPotentials {
   MatrixView<const float>
       fertility_costs;  // Of its second link, its third and so on; they must not fall.
   // A pair gets those of its first link's two words; not negative.
@@ -44,7 +44,7 @@ struct WordTerms {
 // Whether each edge is chosen. Starts from the best choice without bonuses, a min-cost flow, and
 // improves it by chains of flips in the manner of Kernighan and Lin.
 std::vector<uint8_t> decode(const Bitext& bitext, const EdgeView& edges,
-                            std::span<const float> scores, const BothSides<WordTerms>& terms,
+                            std::span<const float> scores, const BothSides<WordPotentials>& terms,
                             Context& context);
 
 }  // namespace interlign::words

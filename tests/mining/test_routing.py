@@ -5,7 +5,7 @@ import pytest
 from interlign.io.locales import Locale, locale_of, url_locales
 from interlign.mining.result import CAUSES
 from interlign.mining.routing import route_site
-from interlign.mining.site import Page, Site
+from interlign.mining.site import Site, SitePage
 
 FRENCH_MENU = "\nPage précédente\nPage suivante\nRetour au début"
 
@@ -16,7 +16,7 @@ def routed(pages, languages="en de"):
     site = []
     for key, value in pages.items():
         text, tag = (value, None) if isinstance(value, str) else value
-        site.append(Page(key, text, text, key if "/" in key else None, tag and locale_of(tag)))
+        site.append(SitePage(key, text, text, key if "/" in key else None, tag and locale_of(tag)))
     _, places = route_site(Site(site), list(map(locale_of, names)))
     return {key: CAUSES.get(p) or names[p] for key, p in zip(pages, places.tolist(), strict=True)}
 

@@ -8,7 +8,7 @@ import pytest
 import interlign
 from interlign import _core
 from interlign.words.arrays import WordLinks, owners, texts_of
-from interlign.words.assignment import AlignmentGraph, WordTerms
+from interlign.words.assignment import AlignmentGraph, WordPotentials
 from interlign.words.bitext import Bitext, offsets_of
 from interlign.words.decoding import decode
 from interlign.words.relaxation import relax
@@ -26,7 +26,7 @@ def random_problems(count, size, fertility, bonus, seed=0):
     i, j = np.tile(np.indices((size, size), np.int32).reshape(2, -1), count)
     scores = (random.normal(0.5, 1.5, len(i)) - 1.5 * abs(i - j)).astype(np.float32)
     terms = [
-        WordTerms(
+        WordPotentials(
             random.uniform(0, 1.5, (size, fertility - 1)).cumsum(axis=1).astype(np.float32),
             random.uniform(0, bonus, (size, 4)).astype(np.float32),
         )

@@ -10,7 +10,7 @@ import numpy as np
 from interlign.execution.threads import check_abandoned
 from interlign.io.languages import UNKNOWN
 from interlign.io.locales import Locale, url_locales
-from interlign.mining.site import Page, Site, chosen_lines
+from interlign.mining.site import Site, SitePage, chosen_lines
 from interlign.text.languages import LanguageShares, confusable, detectable, identify
 
 _SAMPLE_PIECES, _PIECE = 16, 200
@@ -59,7 +59,7 @@ def _detected(texts: list[str]) -> LanguageShares:
     return identify(map(sample, texts))
 
 
-def _read_addresses(pages: list[Page], known: set[str]) -> None:
+def _read_addresses(pages: list[SitePage], known: set[str]) -> None:
     """`/it/` or `-is.html` names a language only if the site has that, or many such URLs."""
     rare = frozenset(known)
     options = [list(url_locales(page.url, rare)) if page.url else [] for page in pages]
@@ -109,7 +109,7 @@ def _own_languages(
 
 
 def _with_untold(
-    pages: list[Page], codes: list[str], found: LanguageShares, wanted: list[str]
+    pages: list[SitePage], codes: list[str], found: LanguageShares, wanted: list[str]
 ) -> list[str]:
     """CLD2 drops text that it cannot place among relatives, which leaves English words or nothing.
 
@@ -120,7 +120,7 @@ def _with_untold(
         if code in alphabets:
             alphabets[code].update(page.telling[:_SAMPLE_LETTERS])
 
-    def guess(page: Page, code: str) -> str:
+    def guess(page: SitePage, code: str) -> str:
         letters = _LETTER.findall(page.telling[:_SAMPLE_LETTERS])
         rare = [letter for letter in letters if not letter.isascii()]
         least = _KNOWN_LETTERS * len(rare)
@@ -137,7 +137,7 @@ def _with_untold(
 
 
 def _with_claims(
-    pages: list[Page],
+    pages: list[SitePage],
     codes: list[str],
     found: LanguageShares,
     claims: list[str | None],
@@ -149,7 +149,7 @@ def _with_claims(
     seen = Counter(compress(zip(claims, codes, strict=True), reliable))
     lacking = [code for code in wanted if not detectable(code)]
 
-    def decide(page: Page, code: str, claim: str | None, is_reliable: bool) -> str:
+    def decide(page: SitePage, code: str, claim: str | None, is_reliable: bool) -> str:
         if claim is None:
             return lacking[0] if lacking and not (is_reliable and code in wanted) else code
         if confusable(claim, code):
@@ -163,12 +163,12 @@ def _with_claims(
     return list(map(decide, pages, codes, claims, reliable))
 
 
-def _best_guess(page: Page, expected: str | None = None) -> str:
+def _best_guess(page: SitePage, expected: str | None = None) -> str:
     return str(identify([page.text[:10_000]], best_effort=True, hint=expected).codes[0, 0])
 
 
 def _with_strays(
-    pages: list[Page],
+    pages: list[SitePage],
     codes: list[str],
     sure: list[bool],
     claims: list[str | None],

@@ -15,7 +15,7 @@ from interlign.io.collections.urls import domain_of, host_of, is_url, mirrored_u
 from interlign.io.locales import Locale, locale_of
 from interlign.mining.copies import Fallbacks, error_pages, other_editions, other_formats
 from interlign.mining.languages import page_languages
-from interlign.mining.site import Page, Site
+from interlign.mining.site import Site, SitePage
 
 TASK_CHARACTERS = 8_000_000
 
@@ -80,7 +80,7 @@ def route(pages: Shuffled, asked: Sequence[Locale], runner: Runner) -> Routes:
 def _route(item: tuple[Subset, NDArray[np.uint64]], asked: Sequence[Locale]) -> Arrays:
     subset, groups = item
     pages = [
-        Page(str(key), text, prose, url, locale_of(tag) if tag else None)
+        SitePage(str(key), text, prose, url, locale_of(tag) if tag else None)
         for b in subset.batches()
         for key, text, prose, url, tag in zip(
             b.ids, b.texts, b.prose, b.urls, b.languages, strict=True
@@ -110,7 +110,7 @@ def route_site(site: Site, asked: Sequence[Locale]) -> tuple[list[str], NDArray[
     return codes, places
 
 
-def _place(page: Page, code: str, asked: Sequence[Locale]) -> int:
+def _place(page: SitePage, code: str, asked: Sequence[Locale]) -> int:
     if not page.text or page.text.isspace():
         return Aside.EMPTY
     places = [place for place, locale in enumerate(asked) if locale.code == code]

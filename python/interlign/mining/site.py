@@ -16,7 +16,7 @@ _LEAST_PROSE = 200
 
 
 @dataclass
-class Page:
+class SitePage:
     id: str
     text: str
     prose: str
@@ -41,7 +41,7 @@ def lines_of(text: str) -> bytes:
 
 
 class Site:
-    def __init__(self, pages: list[Page]) -> None:
+    def __init__(self, pages: list[SitePage]) -> None:
         self.pages = pages
         hashes, sizes = [], []
         for page in pages:

@@ -17,7 +17,7 @@ from interlign.sentences import rates
 from interlign.sentences.config import SentenceConfig
 from interlign.sentences.features import Featuriser, SentenceBatch
 from interlign.sentences.model import COMPARABLE, WHOLE, Beads, SentenceModel, SideModel
-from interlign.sentences.priors import LinkTable
+from interlign.sentences.priors import TermLinkTable
 from interlign.text.terms import Bags
 
 # With nearly all of a sample paired, or most of a large one, another round has little to find.
@@ -31,7 +31,7 @@ class Learner:
     def __init__(
         self,
         sides: Sequence[Featuriser],
-        tables: Sequence[LinkTable],
+        tables: Sequence[TermLinkTable],
         sample: Sequence[SentenceBatch],
         weights: Weights,
         config: SentenceConfig,

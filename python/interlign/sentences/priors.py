@@ -40,7 +40,7 @@ class LinkKinds(NamedTuple):
     cognates: TermLinks
 
 
-class LinkTable(NamedTuple):
+class TermLinkTable(NamedTuple):
     """What may translate each term of one side's text."""
 
     links: Matrix
@@ -83,7 +83,7 @@ def find_links(
 
 def link_tables(
     sides: Sequence[Featuriser], kinds: LinkKinds, sample: Sequence[SentenceBatch]
-) -> list[LinkTable]:
+) -> list[TermLinkTable]:
     """For each side."""
     links = join_links(kinds)
     kind = np.repeat(np.arange(len(kinds)), [len(own.weight) for own in kinds])
@@ -95,7 +95,7 @@ def link_tables(
     ]
     lengths = [float(batch.lengths.sum(dtype=float)) + 1 for batch in sample]
 
-    def table(near: int, far: int) -> LinkTable:
+    def table(near: int, far: int) -> TermLinkTable:
         kept = sides[near].in_text[ends[near]] & (links.weight > 0)
         keys = ends[near][kept].astype(np.int64) * sizes[far] + ends[far][kept]
         keys, link = np.unique(keys, return_inverse=True)
@@ -133,7 +133,7 @@ def link_tables(
             (weight, columns, offsets), shape=(sizes[near], sizes[far])
         )
         columns_by_name = [features[name] for name in LINK_FEATURES]
-        return LinkTable(matrix, np.stack(columns_by_name, axis=1, dtype=np.float32))
+        return TermLinkTable(matrix, np.stack(columns_by_name, axis=1, dtype=np.float32))
 
     return [table(0, 1), table(1, 0)]
 

@@ -40,7 +40,7 @@ class WordFeatures(NamedTuple):
     bonuses: Floats  # [word, pattern, feature]
 
 
-class WordTerms(NamedTuple):
+class WordPotentials(NamedTuple):
     fertility_costs: Floats  # [word, link]: from the second link on.
     bonuses: Floats  # [word, pattern]
 
@@ -60,18 +60,18 @@ def word_features(side: int, rates: Floats, commonness: Floats) -> WordFeatures:
 
 def word_terms(
     structure: Structure, features: list[WordFeatures], variant: Variant
-) -> list[WordTerms]:
+) -> list[WordPotentials]:
     links = np.minimum(np.arange(variant.fertility - 1), COSTED_LINKS - 1)
     terms = []
     for side, own in enumerate(features):
         weights = structure.fertility_costs[side].cumsum(axis=0)[links]
         fertility_costs = np.einsum("wf,lf->wl", own.fertility_costs, weights, order="C")
         bonuses = np.einsum("wpf,pf->wp", own.bonuses, structure.bonuses[side], order="C")
-        terms.append(WordTerms(fertility_costs, bonuses * variant.has_pairs))
+        terms.append(WordPotentials(fertility_costs, bonuses * variant.has_pairs))
     return terms
 
 
-def lowest_useful_score(terms: list[WordTerms]) -> float:
+def lowest_useful_score(terms: list[WordPotentials]) -> float:
     """An edge that scores no more loses even with every bonus."""
     return -2 * float(sum(side.bonuses.max(axis=0).sum() for side in terms))
 
@@ -89,7 +89,7 @@ class AlignmentGraph:
     def pair_words(self, side: int) -> NDArray[np.int32]:
         return self.words[side][self.tokens[side][self.first]]
 
-    def bonuses(self, terms: list[WordTerms]) -> Floats:
+    def bonuses(self, terms: list[WordPotentials]) -> Floats:
         source, target = (terms[s].bonuses[self.pair_words(s), self.pattern] for s in (0, 1))
         return source + target
 

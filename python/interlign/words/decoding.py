@@ -2,11 +2,15 @@
 
 from interlign import _core
 from interlign.words.arrays import BlockSide, Flags, WordLinks
-from interlign.words.assignment import AlignmentGraph, WordTerms
+from interlign.words.assignment import AlignmentGraph, WordPotentials
 
 
 def decode(
-    texts: list[BlockSide], edges: WordLinks, terms: list[WordTerms], decoder: str, threads: int
+    texts: list[BlockSide],
+    edges: WordLinks,
+    terms: list[WordPotentials],
+    decoder: str,
+    threads: int,
 ) -> Flags:
     """Whether each edge, whose value is its score, is chosen."""
     if decoder == "search":

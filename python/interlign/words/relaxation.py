@@ -9,7 +9,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from interlign import _core
 from interlign.words.arrays import Flags, owners
-from interlign.words.assignment import AlignmentGraph, WordTerms
+from interlign.words.assignment import AlignmentGraph, WordPotentials
 
 # Sentences are independent; relaxing a few together shares SciPy's overhead.
 EDGES_AT_ONCE = 500
@@ -24,7 +24,7 @@ class LinearProgram(NamedTuple):
 
 
 def program(
-    graph: AlignmentGraph, terms: list[WordTerms]
+    graph: AlignmentGraph, terms: list[WordPotentials]
 ) -> tuple[LinearProgram, NDArray[Any], NDArray[Any]]:
     """The variables are the edges, the pairs, and each token's links after its first.
 
@@ -64,7 +64,7 @@ def program(
 
 
 def relax(
-    graph: AlignmentGraph, terms: list[WordTerms], integral: bool = False
+    graph: AlignmentGraph, terms: list[WordPotentials], integral: bool = False
 ) -> NDArray[np.float64]:
     """Each edge's share in the optimum. `integral` solves the integer program instead."""
     whole, variable_sentences, constraint_sentences = program(graph, terms)
@@ -87,12 +87,12 @@ def relax(
 
 
 def round_links(
-    graph: AlignmentGraph, shares: NDArray[np.float64], terms: list[WordTerms]
+    graph: AlignmentGraph, shares: NDArray[np.float64], terms: list[WordPotentials]
 ) -> Flags:
     """The edges with a share of a half or more; where they exceed the greatest fertility, those
     with the largest shares."""
     free = [
-        WordTerms(np.zeros_like(side.fertility_costs), np.zeros_like(side.bonuses))
+        WordPotentials(np.zeros_like(side.fertility_costs), np.zeros_like(side.bonuses))
         for side in terms
     ]
     scores = (shares - 0.499).astype(np.float32)
