@@ -52,6 +52,19 @@ class CsrArgument {
   int64_t cols_;
 };
 
+// The same for a Ragged.
+class ListsArgument {
+ public:
+  explicit ListsArgument(const py::handle& lists)
+      : ids_(lists.attr("ids")), offsets_(lists.attr("offsets")) {}
+
+  ListsView view() const { return {span_of(ids_), span_of(offsets_)}; }
+
+ private:
+  Array<int32_t> ids_;
+  Array<int64_t> offsets_;
+};
+
 // Whether a NumPy or SciPy array is of float32.
 inline bool holds_floats(const py::handle& matrix) {
   if (py::isinstance<py::array>(matrix)) return py::isinstance<py::array_t<float>>(matrix);

@@ -2,9 +2,10 @@
 
 #include "bindings/common.hpp"
 #include "documents/features.hpp"
+#include "documents/literals.hpp"
+#include "documents/near_duplicates.hpp"
 #include "documents/posterior.hpp"
 #include "lexicon/em.hpp"
-#include "text/minhash.hpp"
 
 namespace interlign::bindings {
 namespace {
@@ -101,12 +102,49 @@ py::array_t<double> posteriors(const Array<int32_t>& rows, const Array<int32_t>&
   }));
 }
 
-py::array_t<uint8_t> signatures(const Array<int32_t>& ids, const Array<int64_t>& offsets,
-                                const Array<int32_t>& rows, int threads) {
-  py::array_t<uint8_t> result({rows.size(), py::ssize_t{kMinHashBins}});
-  const MatrixView<uint8_t> out{result.mutable_data(), rows.size(), kMinHashBins};
+py::tuple similar(const py::object& texts, int64_t word_count, const Array<int32_t>& rows,
+                  const Array<int64_t>& blocks, double least_jaccard, int threads) {
+  const ListsArgument lists(texts);
+  IndexPairs found = run(threads, [&](Context& context) {
+    return similar_pairs(context, lists.view(), word_count, span_of(rows), span_of(blocks),
+                         least_jaccard);
+  });
+  return py::make_tuple(to_array(std::move(found.firsts)), to_array(std::move(found.seconds)));
+}
+
+py::array_t<int32_t> connected(int32_t count, const Array<int32_t>& firsts,
+                               const Array<int32_t>& seconds) {
+  return to_array(
+      run(1, [&](Context&) { return components(count, span_of(firsts), span_of(seconds)); }));
+}
+
+py::tuple literals(const py::object& texts, const Array<int32_t>& rows, const Array<int32_t>& codes,
+                   int threads) {
+  const ListsArgument lists(texts);
+  Csr<char> found = run(threads, [&](Context& context) {
+    return find_literals(context, lists.view(), span_of(rows), span_of(codes));
+  });
+  return py::make_tuple(to_array(std::move(found.indices)), to_array(std::move(found.offsets)));
+}
+
+py::array_t<uint64_t> literal_hashes(const py::object& literals, const Array<int32_t>& rows) {
+  const ListsArgument lists(literals);
+  return to_array(run(1, [&](Context&) {
+    std::vector<uint64_t> hashes;
+    for (const int32_t row : span_of(rows)) hashes.push_back(hash_literals(lists.view()[row]));
+    return hashes;
+  }));
+}
+
+py::array_t<uint8_t> literal_counts(const py::object& source, const py::object& target,
+                                    const Array<int32_t>& rows, const Array<int32_t>& cols,
+                                    int threads) {
+  const ListsArgument own(source), other(target);
+  constexpr py::ssize_t kWidth = kLiteralKinds * kLiteralCounts;
+  py::array_t<uint8_t> result({rows.size(), kWidth});
+  const MatrixView<uint8_t> out{result.mutable_data(), rows.size(), kWidth};
   run(threads, [&](Context& context) {
-    minhash(context, {span_of(ids), span_of(offsets)}, span_of(rows), out);
+    compare_literals(context, own.view(), other.view(), span_of(rows), span_of(cols), out);
   });
   return result;
 }
@@ -132,7 +170,11 @@ void register_documents(py::module_ module) {
   module.def("count_translations", &counts);
   module.def("leading_scores", &leaders);
   module.def("pair_odds", &posteriors);
-  module.def("minhash", &signatures);
+  module.def("find_literals", &literals);
+  module.def("hash_literals", &literal_hashes);
+  module.def("compare_literals", &literal_counts);
+  module.def("similar_pairs", &similar);
+  module.def("components", &connected);
 }
 
 }  // namespace interlign::bindings

@@ -137,6 +137,19 @@ py::array_t<int64_t> ends_in_common(const Array<int32_t>& ids, const Array<int64
   }));
 }
 
+py::array_t<int64_t> common_ends(const py::object& texts, const Array<int64_t>& firsts,
+                                 const Array<int64_t>& seconds, bool from_end) {
+  const ListsArgument argument(texts);
+  return to_array(run(1, [&](Context&) {
+    const ListsView lists = argument.view();
+    std::vector<int64_t> lengths(firsts.size());
+    std::ranges::transform(
+        span_of(firsts), span_of(seconds), lengths.begin(),
+        [&](int64_t a, int64_t b) { return common_end(lists[a], lists[b], from_end); });
+    return lengths;
+  }));
+}
+
 py::tuple relatives_of(const StringTable& terms, const Array<int32_t>& wanted,
                        const Array<float>& counts) {
   return to_arrays(run(1, [&](Context& context) {
@@ -179,6 +192,7 @@ void register_text(py::module_ module) {
   module.def("sum_lists", &sum_lists);
   module.def("count_ids", &count_ids);
   module.def("shared_ends", &ends_in_common);
+  module.def("common_ends", &common_ends);
   module.def("find_relatives", &relatives_of);
 }
 

@@ -6,6 +6,11 @@
 
 namespace interlign {
 
+int64_t common_end(std::span<const int32_t> a, std::span<const int32_t> b, bool from_end) {
+  if (from_end) return std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin();
+  return std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
+}
+
 std::vector<int64_t> shared_ends(Context& context, ListsView texts, std::span<const int64_t> rows,
                                  bool from_end, int64_t company, int64_t shortest) {
   const auto at = [&](std::span<const int32_t> text, int64_t i) {
@@ -17,10 +22,7 @@ std::vector<int64_t> shared_ends(Context& context, ListsView texts, std::span<co
     std::span<const int32_t> text;
   };
   const auto common = [&](const Entry& a, const Entry& b) {
-    const int64_t most = a.hash == b.hash ? std::min(std::ssize(a.text), std::ssize(b.text)) : 0;
-    int64_t length = 0;
-    while (length < most && at(a.text, length) == at(b.text, length)) ++length;
-    return length;
+    return a.hash == b.hash ? common_end(a.text, b.text, from_end) : 0;
   };
 
   std::vector<Entry> entries;

@@ -35,6 +35,13 @@ class Ragged:
         lengths = np.fromiter(map(len, strings), np.int64, len(strings))
         return cls.of_lengths(np.frombuffer(b"".join(strings), np.uint8), lengths)
 
+    @classmethod
+    def gathered(
+        cls, ids: NDArray[np.int32], starts: NDArray[Any], lengths: NDArray[Any]
+    ) -> "Ragged":
+        """The lists ids[start:start + length]."""
+        return cls.of_lengths(core.gather(ids, starts, lengths), lengths)
+
     def sums(self, values: NDArray[np.generic]) -> NDArray[np.float64]:
         """For each list, the sum of values[id] over its ids."""
         return core.sum_lists(self.ids, self.offsets, values)
@@ -46,5 +53,4 @@ class Ragged:
     def select(self, rows: NDArray[np.integer], most: int | None = None) -> "Ragged":
         """These lists, or the first `most` ids of each."""
         starts = self.offsets[:-1][rows]
-        lengths = (self.offsets[1:][rows] - starts).clip(0, most)
-        return Ragged.of_lengths(core.gather(self.ids, starts, lengths), lengths)
+        return Ragged.gathered(self.ids, starts, (self.offsets[1:][rows] - starts).clip(0, most))

@@ -1,13 +1,15 @@
 """The first round of large pools, on pools that are only called large."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import interlign
 from interlign.documents.config import AutoConfig, CascadeConfig
-from interlign.documents.methods import auto
+from interlign.documents.methods import auto, cascade
 
-CONFIG = AutoConfig(large_pool=100, cascade=CascadeConfig(sample=200, least_pairs=5))
+CONFIG = AutoConfig(large_pool=100, cascade=CascadeConfig(pilot=200, audited=50, sampled=100))
 
 
 def collections(pairs, singles, shared, twins=0, words=600):
@@ -28,13 +30,8 @@ def collections(pairs, singles, shared, twins=0, words=600):
 @pytest.fixture
 def rounds(monkeypatch):
     """How many candidates each round compared."""
-    sizes, weigh = [], auto._Rounds._weigh
-
-    def counting(self, state, edges):
-        sizes.append(len(edges))
-        return weigh(self, state, edges)
-
-    monkeypatch.setattr(auto._Rounds, "_weigh", counting)
+    sizes, decode = [], auto.decode
+    monkeypatch.setattr(auto, "decode", lambda *a: sizes.append(len(a[1])) or decode(*a))
     return sizes
 
 
@@ -46,21 +43,39 @@ def right_and_wrong(inputs, pairs, config=CONFIG, **options):
 
 @pytest.mark.parametrize("twins", [0, 12])
 def test_documents_that_plainly_have_no_partner_are_not_compared(rounds, twins):
-    assert right_and_wrong(collections(400, 400, 36, twins), 400) == (400, 0)
+    assert right_and_wrong(collections(2000, 2000, 36, twins), 2000) == (2000, 0)
     assert len(rounds) == 1
-    assert rounds[0] < 4 * 800
+    assert rounds[0] < 3000
+
+
+def test_weak_pairs_among_clear_ones_are_not_skipped(rounds):
+    source, target, words = collections(2000, 2000, 36, words=6000)
+    for key in range(200):
+        target[key] = " ".join(target[key].split()[:5] + target[2000 + key].split()[20:])
+    usual = right_and_wrong((source, target, words), 2000, AutoConfig())
+    right, wrong = right_and_wrong((source, target, words), 2000)
+    assert right - wrong >= usual[0] - usual[1] - 6
+
+
+def test_pairs_that_the_full_round_refuses_do_not_stay_frozen(monkeypatch):
+    def wrongly(hits, config):
+        pairs = hits.best(hits.counts > 0)
+        return replace(pairs, cols=np.roll(pairs.cols, 1))[::2]
+
+    monkeypatch.setattr(cascade, "_clear_pairs", wrongly)
+    assert right_and_wrong(collections(400, 400, 36), 400) == (400, 0)
 
 
 def test_weak_pairs_get_the_ordinary_rounds(rounds):
     inputs = collections(400, 100, 3, words=6000)
     right, wrong = right_and_wrong(inputs, 400)
-    assert rounds[0] > 4 * 500
+    assert len(rounds) > 1
     usual = right_and_wrong(inputs, 400, AutoConfig())
     assert right - wrong >= usual[0] - usual[1] - 20 > 100
 
 
 def test_the_cascade_does_not_depend_on_the_threads():
-    inputs = collections(400, 400, 30)
+    inputs = collections(1500, 500, 30)
     one, three = (
         interlign.align(*inputs, no_lexicon=True, config=CONFIG, threads=n).pairs for n in (1, 3)
     )

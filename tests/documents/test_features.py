@@ -17,15 +17,16 @@ EXPECTED = Path(__file__).with_name("saved") / "features.json"
 
 SOURCE = [
     "Tromso harbour gets 3 cranes and 14 boats. "
-    "The harbour, the harbour of Kowalski, is open in 2031.",
-    "Tromso school gets 3 rooms. The school is open.",
+    "The harbour, the harbour of Kowalski, is open in 2031. Acme Bolt Cargo Dyna 7 9",
+    "Tromso school gets 3 rooms. The school is open. Acme Ergo",
     "Lisbon market sells fish and boats to Kowalski",
     "The snow closes 14 roads near Geneva, and the snow stays",
     "A market is open",
 ]
 TARGET = [
-    "Тромсё порт получает 14 лодок и 3 крана. Порт Ковальски открыт для лодок",
-    "Школа Тромсё получает 3 комнаты. Школа открыта с 8",
+    "Тромсё порт получает 14 лодок и 3 крана. Порт Ковальски открыт для лодок. "
+    "Cargo Bolt Acme 9 7 8",
+    "Школа Тромсё получает 3 комнаты. Школа открыта с 8. Dyna Acme Ergo",
     "Рынок Лиссабон продаёт рыбу",
     "Снег закрывает 14 дорог у Женева",
     "Рынок открыт и порт открыт",
@@ -44,12 +45,13 @@ def measured():
         entries = list(zip(WORDS.split()[::2], WORDS.split()[1::2], strict=True))
         entries.append(("the snow closes", "снег закрывает"))
         interlign.align(SOURCE, TARGET, entries, languages=("und", "zxx"), no_lexicon=True)
-    graph, edges = graphs[0], slice(None)
+    graph = graphs[0]
     prior = np.array([np.zeros(len(MEASURES)), np.ones(len(MEASURES))], np.float32)
     margins = inputs.MarginFeatures(graph, 5 + 6 * graph.column("overall"))
     stats = margins.stats()
     usual = stats.estimate(prior, 1)
-    columns = np.hstack([graph.pair_inputs(usual, edges), margins.inputs(usual, edges)])
+    edges = margins.contenders
+    columns = np.hstack([graph.pair_inputs(usual, edges), margins.inputs(usual, slice(None))])
     columns = columns[np.lexsort(graph.at(graph.idf_sums, edges))]
     weights = np.linspace(0.5, 1.5, len(columns)) / len(columns)
     values = [*(weights @ columns), *graph.run_inputs(stats, prior), *margins.tail_inputs()]

@@ -169,6 +169,29 @@ def test_long_documents_that_share_most_of_their_text(make_world):
     assert world.right(align(world).pairs) >= 36
 
 
+@pytest.mark.parametrize("strays", [0, 8])
+def test_a_few_long_translations(make_world, strays):
+    world = make_world(4, words=4000)
+    world.source |= {f"x{k}": text for k, text in make_world(strays, seed=1).source.items()}
+    assert world.right(pairs := align(world).pairs) == len(pairs) == 4
+
+
+def test_a_model_of_clean_pages_pairs_pages_with_stamps(make_world):
+    model, world, chance = (
+        align(make_world(300, seed=1)).model,
+        make_world(30, 120),
+        random.Random(0),
+    )
+    sides = (
+        {
+            key: f"{text}\nbuilt {chance.randrange(9000)} {chance.randrange(60)}"
+            for key, text in side.items()
+        }
+        for side in (world.source, world.target)
+    )
+    assert world.right(pairs := interlign.align(*sides, model=model).pairs) >= 28 >= len(pairs) - 4
+
+
 @pytest.mark.parametrize("undated", [0.5, 0.9])
 def test_missing_dates_cost_no_pairs(make_world, tmp_path, undated):
     def day(key):

@@ -9,7 +9,11 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from random import Random
 
-JOBS, GRID_JOBS = (500, 3000), 600
+LOTS = (
+    {"random_job": 350, "grid_job": 70},
+    {"random_job": 3000, "grid_job": 700, "book_job": 400, "large_job": 50},
+)
+"""How many jobs each function of jobs.py makes."""
 DATA = "Wikipedia (en, de, ko), LibreOffice's help (en, de, ru, zh), Europarl (en, de)"
 
 
@@ -21,14 +25,14 @@ def build(output: Path, *, toy: bool) -> None:
     from training.documents.recording import record
 
     config = FitConfig(epochs=30, batch=2) if toy else FitConfig()
-    lots = [[jobs.toy_job] * 8] * 2 if toy else [[jobs.random_job] * count for count in JOBS]
-    lots[1] = lots[1] + [jobs.grid_job] * (0 if toy else GRID_JOBS)
+    lots = [{"toy_job": 8}] * 2 if toy else LOTS
     weights, seeds = starting_weights(), itertools.count()
     with threadpool_limits(1):
         for lot in lots:
-            made = (make(Random(next(seeds))) for make in lot)
+            makers = (getattr(jobs, name) for name, count in lot.items() for _ in range(count))
+            made = (make(Random(next(seeds))) for make in makers)
             weights = fit([example for job in made for example in record(job, weights)], config)
-    provenance = {"data": "toy" if toy else DATA, "jobs": list(map(len, lots)), **asdict(config)}
+    provenance = {"data": "toy" if toy else DATA, "jobs": list(lots), **asdict(config)}
     path = output / "documents" / "evidence" / "text.weights"
     path.parent.mkdir(parents=True, exist_ok=True)
     replace(weights, provenance=provenance).save(path)

@@ -72,6 +72,23 @@ def add_boilerplate(task, whole, random):
             own[key] = f"{header}\n{text}\n{footer}"
 
 
+def add_local_values(task, random):
+    """Numbers that partners write differently: a date in each locale's order, a converted price."""
+    kind, above = random.choice(["date", "date", "price"]), random.random() < 0.4
+    values = {key: random.getrandbits(32) for key in [*task.source, *task.target]}
+    values |= {target: values[source] for source, target in task.gold}
+    forms = {
+        "date": (random.choice(["{m}/{d}/{y}", "{y}-{m}-{d}"]), "{d}.{m}.{y}"),
+        "price": ("$ {price:.2f}", "{converted:.0f} €"),
+    }
+    for side, form in zip((task.source, task.target), forms[kind], strict=True):
+        for key, text in side.items():
+            n = values[key]
+            day, price = {"d": n % 28 + 1, "m": n // 28 % 12 + 1, "y": 2015 + n % 5}, n % 9973 / 9
+            line = form.format(**day, price=price, converted=0.9 * price)
+            side[key] = f"{line}\n{text}" if above else f"{text}\n{line}"
+
+
 def add_copies(task, copies, share, stamps, random):
     """Repeat documents as `id#1`, `id#2` and so on. Every copy has a stamp of its own."""
     stamp, above = random.choice(stamps), random.random() < 0.2

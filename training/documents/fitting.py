@@ -5,6 +5,7 @@ probability less its label.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,21 +13,22 @@ from interlign.documents.evidence import inputs
 from interlign.documents.evidence.inputs import PRIOR_PAIRS, MarginFeatures, PairGraph
 from interlign.documents.evidence.stats import MEASURES
 from interlign.documents.evidence.text import INPUTS, first_scores, prior_stats
+from interlign.execution.threads import parallel_map, thread_count
 from interlign.nn import Adam, Layer, Network, Weights, average
 
 
 @dataclass(frozen=True)
 class FitConfig:
     first_hidden: tuple = (40, 16)
-    second_hidden: tuple = (48, 24)
-    second_members: int = 3
+    second_hidden: tuple = (32, 16)
+    second_members: int = 4
     epochs: int = 10
     batch: int = 12
     rate: float = 0.006
     decay: float = 0.08
-    feature_jitter: float = 0.12
+    feature_jitter: float = 0.1
     """Each input is stretched at random for a whole job, so that none is leaned on too exactly."""
-    run_noise: float = 0.3
+    run_noise: float = 0.4
     """In standard deviations. There are few runs, and the networks must not know them by heart."""
 
 
@@ -43,7 +45,14 @@ class Rows:
 
 def starting_weights():
     """A linear score of the overlap, which needs no fit."""
-    slopes = {"overall": 3, "lead": 2, "gain": 1, "loss": -1, "least_choices": 2}
+    slopes = {
+        "overall": 3,
+        "lead": 2,
+        "gain": 1,
+        "loss": -1,
+        "literal_loss": -1,
+        "least_choices": 2,
+    }
     layer = Layer(np.float32([[slopes.get(name, 0)] for name in INPUTS["first"]]), np.float32([1]))
     arrays = {f"usual.{name}": np.float32([0, 1]) for name in MEASURES}
     arrays |= {f"first.range.{name}": np.float32([-9, 9]) for name in inputs.RUN_INPUTS}
@@ -67,9 +76,10 @@ def fit(examples, config, seed=0):
         limits = np.quantile(runs, [0.001, 0.999], axis=0).astype(np.float32).T
         for key, bounds in zip(INPUTS[name][-len(limits) :], limits, strict=True):
             weights.arrays[f"{name}.range.{key}"] = bounds.copy()
-        weights.networks[name] = average(
-            [_descend(INPUTS[name], hidden, rows, config, generator) for _ in range(members)]
-        )
+        descend = partial(_descend, INPUTS[name], hidden, rows, config)
+        fitted = parallel_map(descend, generator.spawn(members), thread_count(None))
+        weights.networks[name] = average(list(fitted))
+        del rows, descend
     return weights
 
 
@@ -85,7 +95,7 @@ def _second_rows(example, weights):
     margins = MarginFeatures(graph, first_scores(weights, graph, 1))
     stats, edges = margins.stats(), margins.contenders
     usual = stats.estimate(prior, PRIOR_PAIRS)
-    columns = np.hstack([graph.pair_inputs(usual, edges), margins.inputs(usual, edges)])
+    columns = np.hstack([graph.pair_inputs(usual, edges), margins.inputs(usual, slice(None))])
     run = np.append(graph.run_inputs(stats, prior), margins.tail_inputs())
     return Rows(graph, edges, columns, run, example.labels[edges])
 

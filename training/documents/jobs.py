@@ -10,8 +10,10 @@ from datetime import date, timedelta
 from functools import cache
 from random import Random
 
+from interlign.documents.evidence.inputs import LARGEST_FITTED
 from interlign.io.dictionaries import read_dictionary
 from training.documents import distortions
+from training.documents.books import books
 from training.documents.corpora import DICTIONARIES, Task, load, stray_sentences
 from training.documents.distortions import log_uniform
 from training.documents.templates import templated
@@ -141,7 +143,7 @@ def _entries(language):
 
 def _random_shape(random):
     (name,) = random.choices(list(SETS), list(SETS.values()))
-    bounds = random.choices([(1, 4), (4, 60), (60, 500), (500, 1800)], [32, 26, 30, 12])[0]
+    bounds = random.choices([(1, 4), (4, 60), (60, 500), (500, 1800)], [28, 26, 30, 16])[0]
     smaller = int(log_uniform(*bounds, random))
     larger = round(smaller * random.choice([1, 1, random.uniform(1, 2)]))
     if random.random() < (0.4 if smaller < 150 else 0.1):
@@ -149,20 +151,20 @@ def _random_shape(random):
     share = random.choice([0, 0, 0.02, 0.05, 0.05, 0.1, 0.2, 0.33, 0.5, 0.5, 0.7, 0.9, 1, 1, 1])
     share = random.choice([0, 0.5, 1]) if smaller < 10 else share
     if name.startswith("templates"):
-        smaller, larger = min(smaller + 1, 200), min(larger + 1, 400)
+        smaller, larger = min(smaller + 1, 1000), min(larger + 1, 2000)
     elif name.endswith("de") and not name.startswith("office") and random.random() < 0.04:
         larger = int(log_uniform(3000, 20_000, random))
     if name == "sentences-en-de" and random.random() < 0.15:
         smaller = larger = int(log_uniform(3000, 20_000, random))
         share = random.choice([0, 0.005, 0.02, 0.05, 0.1, 0.5])
     shape = Shape(name, smaller, larger, share)
-    if random.random() < 0.07 and larger < 500:
+    if random.random() < 0.07 and larger < 700:
         shape.copies = random.choice([(3, 1), (1, 2), (2, 2), (3, 3)])
     if random.random() < 0.15 and smaller > 20:
         shape.groups = int(log_uniform(2, smaller, random))
     elif random.random() < 0.07 and smaller > 20:
         shape.undated = random.choice([(0, 0), (0, 0.5), (0.9, 0), (0.3, 0.3)])
-    shape.model = random.random() < (0.3 if larger < 30 else 0.04) and "templates" not in name
+    shape.model = random.random() < (0.3 if larger < 30 else 0.08) and "templates" not in name
     return shape
 
 
@@ -172,6 +174,10 @@ def _distort(task, name, random):
     def rewrite(side, change, *arguments):
         side |= {key: change(text, *arguments, random) for key, text in side.items()}
 
+    if random.random() < (0.12 if name.startswith("templates") else 0.04):
+        distortions.add_local_values(task, random)
+    if random.random() < 0.06:
+        distortions.add_copies(task, (1, 1), 1, distortions.STAMPS["fit"], random)
     if name.startswith("wiki"):
         long = random.random() < 0.2 and len(task.source) + len(task.target) < 800
         words = int(log_uniform(300, 4000, random) if long else log_uniform(40, 300, random))
@@ -180,7 +186,8 @@ def _distort(task, name, random):
             side |= {key: text.partition("\n")[2] for key, text in side.items() if untitled}
             rewrite(side, distortions.shortened, words)
     if name.startswith(("sentences", "templates")):
-        if random.random() < 0.15:
+        # A translation keeps the values of a template together, as this would not.
+        if random.random() < 0.15 and name.startswith("sentences"):
             rewrite(task.target, distortions.retold, 0, 0, True)
         return
     if name.startswith(("wiki", "europarl")) and random.random() < 0.35:
@@ -221,10 +228,43 @@ def random_job(random):
 
 def grid_job(random):
     """Templated pages in which every value is common, which random_job seldom draws."""
-    smaller = int(log_uniform(6, 200, random))
+    smaller = int(log_uniform(6, 1200, random))
+    larger = random.choice([smaller, smaller, int(log_uniform(smaller, 2500, random))])
     name = random.choice(["templates-grid-de"] * 3 + ["templates-grid-ru", "templates-en-de"])
-    share = random.choice([0, 0.1, 0.3, 0.5, 0.5, 0.7, 1, 1])
-    return make_job(Shape(name, smaller, smaller * random.choice([1, 1, 1, 2]), share), random)
+    shape = Shape(name, smaller, larger, random.choice([0, 0.05, 0.1, 0.3, 0.5, 0.5, 0.7, 1, 1]))
+    return make_job(shape, random, "fit", lambda task: _distort(task, name, random))
+
+
+def large_job(random):
+    """A large pool, which a few documents search or which is screened."""
+    larger = int(log_uniform(LARGEST_FITTED / 4, LARGEST_FITTED, random))
+    name = random.choice(["lead-en-de", "lead-en-de", "europarl-en-de", "sentences-en-de"])
+    shape = Shape(
+        name, int(log_uniform(5, 1000, random)), larger, random.choice([0, 0.1, 0.5, 1, 1])
+    )
+    if random.random() < 0.3:
+        share = random.choice([0, 0.003, 0.01, 0.03, 0.2])
+        shape = Shape("sentences-en-de", min(larger, 40_000), min(larger, 40_000), share)
+    return make_job(shape, random)
+
+
+def book_job(random):
+    """Documents that are far longer than a bag, among which there may be short ones."""
+    name = random.choice(["office-en-de", "office-en-ru", "office-en-zh", "europarl-en-de"])
+    smaller, share = int(log_uniform(1, 16, random)), random.choice([0, 0.5, 1, 1])
+    pairs = sum(random.random() < share for _ in range(smaller))
+    singles = [smaller - pairs, smaller - pairs + random.choice([0, 0, 2, 8])]
+    random.shuffle(singles)
+    task = books(load(name), pairs + sum(singles), random).cut(pairs, *singles, random)
+    if random.random() < 0.4:
+        for key, text in task.target.items():
+            task.target[key] = distortions.retold(text, 0, 0, True, random)
+    if random.random() < 0.3:
+        others = load("lead-en-de").source
+        task.source |= {
+            key: others[key] for key in random.sample(list(others), random.randint(2, 12))
+        }
+    return Job(task, {"languages": ("en", name[-2:])})
 
 
 def toy_job(random):

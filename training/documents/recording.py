@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 
 from interlign.corpus.corpus import read_corpus
-from interlign.documents.edges import Edges
 from interlign.documents.evidence.inputs import PairGraph
 from interlign.documents.evidence.text import STATS, TextEvidence, pair_graph
 from interlign.documents.methods import METHODS
@@ -16,8 +15,6 @@ from interlign.io.collections import open_collection
 from interlign.io.dictionaries import read_dictionaries
 from interlign.options.align import MatchOptions
 from training.documents.jobs import Job, model_pairs, page
-
-COMPETITORS = 5
 
 
 @dataclass
@@ -35,20 +32,8 @@ class Recorder(TextEvidence):
         graph = pair_graph(state, edges)
         scores, stats = self.score(graph, 1)
         state.memory.setdefault(STATS, stats)
-        # Hopeless candidates would only cost time.
-        ranks = [Edges(*ends, scores).ranks() for ends in (graph.ends, graph.ends[::-1])]
-        chooser = graph.chooser(slice(None))
-        kept = ((ranks[0] <= COMPETITORS) & (chooser > -0.6)) | (
-            (ranks[1] <= COMPETITORS) & (chooser < 0.6)
-        )
-        ends = tuple(end[kept] for end in graph.ends)
-        pruned = replace(
-            graph,
-            ends=ends,
-            features=graph.features[kept],
-            other_evidence=graph.other_evidence[kept],
-        )
-        self.examples.append(Example(pruned, self._labels(state.prepared, edges[kept])))
+        kept = graph.best_edges(scores)
+        self.examples.append(Example(graph.select(kept), self._labels(state.prepared, edges[kept])))
         return scores + graph.size_correction(slice(None))
 
     def _labels(self, prepared, edges):

@@ -18,7 +18,7 @@ from interlign.sentences.config import SentenceConfig
 from interlign.sentences.corpus import SentenceCorpus, split_corpus
 from interlign.sentences.features import Featuriser, SentenceBatch
 from interlign.sentences.pipeline import SentenceJob, align_corpora
-from interlign.sentences.priors import LinkTable, find_links, link_tables
+from interlign.sentences.priors import TermLinkTable, find_links, link_tables
 from interlign.sentences.splitting import segment
 from interlign.sentences.weights import INPUTS
 
@@ -38,7 +38,7 @@ Rows = list[tuple[str, str]]
 
 class TrainingJob(NamedTuple):
     sides: list[Featuriser]
-    tables: list[LinkTable]
+    tables: list[TermLinkTable]
     batches: list[SentenceBatch]
     gold: set[tuple[int, ...]]
     """Source and target sentence, counted through all documents."""

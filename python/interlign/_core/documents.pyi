@@ -34,9 +34,30 @@ def pair_odds(
     shares: tuple[float, float, float],
     /,
 ) -> NDArray[np.float64]: ...
-def minhash(
-    ids: NDArray[np.int32], offsets: NDArray[np.int64], rows: NDArray[np.int32], threads: int, /
+def find_literals(
+    texts: object, rows: NDArray[np.int32], codes: NDArray[np.integer], threads: int, /
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]: ...
+def hash_literals(literals: object, rows: NDArray[np.int32], /) -> NDArray[np.uint64]: ...
+def compare_literals(
+    source: object,
+    target: object,
+    rows: NDArray[np.int32],
+    cols: NDArray[np.int32],
+    threads: int,
+    /,
 ) -> NDArray[np.uint8]: ...
+def similar_pairs(
+    texts: object,
+    word_count: int,
+    rows: NDArray[np.integer],
+    blocks: NDArray[np.int64],
+    least_jaccard: float,
+    threads: int,
+    /,
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]: ...
+def components(
+    count: int, firsts: NDArray[np.int32], seconds: NDArray[np.int32], /
+) -> NDArray[np.int32]: ...
 def leading_scores(
     nodes: NDArray[np.integer],
     scores: NDArray[np.float32],

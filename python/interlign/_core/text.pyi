@@ -43,6 +43,9 @@ def count_ids(ids: NDArray[np.int32], size: int, /) -> NDArray[np.int64]: ...
 def find_relatives(
     terms: StringTable, wanted: NDArray[np.integer], counts: NDArray[np.number], /
 ) -> tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.int64]]: ...
+def common_ends(
+    texts: object, firsts: NDArray[np.integer], seconds: NDArray[np.integer], from_end: bool, /
+) -> NDArray[np.int64]: ...
 def shared_ends(
     ids: NDArray[np.int32],
     offsets: NDArray[np.int64],

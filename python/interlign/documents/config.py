@@ -11,22 +11,23 @@ class CascadeConfig:
     """See methods.cascade.py. A query's margin is its best search score over its last."""
 
     candidates: int = 4
-    sample: int = 8000
-    doubtful_margin: float = 1.35
+    pilot: int = 8000
+    """The queries that the first translations are learned from."""
     label_margin: float = 1.45
     clear_margin: float = 1.65
-    least_pairs: int = 100
-    most_between: float = 0.08
-    """Margins form two clusters if least_pairs + those from label_margin to clear_margin are under
-    this share of the clear ones."""
-    search_shares: tuple[float, ...] = (0.4, 1, 2)
+    search_shares: tuple[float, ...] = (0.2, 1, 2)
     """The share of the usual postings that each pass reads."""
     least_yield: float = 0.003
-    """A further pass must be expected to add this share of pairs."""
-    anchor_log_odds: float = 2.0
-    """Log odds are shifted until 99% of the clearer half of the clear pairs reach this..."""
-    shift_limits: tuple[float, float] = (-4.0, 6.0)
-    """...but no further than this."""
+    """A further pass or round must be expected to add this share of pairs."""
+    audited: int = 1000
+    most_refused: float = 0.02
+    """If the full round refuses this share of the audited pairs, none stays frozen."""
+    sampled: int = 3000
+    """The queries that stand for all in the trial of a further pass or round."""
+    doubted_singles: float = 0.02
+    """A gap is doubtful if at most this share of documents without a partner would show it."""
+    most_doubtful: float = 0.15
+    """If a larger share of the documents that are left is doubtful, none is skipped."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ class AutoConfig:
     stamp_groups: int = 3
     stamp_mirrored_share: float = 0.25
     """A stamp is at most so long, has one place in so many groups, and is rarely mirrored."""
+    mirror_search_share: float = 0.25
+    """Of the usual postings, for the search of a near-duplicate's best candidate."""
     most_copies: int = 8
     incidental_share: float = 0.1
     title_words: int = 10
@@ -88,6 +91,9 @@ class AutoConfig:
     assumed_past: int = 5000
     """Past so many documents, this share is added to the estimate. The networks' ratios are
     bounded, so in a large pool a few pairs could not raise an estimate that starts near none."""
+
+    model_pairs: float = 10
+    """A model's statistics of true pairs count as so many, since this job's may differ."""
 
     rounds: int = 4
     frozen_score: float = 0.998

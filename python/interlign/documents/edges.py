@@ -12,10 +12,12 @@ from interlign.solvers import linear_assignment
 DocIds = NDArray[np.int32]
 
 
-def is_in(keys: NDArray[np.int64], others: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """np.isin for keys of 0 or more, which is ten times slower on many distinct ones."""
-    others = np.append(np.sort(others), -1)
-    return np.asarray(others[np.searchsorted(others[:-1], keys)] == keys)
+def is_in(keys: NDArray[np.integer], others: NDArray[np.integer]) -> NDArray[np.bool_]:
+    """np.isin, which is ten times slower on many distinct keys."""
+    if not len(others):
+        return np.zeros(len(keys), bool)
+    others = np.sort(others)
+    return np.asarray(others.take(np.searchsorted(others, keys), mode="clip") == keys)
 
 
 @dataclass
@@ -46,6 +48,16 @@ class Edges:
             np.concatenate([self.cols, other.cols]),
             np.concatenate([self.scores, other.scores]),
         )
+
+    @property
+    def ends(self) -> tuple[DocIds, DocIds]:
+        return self.rows, self.cols
+
+    def among(self, others: "Edges") -> NDArray[np.bool_]:
+        return is_in(*(edges.rows.astype(np.int64) << 32 | edges.cols for edges in (self, others)))
+
+    def within(self, pools: tuple[DocIds, DocIds]) -> "Edges":
+        return self[np.isin(self.rows, pools[0]) & np.isin(self.cols, pools[1])]
 
     def others(self, row_count: int, col_count: int) -> tuple[DocIds, DocIds]:
         """The rows and the columns that no edge touches."""

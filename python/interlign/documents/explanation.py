@@ -83,18 +83,19 @@ def _spell(
     )
     if (terms >= first_sound).any():
         sounds = sound_terms(lines)
-        owners = np.repeat(np.arange(len(words)), sounds.lengths)
+        wanted = np.isin(sounds.ids + first_sound, terms)
+        ids, owners = sounds.ids[wanted], np.repeat(np.arange(len(words)), sounds.lengths)[wanted]
         # Sounds come from rare words.
         for k in np.argsort(vocabulary.word_counts[words][owners], kind="stable")[::-1].tolist():
-            spelling_of[int(sounds.ids[k]) + first_sound] = spellings[owners[k]]
+            spelling_of[int(ids[k]) + first_sound] = spellings[owners[k]]
 
     phrases = np.array(
         [t for t in set(terms.tolist()) if t < first_sound and t not in spelling_of], int
     )
     parts = vocabulary.terms.parts(phrases)
     for number, phrase in enumerate(phrases.tolist()):
-        ids = parts.ids[parts.offsets[number] : parts.offsets[number + 1]].tolist()
-        pieces = [spelling_of.get(part, "") for part in ids]
+        own = parts.ids[parts.offsets[number] : parts.offsets[number + 1]].tolist()
+        pieces = [spelling_of.get(part, "") for part in own]
         widths = word_widths(to_lines(pieces))
         # Characters of a script without spaces join up; their overlapping pairs drop out.
         joined = "".join(("", p, f" {p} ")[w] for p, w in zip(pieces, widths.tolist(), strict=True))

@@ -22,8 +22,8 @@ from interlign.lexicon.builtin import UNLISTED_RANK, Ranks
 from interlign.lexicon.priors import TermLinks, join_links, link_matrix, overrule
 from interlign.lexicon.table import scale_rows
 from interlign.lexicon.vectors import (
+    ConceptTable,
     Dense,
-    Glossary,
     by_kind,
     by_length,
     encode_collection,
@@ -179,7 +179,7 @@ class DocumentModel:
     def _encode(self, side: int, texts: Sequence[str]) -> Dense:
         project = self.projections[side]
         if not self.gloss_size:
-            cut, terms = split(texts), self.terms[side]
+            cut, terms = split(texts, version=self.tokeniser), self.terms[side]
             words = normalise(cut.strings)
             bags = Bagger(terms, words, terms.find_words(words))(cut.texts)
             vectors = project(bags.counts(), 1)
@@ -202,7 +202,7 @@ class DocumentModel:
         return idfs
 
     @cached_property
-    def _glossaries(self) -> list[Glossary]:
+    def _glossaries(self) -> list[ConceptTable]:
         """The concepts are both sides' terms. A term stands for itself and its translations."""
         shape = len(self.terms[0]), len(self.terms[1])
         prior = join_links([self.entries, overrule(self.built_in, self.entries)])
@@ -220,6 +220,6 @@ class DocumentModel:
             hashes = core.hash_lines(self.terms[near].lines() + self.terms[far].lines())
             rows = np.concatenate([self.topic_rows[near], self.topic_rows[far]])
             glossaries.append(
-                Glossary(self.terms[near], self._idf[near], glosses, hashes, rows, topics)
+                ConceptTable(self.terms[near], self._idf[near], glosses, hashes, rows, topics)
             )
         return glossaries

@@ -24,7 +24,6 @@ from interlign.lexicon.bags import NUMBER
 from interlign.lexicon.priors import Matrix
 from interlign.ragged import Ragged
 
-_ROTATIONS = 8
 _PAIRS_AT_ONCE = 20_000
 _LEAST_PROBABILITY = 0.05
 
@@ -36,7 +35,7 @@ def merge_near_duplicates(prepared: Prepared, config: AutoConfig) -> Prepared:
         if not len(pairs) or not len(prepared.indexes[1 - side]):
             continue
         incidental, mirrored = _judge_differences(prepared, side, pairs, config)
-        groups = _components(pairs[incidental], len(index))
+        groups = core.components(len(index), *pairs[incidental].ends)
         # The copy that the other side mirrors best stands for the rest, and is paired first.
         lengths = prepared.corpora[side].texts.lengths[index.rows]
         order = np.lexsort((lengths, -mirrored, groups))
@@ -55,51 +54,17 @@ def merge_near_duplicates(prepared: Prepared, config: AutoConfig) -> Prepared:
 
 
 def _similar_pairs(prepared: Prepared, side: int, config: AutoConfig) -> Edges:
-    """A maximum spanning forest of the side's documents by the Jaccard index of their words."""
     index, corpus = prepared.indexes[side], prepared.corpora[side]
-    rows, texts = index.rows, corpus.texts
-    signatures = core.minhash(texts.ids, texts.offsets, rows, prepared.threads)
-    blocks, found = np.unique(index.keys, return_inverse=True)[1].astype(np.uint64), []
-    block_bits = np.uint64(int(blocks.max(initial=0)).bit_length())
-    # Sorted by block and by a rotation of the signature, similar documents are neighbours.
-    for shift in range(0, signatures.shape[1], signatures.shape[1] // _ROTATIONS):
-        keys = np.roll(signatures, shift, axis=1).view(">u8")[:, 0] >> block_bits
-        order = np.argsort(
-            keys | blocks << np.uint64(63) - block_bits << np.uint64(1), kind="stable"
-        )
-        ordered = signatures[order]
-        filled = (ordered[1:] | ordered[:-1]) > 0
-        balance = np.where(ordered[1:] == ordered[:-1], filled, -filled.view(np.int8))
-        at = np.flatnonzero(
-            (balance.sum(axis=1, dtype=np.int8) >= 0) & (np.diff(blocks[order]) == 0)
-        )
-        found.append(
-            np.minimum(order[at], order[at + 1]) << 32 | np.maximum(order[at], order[at + 1])
-        )
-    ends = np.divmod(np.unique(np.concatenate(found)), 1 << 32)
-    pairs = Edges.of(*ends, np.zeros(len(ends[0])))
-    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-        part = pairs[start : start + _PAIRS_AT_ONCE]
-        a, b = (
-            _counts(texts.select(rows[end]), len(corpus.words)) > 0
-            for end in (part.rows, part.cols)
-        )
-        part.scores[:] = a.multiply(b).sum(axis=1) / (a + b).sum(axis=1)
-    release(texts.ids)
-    pairs = pairs[pairs.scores >= config.near_duplicate_jaccard]
-    if not len(pairs):
-        return pairs
-    from scipy.sparse.csgraph import minimum_spanning_tree
-
-    distances = Edges(pairs.rows, pairs.cols, 2 - pairs.scores).matrix((len(index), len(index)))
-    forest = minimum_spanning_tree(distances).tocoo()
-    return Edges.of(forest.row, forest.col, 2 - forest.data)
-
-
-def _components(pairs: Edges, count: int) -> NDArray[np.int32]:
-    from scipy.sparse.csgraph import connected_components
-
-    return connected_components(pairs.matrix((count, count)), directed=False)[1]
+    ends = core.similar_pairs(
+        corpus.texts,
+        len(corpus.words),
+        index.rows,
+        index.keys,
+        config.near_duplicate_jaccard,
+        prepared.threads,
+    )
+    release(corpus.texts.ids)
+    return Edges(*ends, np.zeros(len(ends[0])))
 
 
 def _counts(texts: Ragged, words: int) -> Matrix:
@@ -126,6 +91,7 @@ def _judge_differences(
         lambda _: None,
         {},
         0,
+        config.mirror_search_share,
     )
     found = search_from(state, side, documents).best(np.ones(len(documents), bool))
     best, ends = np.full(count, -1, np.int32), (found.rows, found.cols)
@@ -134,7 +100,7 @@ def _judge_differences(
     measured = (_differences(prepared, side, part, best) for part in parts)
     difference = _Differences(*(np.concatenate(c, axis=-1) for c in zip(*measured, strict=True)))
 
-    groups = _components(pairs, count)
+    groups = core.components(count, *pairs.ends)
     mirrored = (difference.mirrored > 0.5).any(axis=0)
     slots = np.unique(difference.slot, return_inverse=True)[1]
     slot_groups = np.bincount(np.unique(slots << 32 | groups[pairs.rows]) >> 32)
@@ -202,13 +168,10 @@ def _differences(prepared: Prepared, side: int, pairs: Edges, best: DocIds) -> _
         return np.bincount(own.row, values, 2 * count).reshape(2, count)
 
     idf, length = np.log1p(1 / bags.rates[terms]), texts.lengths.reshape(2, count).min(axis=0)
-    starts = texts.offsets[:-1].reshape(2, count)
-    a, b = (text_core.gather(texts.ids, start, length) for start in starts)
-    offsets = np.cumsum(length) - length
-    unequal = np.append(np.flatnonzero(a != b), len(a))
-    position = np.minimum(unequal[np.searchsorted(unequal, offsets)] - offsets, length)
+    position = text_core.common_ends(texts, np.arange(count), count + np.arange(count), False)
     before = position - np.array([[1], [2]])
-    context = np.where(before >= 0, a[offsets + before.clip(0)], size).astype(np.int64)
+    words_before = texts.ids[texts.offsets[:count] + before.clip(0)]
+    context = np.where(before >= 0, words_before, size).astype(np.int64)
     return _Differences(
         sums(idf * mirrored) / (sums(idf) + 1e-9),
         sums(idf * ~translatable[terms]).sum(axis=0) / (sums(idf).sum(axis=0) + 1e-9),

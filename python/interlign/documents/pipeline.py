@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from interlign.corpus.corpus import Corpus
 from interlign.documents.decode.members import pair_leftovers, pair_members, rank_members
-from interlign.documents.edges import DocIds, Edges
+from interlign.documents.edges import DocIds, Edges, is_in
 from interlign.documents.explanation import Support, explain
 from interlign.documents.methods import METHODS
 from interlign.documents.methods.base import METHOD_OPTIONS, Method, Outcome
@@ -162,7 +162,7 @@ def _pair_the_rest(
     """
     corpora = prepared.corpora
     exact = [
-        copied & np.isin(own.hashes, other.hashes)
+        copied & is_in(own.hashes, other.hashes)
         for copied, own, other in zip(prepared.copies, corpora, corpora[::-1], strict=True)
     ]
     near = [copied & ~same for copied, same in zip(prepared.copies, exact, strict=True)]

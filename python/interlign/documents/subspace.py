@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interlign.lexicon.priors import Matrix
-from interlign.lexicon.table import scale_rows
+from interlign.lexicon.table import unit_rows
 from interlign.solvers import randomized_svd
 from interlign.solvers.products import matmul
 
@@ -56,11 +56,6 @@ class Projection:
             projected[np.diff(vectors.indptr) > 0] -= self.centre
         norms = np.sqrt(np.square(projected).sum(axis=1, keepdims=True))
         return np.asarray(projected / np.maximum(norms, 1e-20), np.float32)
-
-
-def unit_rows(matrix: Matrix) -> Matrix:
-    norms = np.sqrt(matrix.power(2).sum(axis=1))
-    return scale_rows(matrix, 1 / np.maximum(norms, 1e-20))
 
 
 def shared_subspace(

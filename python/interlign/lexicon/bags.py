@@ -14,7 +14,7 @@ from interlign.lexicon.builtin import UNLISTED_RANK
 from interlign.ragged import Ragged
 from interlign.text.sounds import SOUND_TERMS, sound_terms
 from interlign.text.terms import Bagger, Bags, Terms
-from interlign.text.words import DIGIT, SYMBOL, first_kinds, line_lengths, word_widths
+from interlign.text.words import is_numeric, line_lengths, word_widths
 
 WORD, NUMBER, SOUND = range(3)  # TermKind in cpp/lexicon/prediction.hpp
 
@@ -89,8 +89,14 @@ class WordTerms:
     word_counts: NDArray[np.int64]
 
     def bags(
-        self, corpus: Corpus, rows: NDArray[np.int32], config: BagConfig | None, threads: int
+        self,
+        corpus: Corpus,
+        rows: NDArray[np.int32],
+        config: BagConfig | None,
+        threads: int,
+        unsounded: NDArray[np.bool_] | None = None,
     ) -> BagShards:
+        """The `unsounded` words give no phonetic n-grams."""
         ends = np.cumsum(corpus.texts.lengths[rows]) // _WORDS_AT_ONCE
         shards = np.split(rows, np.flatnonzero(np.diff(ends)) + 1)
         lengths, sounds = np.zeros(len(self.word_terms), np.int64), np.empty(0, np.int32)
@@ -98,7 +104,9 @@ class WordTerms:
         if config:
             early = np.zeros(len(lengths), bool)
             for shard in shards:
-                early |= corpus.texts.select(shard, 2 * end).counts(len(early)) > 0
+                early[corpus.texts.select(shard, 2 * end).ids] = True
+            if unsounded is not None:
+                early &= ~unsounded
             most = min(config.phonetic_word_rate * len(rows) + 10, config.phonetic_word_count)
             rare = np.flatnonzero(early & (self.word_counts <= most))
             found = sound_terms(corpus.words.select(rare))
@@ -176,8 +184,7 @@ def with_statistics(
 ) -> TermBags:
     frequencies, bags = count_documents(shards, earlier), shards.joined()
     lines = terms.lines()
-    firsts = first_kinds(lines)
-    numeric = (firsts == DIGIT) | (firsts >= SYMBOL)  # These need no translation.
+    numeric = is_numeric(lines)
     kinds = np.concatenate([numeric, np.full(SOUND_TERMS, SOUND)]).astype(np.uint8)
 
     lengths = line_lengths(lines) * np.where(word_widths(lines) == 2, 1, 2) + 2 * numeric

@@ -188,3 +188,9 @@ def prior_tables(
 def scale_rows(matrix: Matrix, scales: NDArray[np.floating]) -> Matrix:
     data = matrix.data * np.repeat(scales.astype(np.float32), np.diff(matrix.indptr))
     return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def unit_rows(matrix: Matrix) -> Matrix:
+    squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape)
+    norms = np.sqrt(squares @ np.ones(matrix.shape[1], np.float32))
+    return scale_rows(matrix, 1 / np.maximum(norms, 1e-20))

@@ -17,7 +17,7 @@ from interlign.lexicon import builtin
 from interlign.lexicon.builtin import UNLISTED_RANK, lowest_ranks
 from interlign.lexicon.compounds import compound_parts
 from interlign.lexicon.priors import Matrix, TermLinks, link_matrix
-from interlign.lexicon.table import scale_rows
+from interlign.lexicon.table import scale_rows, unit_rows
 from interlign.options.base import takes
 from interlign.options.embed import EmbedOptions
 from interlign.text.languages import identify
@@ -61,7 +61,7 @@ class Encoded(NamedTuple):
 
 
 @dataclass
-class Glossary:
+class ConceptTable:
     """One language's terms as weighted concepts, which other languages share."""
 
     terms: Terms
@@ -189,12 +189,6 @@ def _sketch_matrix(dimensions: int) -> Matrix:
     return _rows(signs, columns, offsets, dimensions)
 
 
-def unit_rows(matrix: Matrix) -> Matrix:
-    squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape)
-    norms = np.sqrt(squares @ np.ones(matrix.shape[1], np.float32))
-    return scale_rows(matrix, 1 / np.maximum(norms, 1e-20))
-
-
 def unit(vectors: "Dense | Matrix") -> Dense:
     dense = vectors if isinstance(vectors, np.ndarray) else vectors.toarray()
     norms = np.sqrt(np.square(dense).sum(axis=1, keepdims=True))
@@ -213,7 +207,7 @@ def _lemma_idf() -> Dense:
 
 
 @lru_cache(maxsize=16)
-def builtin_glossary(language: str) -> Glossary:
+def builtin_glossary(language: str) -> ConceptTable:
     """Its concepts are the English lemmas."""
     terms, lemma_idf, topics = Terms(language), _lemma_idf(), builtin.lemma_vectors()
     ranks, links = np.array([UNLISTED_RANK], np.float32), []
@@ -228,7 +222,7 @@ def builtin_glossary(language: str) -> Glossary:
         links.append(TermLinks(term[term >= 0], pairs.col[term >= 0], weight[term >= 0]))
     glosses, lemmas = link_matrix(links, (len(terms), len(lemma_idf))), np.arange(len(lemma_idf))
     rows = np.where(lemmas < len(topics), lemmas, -1)
-    return Glossary(terms, zipf_idf(ranks), glosses, lemmas, rows, topics)
+    return ConceptTable(terms, zipf_idf(ranks), glosses, lemmas, rows, topics)
 
 
 @lru_cache(maxsize=16)

@@ -177,6 +177,12 @@ def word_widths(words: bytes) -> NDArray[np.uint8]:
     return np.array([2, 1, 0], np.uint8)[np.minimum(units, 2)]
 
 
+def is_numeric(words: bytes) -> NDArray[np.bool_]:
+    """Whether each line is a number or a symbol, which needs no translation."""
+    firsts = first_kinds(words)
+    return np.asarray((firsts == DIGIT) | (firsts >= SYMBOL))
+
+
 def first_kinds(words: bytes) -> NDArray[np.uint8]:
     """The kind of each line's first character."""
     points = code_points("\n" + words.decode())

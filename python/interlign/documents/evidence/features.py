@@ -1,4 +1,4 @@
-"""The features of candidate pairs; cpp/documents/features.hpp defines them."""
+"""The features of candidate pairs, as 16-bit multiples of FEATURE_UNIT / 2."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,16 +7,16 @@ from scipy import sparse
 from interlign._core import documents as core
 from interlign.corpus.paging import Pile
 from interlign.documents.edges import DocIds, Edges
+from interlign.documents.evidence.literals import literal_features
+from interlign.documents.evidence.names import DIRECTED, FEATURES, LITERAL
 from interlign.documents.rounds import Round
 from interlign.lexicon.bags import TermBags
 from interlign.lexicon.table import Parameters
 from interlign.ragged import Ragged
 
-NAMES = (*core.FEATURES, *(f"{name}_difference" for name in core.FEATURES[core.FIRST_DIRECTED :]))
-
 
 def pair_features(state: Round, edges: Edges) -> NDArray[np.int16]:
-    """The sum of both directions' features, then the directed ones of the row less the column's."""
+    """FEATURES, summed over both directions; then DIRECTED, of the row less the column's."""
     shape = len(state.prepared.bags[0]), len(state.prepared.bags[1])
     numbers = sparse.csr_array(
         (np.arange(len(edges), dtype=np.int32), (edges.rows, edges.cols)), shape=shape
@@ -27,7 +27,8 @@ def pair_features(state: Round, edges: Edges) -> NDArray[np.int16]:
         items = ((shard, candidates.select(shard)) for shard in state.shards[side])
         for (share,) in state.map(compare, side, items, state.tables[side].parameters):
             shares[side].append(share)
-    features = np.zeros((len(edges), len(NAMES)), np.int16)
+    features = np.zeros((len(edges), len(FEATURES) + len(DIRECTED)), np.int16)
+    literal_features(state, edges, features)
     # Term rates rest on the target's documents, so the direction with more of them counts more.
     trust = np.array(
         [1 / (1 + 30 / max(bags.frequencies.documents, 1)) for bags in state.prepared.bags]
@@ -39,7 +40,7 @@ def pair_features(state: Round, edges: Edges) -> NDArray[np.int16]:
             if abs(weight - 1) > 0.02:
                 undirected = (undirected * weight).astype(np.int16)
             columns = [undirected, directed, -directed if side else directed]
-            features[places[start : start + len(share)]] += np.hstack(columns)
+            features[places[start : start + len(share)], len(LITERAL) :] += np.hstack(columns)
             start += len(share)
     return features
 

@@ -1,6 +1,6 @@
 """What the text networks read: of each candidate pair, of its competitors, and of the whole run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,29 +9,35 @@ from numpy.typing import NDArray
 
 from interlign._core import documents as core
 from interlign.documents.edges import DocIds
+from interlign.documents.evidence.names import DIRECTED, FEATURES
 from interlign.documents.evidence.stats import MEASURES, CorpusStats
 
 Floats = NDArray[np.float32]
 Chosen = slice | NDArray[np.intp]
 
-LARGEST_FITTED = 20_000
+LARGEST_FITTED = 60_000
 """The networks take any larger pool for one of this size."""
 PRIOR_PAIRS = 3.0
 """A run's statistics are shrunk as if so many ordinary pairs had been seen too."""
 
-_COUNT, _DIRECTED = len(core.FEATURES), core.FEATURES[core.FIRST_DIRECTED :]
+_COUNT = len(FEATURES)
 _CONTRASTED = ("lead", "gain", "loss", "contested", "missed", "missed_numbers", "found")
 _STANDARDISED = (
     "overall", "diagonal", "inverted", "contested", "missed", "missed_numbers", "missed_rarest",
-    "found", "covered", "missed_title", "length_ratio",
+    "found", "covered", "missed_title", "numbers_replaced", "numbers_reordered", "names_reordered",
+    "length_ratio",
 )  # fmt: skip
-_CONTRASTED_AT = [_COUNT + _DIRECTED.index(name) for name in _CONTRASTED]
+_CONTRASTED_AT = [_COUNT + DIRECTED.index(name) for name in _CONTRASTED]
 _STANDARDISED_AT = [MEASURES.index(name) for name in _STANDARDISED]
+_RANKED = {"found": 3, "missed": -3, "contested": -1, "diagonal": 3}
+_LITERAL_ERRORS = [f"{k}_{n}" for k in ("numbers", "names") for n in ("reordered", "unmatched")]
 _COMPETITORS, _FLOOR = 4, -14
+_BEST_EDGES, _LOPSIDED = 5, 0.6
+_HOPS, _BEST_SHARE = 2, 0.03
 
 PAIR_INPUTS = (
-    *core.FEATURES,
-    *(f"{name}_of_shorter" for name in _DIRECTED),
+    *FEATURES,
+    *(f"{name}_of_shorter" for name in DIRECTED),
     *(f"{name}_of_more_choices" for name in _CONTRASTED),
     "length_surprise", "length_difference", "least_idf_sum", "most_idf_sum",
     "least_choices", "most_choices", "inverse_choices",
@@ -41,9 +47,12 @@ MARGIN_INPUTS = (
     "score", "score_among_choices",
     *(f"{name}_of_{end}" for name in ("lead", "margin")
       for end in ("weaker", "stronger", "chooser")),
+    *(f"{name}_{way}" for name in ("score", *_RANKED, "literals")
+      for way in ("below_neighbours", "below_best")),
+    "best_literals",
 )  # fmt: skip
 RUN_INPUTS = (
-    *(f"usual_{name}" for name in core.FEATURES),
+    *(f"usual_{name}" for name in FEATURES),
     *(f"spread_{name}" for name in _STANDARDISED),
     "stats_weight", "smaller_pool", "larger_pool", "fewer_counted", "more_counted",
     "learned_pairs", "share_left", "share_clear",
@@ -81,8 +90,28 @@ class PairGraph:
     def sizes(self) -> tuple[int, int]:
         return len(self.blocks[0]), len(self.blocks[1])
 
-    def column(self, name: str) -> Floats:
-        return self.features[:, core.FEATURES.index(name)] * np.float32(core.FEATURE_UNIT / 2)
+    def column(self, name: str, edges: Chosen = slice(None)) -> Floats:
+        return self.features[edges, FEATURES.index(name)] * np.float32(core.FEATURE_UNIT / 2)
+
+    def best_edges(self, scores: Floats) -> NDArray[np.intp]:
+        """The best few of each document that searched. Only these are fitted on, and rescored."""
+        kept, chooser = np.zeros(len(self), bool), self.chooser(slice(None))
+        for ends, size, sign in zip(self.ends, self.sizes, (1, -1), strict=True):
+            last = core.leading_scores(ends, scores, -np.inf, size, _BEST_EDGES)[:, -1]
+            kept |= (scores >= last[ends]) & (sign * chooser > -_LOPSIDED)
+        return np.flatnonzero(kept)
+
+    def select(self, edges: NDArray[np.intp]) -> "PairGraph":
+        ends = self.ends[0][edges], self.ends[1][edges]
+        return replace(
+            self,
+            ends=ends,
+            features=self.features[edges],
+            other_evidence=self.other_evidence[edges],
+        )
+
+    def literal_errors(self, edges: Chosen = slice(None)) -> Floats:
+        return np.asarray(sum(self.column(name, edges) for name in _LITERAL_ERRORS))
 
     def at(self, values: tuple[Floats, Floats], edges: Chosen) -> tuple[Floats, Floats]:
         return values[0][self.ends[0][edges]], values[1][self.ends[1][edges]]
@@ -100,8 +129,10 @@ class PairGraph:
     @cached_property
     def clear_edges(self) -> NDArray[np.intp]:
         """The best of both their ends, and well ahead of the rest: pairs, before any network."""
-        overall = self.column("overall")
+        overall = self.column("overall") - self.column("literal_loss") / np.float32(8)
         clear = (self.column("lead") > 1.6) | (self.column("gain") > 0.3 + 4 * self.column("loss"))
+        in_order = self.column("numbers_in_order") + self.column("names_in_order")
+        clear |= (self.literal_errors() == 0) & (in_order > 1) & (self.column("literal_gain") > 1)
         for ends, size in zip(self.ends, self.sizes, strict=True):
             clear &= overall == core.leading_scores(ends, overall, -np.inf, size, 1)[ends, 0]
         return np.flatnonzero(clear)
@@ -147,13 +178,9 @@ class PairGraph:
         return (rows - cols) / (rows + cols)
 
     def size_correction(self, edges: Chosen) -> Floats:
-        """Past the fitted size, a lead over the same competitors means as much as there.
-
-        It is a lead over more of them, which adds up to one nat.
-        """
+        """Past the fitted size, a lead over the same competitors means as much as there."""
         most = np.maximum(*self.at(self.choices, edges))
-        excess = np.log(np.maximum(most / np.float32(LARGEST_FITTED), 1))
-        return np.asarray(excess + np.minimum(excess, 1))
+        return np.log(np.maximum(most / np.float32(LARGEST_FITTED), 1))
 
 
 class MarginFeatures:
@@ -172,6 +199,7 @@ class MarginFeatures:
             contending |= self._scores >= np.maximum(leaders[:, 2], leaders[:, 0] - 9)[ends]
         self.contenders = np.flatnonzero(contending)
         """The three best edges of each document, unless they are far behind the first."""
+        self._shortfalls = self._find_shortfalls()
         self._beliefs = graph.probabilities(scores[self.contenders], self.contenders, threads)
 
     def stats(self) -> CorpusStats:
@@ -206,7 +234,30 @@ class MarginFeatures:
         ]
         return np.concatenate(parts, dtype=np.float32)
 
-    def inputs(self, usual: Floats, edges: Chosen) -> Floats:
+    def _find_shortfalls(self) -> Floats:
+        """How far each contender is from the best of its neighbourhood, and of the run.
+
+        Among the pages of one template, a true pair is as good as any, and others are not.
+        """
+        graph, edges = self._graph, self.contenders
+        ends, scores = [end[edges] for end in graph.ends], self._scores[edges]
+        side = int(graph.sizes[1] < graph.sizes[0])
+        is_first = scores == self._leaders[side][ends[side], 0]
+        qualities = [scores / 4, *(graph.column(k, edges) * sign for k, sign in _RANKED.items())]
+        qualities.append(-graph.literal_errors(edges))
+        columns = []
+        for quality in qualities:
+            near = np.where(is_first, quality, -np.inf).astype(np.float32)
+            for own, size in [*zip(ends, graph.sizes, strict=True)] * _HOPS:
+                near = core.leading_scores(own, near, -np.inf, size, 1)[own, 0]
+            best = np.quantile(quality[is_first], 1 - _BEST_SHARE)
+            columns += [np.maximum(near, quality) - quality, best - quality]
+        columns.append(np.full(len(edges), best))
+        return np.asarray(np.arcsinh(2 * np.array(columns, np.float32).T) / 2, np.float32)
+
+    def inputs(self, usual: Floats, part: slice) -> Floats:
+        """For this part of the contenders."""
+        edges = self.contenders[part]
         graph, scores, leads, margins = self._graph, self._scores[edges], [], []
         for leaders, tails, nodes in zip(self._leaders, self._tails, graph.ends, strict=True):
             first, second = leaders[nodes[edges], 0], leaders[nodes[edges], 1]
@@ -218,4 +269,6 @@ class MarginFeatures:
             columns += [np.minimum(row, col), np.maximum(row, col), share * row + (1 - share) * col]
         z = ((graph.measures(edges) - usual[0]) / usual[1])[:, _STANDARDISED_AT]
         z[:, -1] = np.abs(z[:, -1])
-        return np.hstack([np.arcsinh(z) / 2, np.array(columns, np.float32).T / 4])
+        return np.hstack(
+            [np.arcsinh(z) / 2, np.array(columns, np.float32).T / 4, self._shortfalls[part]]
+        )

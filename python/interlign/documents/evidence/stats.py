@@ -7,9 +7,9 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from interlign._core import documents as core
+from interlign.documents.evidence.names import FEATURES
 
-MEASURES = (*core.FEATURES, "length_ratio")
+MEASURES = (*FEATURES, "length_ratio")
 _MOMENTS = ("count", "sum", "squares")
 _FORMAT_1 = """
 words words_all sounds sounds_all sounds_only numbers diagonal adjacent nearby repeats

@@ -51,16 +51,16 @@ class TextEvidence:
     def score(self, graph: PairGraph, threads: int) -> tuple[LogOdds, CorpusStats]:
         weights = self.weights or shipped_weights()
         prior, scores = prior_stats(weights), first_scores(weights, graph, threads)
-        margins = MarginFeatures(graph, scores, threads)
-        stats, chosen = margins.stats(), margins.contenders
+        best = graph.best_edges(scores)
+        margins = MarginFeatures(graph.select(best), scores[best], threads)
+        stats, chosen = margins.stats(), best[margins.contenders]
         if "second" not in weights.networks:
             return scores, stats
         usual = stats.estimate(prior, inputs.PRIOR_PAIRS)
         run = np.append(graph.run_inputs(stats, prior), margins.tail_inputs())
 
         def columns(part: slice) -> Floats:
-            edges = chosen[part]
-            return np.hstack([graph.pair_inputs(usual, edges), margins.inputs(usual, edges)])
+            return np.hstack([graph.pair_inputs(usual, chosen[part]), margins.inputs(usual, part)])
 
         changes = _evaluate(_given(weights, "second", run), columns, len(chosen), threads)
         changes -= scores[chosen]

@@ -16,12 +16,13 @@ from interlign.documents.evidence.dates import date_evidence
 from interlign.documents.evidence.stats import CorpusStats
 from interlign.documents.learn import AdaptedLexicon, learn, with_pseudo_labels
 from interlign.documents.methods.base import Method, Outcome
-from interlign.documents.methods.cascade import calibrated, cascade_candidates, pilot_labels
+from interlign.documents.methods.cascade import pilot_labels, screen
 from interlign.documents.model import DocumentModel
 from interlign.documents.model_fitting import fit_auto_model, fit_dictionary
 from interlign.documents.prepare import Prepared
 from interlign.documents.retrieve import retrieve
 from interlign.documents.retrieve.lexical import lexical_candidates
+from interlign.documents.retrieve.literals import literal_candidates
 from interlign.documents.retrieve.undated import undated_candidates
 from interlign.documents.rounds import Evidence, Retriever, Round
 from interlign.execution.progress import Advance, stage
@@ -31,7 +32,7 @@ from interlign.options.align import MatchOptions
 
 @dataclass(frozen=True)
 class AutoMethod(Method):
-    retrievers: tuple[Retriever, ...] = (lexical_candidates, undated_candidates)
+    retrievers: tuple[Retriever, ...] = (lexical_candidates, undated_candidates, literal_candidates)
     evidence: tuple[Evidence, ...] = (date_evidence, text.TextEvidence())
 
     name = "auto"
@@ -69,7 +70,8 @@ class _Rounds:
     ) -> None:
         self._method, self._prepared, self._config, self._runner = method, prepared, config, runner
         self._adapted, self._learns = adapted, config.learns and adapted is None
-        self._memory: dict[str, Any] = {text.MODEL_STATS: adapted and adapted.stats}
+        known = adapted and adapted.stats.at_most(config.model_pairs)
+        self._memory: dict[str, Any] = {text.MODEL_STATS: known}
         self._sizes = len(prepared.bags[0]), len(prepared.bags[1])
         self.tables = adapted.applied_to(prepared.priors) if adapted else prepared.priors
 
@@ -87,7 +89,7 @@ class _Rounds:
             if is_final:
                 return pairs
             frozen = pairs[pairs.scores >= config.frozen_score]
-            searched, first = sum(self._sizes), 2
+            first = 2
         for number in range(first, config.rounds + 1):
             pools = frozen.others(*self._sizes)
             # Any first pairs are worth learning from, however few are sure.
@@ -126,29 +128,36 @@ class _Rounds:
 
     def _cascade(self) -> tuple[Edges, bool]:
         """The first round of large pools, and whether it leaves nothing for another."""
-        config, pools = self._config.cascade, Edges.none().others(*self._sizes)
+        config, pools = self._config, Edges.none().others(*self._sizes)
+        count = config.cascade.candidates
         if self._learns:
             with stage("Pilot") as advance:
-                labels = pilot_labels(self._start("Pilot", pools, config.candidates, advance))
+                labels = pilot_labels(self._start("Pilot", pools, count, advance))
             self._learn(labels)
-        with stage("Round 1", 2 * sum(self._sizes)) as advance:
-            state = self._start("Round 1", pools, config.candidates, advance)
-            edges, trusted = cascade_candidates(state)
-            if trusted is None:
-                return self._judge(state, edges)[1], False
-            # A copy of the memory, since the stats of a graph without competitors are skewed.
-            state.memory = dict(state.memory)
-            return calibrated(state, self._weigh(state, edges), trusted), True
+        with stage("Screening", sum(self._sizes)) as advance:
+            found = screen(self._start("Screening", pools, count, advance))
+        pairs = self._round("Round 1", found.pools, count, found.candidates)[1]
+        if not found.is_confirmed(pairs, config):
+            return pairs, False
+        return found.frozen + pairs, found.is_complete(pairs, config)
 
     def _learn(self, labels: Edges) -> None:
         self._adapted, self.tables = learn(
             self._prepared.priors, labels, self.stats, self._config, self._runner.threads
         )
 
-    def _round(self, name: str, pools: tuple[DocIds, DocIds], count: int) -> tuple[Edges, Edges]:
+    def _round(
+        self, name: str, pools: tuple[DocIds, DocIds], count: int, *retrievers: Retriever
+    ) -> tuple[Edges, Edges]:
+        """The candidates with their probabilities, and the matching among them."""
         with stage(name, 2 * sum(map(len, pools))) as advance:
             state = self._start(name, pools, count, advance)
-            return self._judge(state, retrieve(state, self._method.retrievers))
+            edges = retrieve(state, retrievers or self._method.retrievers)
+            if not len(edges):
+                return Edges.none(), Edges.none()
+            for evidence in self._method.evidence:
+                edges.scores += evidence(state, edges)
+            return decode(state, edges)
 
     def _start(
         self, name: str, pools: tuple[DocIds, DocIds], count: int, advance: Advance
@@ -158,17 +167,6 @@ class _Rounds:
             name, self._prepared, self.tables, pools, count, self._config, self._runner,
             advance, self._memory, learned,
         )  # fmt: skip
-
-    def _judge(self, state: Round, edges: Edges) -> tuple[Edges, Edges]:
-        """The candidates with their probabilities, and the matching among them."""
-        if not len(edges):
-            return Edges.none(), Edges.none()
-        return decode(state, self._weigh(state, edges))
-
-    def _weigh(self, state: Round, edges: Edges) -> Edges:
-        for evidence in self._method.evidence:
-            edges.scores += evidence(state, edges)
-        return edges
 
     def _inputs(self) -> Iterator[Any]:
         """All that decides the result."""

@@ -1,109 +1,164 @@
-"""The first candidates of large pools, where most of a search from both sides would be wasted.
+"""Screening for large pools, where a full round would be wasted on most documents.
 
-One side searches. If the margins of its queries fall into two clusters, with a partner and without,
-only the first is compared, and only the documents in between search from both sides.
+Cheap searches from one side freeze the pairs that stand out, with an error rate estimated from
+decoys (Elias and Gygi 2007). A full round follows for the doubtful documents, and for samples of
+the frozen pairs and of the rest, which show whether the screening can be trusted.
 """
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from interlign.documents.decode.posterior import decode
-from interlign.documents.edges import DocIds, Edges, is_in
-from interlign.documents.retrieve import as_candidates
-from interlign.documents.retrieve.lexical import Hits, search_from
+from interlign._core import documents as core
+from interlign.documents.config import AutoConfig, CascadeConfig
+from interlign.documents.edges import DocIds, Edges
+from interlign.documents.retrieve.lexical import Hits, lexical_candidates, search_from
+from interlign.documents.retrieve.literals import literal_candidates
 from interlign.documents.rounds import Round
+
+
+@dataclass
+class Screening:
+    frozen: Edges
+    audited: Edges
+    """Pairs that could be frozen, but go through the full round."""
+    hits: Edges
+    """The best hit of each doubtful query or, if no document is skipped, all first hits."""
+    pools: tuple[DocIds, DocIds]
+    """Of the full round."""
+    side: int
+    sampled: DocIds
+    """Documents of that side in the full round, which stand for..."""
+    skipped: int
+    """...so many that seem to have no partner."""
+
+    def candidates(self, state: Round) -> Iterator[tuple[DocIds, DocIds]]:
+        yield self.hits.ends
+        yield from literal_candidates(state)
+        if self.skipped:
+            yield from lexical_candidates(state)
+        else:
+            state, side = (
+                replace(state, search_share=state.config.cascade.search_shares[0]),
+                1 - self.side,
+            )
+            yield search_from(state, side, state.pools[side]).ends()
+
+    def is_confirmed(self, pairs: Edges, config: AutoConfig) -> bool:
+        """Whether the full round, which gave these pairs, agrees with the frozen ones."""
+        found = np.count_nonzero(self.audited.among(pairs[pairs.scores >= 0.5]))
+        return bool(found >= (1 - config.cascade.most_refused) * len(self.audited))
+
+    def is_complete(self, pairs: Edges, config: AutoConfig) -> bool:
+        """Whether documents were skipped, and the sample shows that to cost next to no pairs."""
+        found = pairs[pairs.scores >= 0.5].ends[self.side]
+        lost = np.isin(found, self.sampled).sum() * self.skipped / max(len(self.sampled), 1)
+        affordable = config.cascade.least_yield * (len(self.frozen) + len(found))
+        return bool(self.skipped and lost < affordable)
 
 
 def pilot_labels(state: Round) -> Edges:
     """Pairs to learn from: the best hits that stand out, for a sample of queries."""
-    hits = _sample(state, _smaller_side(state))
-    labels = hits.best(hits.margins >= state.config.cascade.label_margin)
-    return replace(labels, scores=np.ones(len(labels)))
+    hits = _search_sample(state, _smaller_side(state), state.config.cascade.pilot)
+    return hits.best(hits.margins >= state.config.cascade.label_margin)
 
 
-def cascade_candidates(state: Round) -> tuple[Edges, Edges | None]:
-    """The candidates and, if all other documents plainly have no partner, the pairs to consider.
-
-    Those are scored by their margin if it is clear, else 0.
-    """
+def screen(state: Round) -> Screening:
     config, side, sizes = state.config.cascade, _smaller_side(state), state.pool_sizes
     state = replace(state, search_share=config.search_shares[0])
-    hits = search_from(state, side, state.pools[side])
-    is_clear = hits.margins >= config.clear_margin
-    between = np.count_nonzero(hits.margins[~is_clear] >= config.label_margin)
-    if not between + config.least_pairs < config.most_between * np.count_nonzero(is_clear):
-        state = replace(state, search_share=config.search_shares[0] / 2)
-        other = search_from(state, 1 - side, state.pools[1 - side])
-        return as_candidates(state, [hits.ends(), other.ends()]), None
+    first = search_from(state, side, state.pools[side])
+    is_clear = first.margins >= config.clear_margin
+    if not is_clear.any():
+        return _complete(state, first, Edges.none())
+    least_gap = np.quantile(first.decoy_gaps[is_clear], 1 - config.doubted_singles)
+    # Near-duplicates have no gap, but hold as much of the query as a partner does.
+    least_coverage = np.quantile(first.coverage[is_clear], 0.01)
 
-    quartile = np.quantile(hits.margins[is_clear], 0.25)
-    # Near duplicates have no margin, but hold as much of the query as a partner does.
-    least_coverage = np.quantile(hits.coverage[is_clear], 0.01)
-    ends, clear, doubtful = [], Edges.none(), Edges.none()
-    for number, share in enumerate([*config.search_shares[1:], None]):
-        is_clear = hits.margins >= config.clear_margin
-        ends.append(hits.ends(is_clear.repeat(hits.counts)))
-        clear += hits.best(is_clear)
-        doubtful += hits.best(
-            (hits.margins >= config.doubtful_margin) | (hits.coverage >= least_coverage)
-        )
-        state = replace(state, name=f"{state.name} {number}", pools=clear.others(*sizes))
-        if share is None or not all(state.pool_sizes):
+    def doubts(hits: Hits) -> Edges:
+        return hits.best((hits.gaps > least_gap) | (hits.coverage >= least_coverage))
+
+    frozen, doubtful = _clear_pairs(first, state.config), doubts(first)
+    if len(doubtful) - len(frozen) > config.most_doubtful * (sizes[side] - len(frozen)):
+        return _complete(state, first, frozen)
+
+    # Those that are left search further, from the other side, as long as a sample says it pays.
+    usual_gap, own = np.quantile(first.gaps[is_clear], 0.25), side
+    for share in config.search_shares[1:]:
+        pools, own = frozen.others(*sizes), 1 - own
+        state = replace(state, name=f"Screening {share}", pools=pools, search_share=share)
+        if not all(state.pool_sizes):
             break
-        # Those that are left search further, from the other side, if a sample says that it pays.
-        state, side = replace(state, search_share=share), 1 - side
-        expected = 2 * np.mean(_sample(state, side).margins > quartile) * state.pool_sizes[side]
-        if expected < config.least_yield * len(clear):
+        sample = _search_sample(state, own, config.sampled)
+        fresh = (sample.gaps > usual_gap) & ~np.isin(sample.queries, doubtful.ends[own])
+        if 2 * fresh.mean() * len(pools[own]) < config.least_yield * is_clear.sum():
             break
-        hits = search_from(state, side, state.pools[side])
-
-    # In a small group or window a weak resemblance is enough, so all there count as doubtful.
-    queries: list[DocIds] = []
-    for side, (begins, stops) in enumerate(state.prepared.ranges):
-        left = np.zeros(sizes[side], bool)
-        left[state.pools[side]] = True
-        wanted = stops - begins <= state.config.large_pool
-        wanted[(doubtful.rows, doubtful.cols)[side]] = True
-        queries.append(np.flatnonzero(left & wanted).astype(np.int32))
-    state = replace(state, name=f"{state.name} doubtful", search_share=1)
-    ends += [search_from(state, side, queries[side]).ends() for side in (0, 1)]
-    edges = as_candidates(state, ends)
-    return edges, clear + edges[np.isin(edges.rows, queries[0]) & np.isin(edges.cols, queries[1])]
+        hits = search_from(state, own, pools[own])
+        frozen, doubtful = frozen + _clear_pairs(hits, state.config), doubtful + doubts(hits)
+    return _skipping(state, frozen, doubtful, side, sizes)
 
 
-def calibrated(state: Round, evidence: Edges, trusted: Edges) -> Edges:
-    """The matching among trusted pairs, with the log odds anchored on the clearest of them.
+def _clear_pairs(hits: Hits, config: AutoConfig) -> Edges:
+    """The best hits whose gap to the second gives a local false discovery rate fit to freeze.
 
-    The weights were fitted on graphs searched from both sides. They rank the pairs of this one
-    well, but may be off by a constant.
+    Where the best hit is the partner, the others are what a document without one would find. So
+    the gap from the second to the third is a decoy.
     """
-    config, edges = state.config.cascade, decode(state, evidence)[0]
-    anchors = trusted[trusted.scores >= np.median(trusted.scores[trusted.scores > 0])]
-    found = edges[_among(edges, anchors)]
-    # Only one of several near duplicates can have the partner, so a document's edges are summed.
-    beliefs = np.maximum(
-        np.bincount(edges.rows, edges.scores)[found.rows],
-        np.bincount(edges.cols, edges.scores)[found.cols],
-    )
-    low = np.quantile(beliefs, 0.01).clip(1e-9, 1 - 1e-9)
-    evidence.scores += np.clip(
-        config.anchor_log_odds - np.log(low / (1 - low)), *config.shift_limits
-    )
-    pairs = decode(state, evidence)[1]
-    return pairs[_among(pairs, trusted)]
+    is_clear = hits.margins >= config.cascade.clear_margin
+    decoys, gaps = np.sort(hits.decoy_gaps[is_clear]), hits.gaps[hits.counts > 0]
+    pairs = hits.best(hits.counts > 0)
+    # Of two queries with one best hit, neither is clear, unless the second finds far less there.
+    found, coverage = pairs.ends[1 - hits.side], hits.coverage[hits.counts > 0]
+    first, second = core.leading_scores(found, coverage, 0, found.max(initial=0) + 1, 2)[found].T
+    gaps = np.minimum(gaps, np.where(coverage == first, first - second, 0))
+    order = np.argsort(-gaps, kind="stable")
+
+    singles_per_decoy = np.count_nonzero(~is_clear) / max(len(decoys), 1)
+    wrong = singles_per_decoy * (1 + len(decoys) - np.searchsorted(decoys, gaps[order]))
+    rate = 1 - config.frozen_score
+    profit = np.where(gaps[order] > 0, rate * np.arange(1, len(order) + 1) - wrong, 0)
+    count = int(np.argmax(np.append(0, profit)))
+    return replace(pairs[order[:count]], scores=1 - wrong[:count] / max(count, 1))
 
 
-def _among(edges: Edges, others: Edges) -> NDArray[np.bool_]:
-    return is_in(*(e.rows.astype(np.int64) << 32 | e.cols for e in (edges, others)))
+def _with_audit(clear: Edges, config: CascadeConfig) -> tuple[Edges, Edges]:
+    is_audited = np.arange(len(clear)) % (len(clear) // config.audited + 1) == 0
+    return clear[~is_audited], clear[is_audited]
+
+
+def _complete(state: Round, hits: Hits, clear: Edges) -> Screening:
+    """The full round gets all documents but the frozen ones."""
+    frozen, audited = _with_audit(clear, state.config.cascade)
+    pools = frozen.others(*state.pool_sizes)
+    found = Edges(*hits.ends(), np.zeros(len(hits.found))).within(pools)
+    return Screening(frozen, audited, found, pools, hits.side, pools[hits.side], 0)
+
+
+def _skipping(
+    state: Round, clear: Edges, doubtful: Edges, side: int, sizes: tuple[int, int]
+) -> Screening:
+    """The full round gets all that is left of the other side, and of this side only a few."""
+    config = state.config
+    frozen, audited = _with_audit(clear, config.cascade)
+    pools = frozen.others(*sizes)
+    doubtful = doubtful.within(pools)
+    # In a small group or window a weak resemblance is enough, so all there count as doubtful.
+    begins, ends = state.prepared.ranges[side]
+    wanted = ends - begins <= config.large_pool
+    wanted[doubtful.ends[side]] = wanted[audited.ends[side]] = True
+    rest = pools[side][~wanted[pools[side]]]
+    sampled = rest[:: len(rest) // config.cascade.sampled + 1]
+    wanted[sampled] = True
+    few = pools[side][wanted[pools[side]]]
+    pools = (pools[0], few) if side else (few, pools[1])
+    return Screening(frozen, audited, doubtful, pools, side, sampled, len(rest) - len(sampled))
 
 
 def _smaller_side(state: Round) -> int:
     return int(state.pool_sizes[1] < state.pool_sizes[0])
 
 
-def _sample(state: Round, side: int) -> Hits:
+def _search_sample(state: Round, side: int, size: int) -> Hits:
     pool = state.pools[side]
-    queries = pool[:: len(pool) // state.config.cascade.sample + 1]
+    queries = pool[:: len(pool) // size + 1]
     return search_from(replace(state, name=f"{state.name} sample"), side, queries)

@@ -5,16 +5,17 @@ from scipy import sparse
 
 from interlign.documents.methods.vectors import (
     WORST,
-    PairGraph,
+    CosineGraph,
     Projections,
     VectorMethod,
     Weightings,
 )
 from interlign.documents.prepare import Prepared
-from interlign.documents.subspace import RANK, Dense, Projection, shared_subspace, unit_rows
+from interlign.documents.subspace import RANK, Dense, Projection, shared_subspace
 from interlign.errors import InputError
 from interlign.execution.progress import stage
 from interlign.lexicon.priors import Matrix, link_matrix
+from interlign.lexicon.table import unit_rows
 from interlign.solvers import capacitated_flow
 
 CAPACITY = 0.6
@@ -25,7 +26,7 @@ class WordByWord(VectorMethod):
 
     name, options, needs_dictionary = "word-by-word", ("vocabulary",), True
 
-    def fit(self, graph: PairGraph, weightings: Weightings) -> Projections:
+    def fit(self, graph: CosineGraph, weightings: Weightings) -> Projections:
         source, target = weightings
         identity = sparse.eye_array(len(target.terms), dtype=np.float32, format="csr")
         dictionary = _dictionary(self.name, graph.prepared, weightings)
@@ -37,7 +38,7 @@ class PaperMethod(VectorMethod):
 
     name, options, needs_dictionary = "paper", ("capacity", "rank", "refine", "vocabulary"), True
 
-    def fit(self, graph: PairGraph, weightings: Weightings) -> Projections:
+    def fit(self, graph: CosineGraph, weightings: Weightings) -> Projections:
         prepared, options = graph.prepared, graph.options
         dictionary = _dictionary(self.name, prepared, weightings)
         source, target = (
@@ -56,7 +57,7 @@ class PaperMethod(VectorMethod):
         return Projection(weightings[0], u), Projection(weightings[1], v)
 
 
-def _noisy_alignments(graph: PairGraph, source: Matrix, target: Matrix) -> Matrix:
+def _noisy_alignments(graph: CosineGraph, source: Matrix, target: Matrix) -> Matrix:
     shape = source.shape[0], target.shape[0]
     costs: Dense | sparse.csr_array[np.float64]
     if graph.is_complete:

@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from interlign.corpus.corpus import read_corpus
-from interlign.documents.methods.vectors import PairGraph, Projections, VectorMethod, Weightings
+from interlign.documents.methods.vectors import CosineGraph, Projections, VectorMethod, Weightings
 from interlign.documents.prepare import Prepared
 from interlign.documents.subspace import RANK, Dense, Projection, shared_subspace
 from interlign.errors import InputError
@@ -30,7 +30,7 @@ class _Supervised(VectorMethod):
     ridge: ClassVar[float]
     directions: Callable[[Dense, Dense, float, MatchOptions, int], tuple[Dense, Dense]]
 
-    def fit(self, graph: PairGraph, weightings: Weightings) -> Projections:
+    def fit(self, graph: CosineGraph, weightings: Weightings) -> Projections:
         counts = _training_counts(graph.prepared, graph.options, graph.runner)
         with stage("Training"):
             return _fit(self, weightings, counts, graph.options, graph.runner.threads)

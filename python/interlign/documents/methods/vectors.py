@@ -39,7 +39,7 @@ Projections = tuple[Projection, Projection]
 Pools = tuple[DocIds, DocIds]
 
 
-class PairGraph:
+class CosineGraph:
     """The pairs to compare among two pools: all that may pair, or else retrieved candidates."""
 
     def __init__(
@@ -101,7 +101,7 @@ class PairGraph:
 
 class VectorMethod(Method):
     @abstractmethod
-    def fit(self, graph: PairGraph, weightings: Weightings) -> Projections: ...
+    def fit(self, graph: CosineGraph, weightings: Weightings) -> Projections: ...
 
     def run(
         self, prepared: Prepared, model: DocumentModel | None, options: MatchOptions, runner: Runner
@@ -109,7 +109,7 @@ class VectorMethod(Method):
         sizes = len(prepared.bags[0]), len(prepared.bags[1])
         if not all(sizes):
             raise InputError(f"the method {self.name} found no document with words to compare")
-        graph = PairGraph(prepared, Edges.none().others(*sizes), options, runner)
+        graph = CosineGraph(prepared, Edges.none().others(*sizes), options, runner)
         if model is None:
             source, target = (
                 choose_vocabulary(side.bags.counts(), options.vocabulary) for side in prepared.bags
@@ -132,7 +132,7 @@ class VectorMethod(Method):
                 pools = edges.others(*sizes)
                 if options.top or graph.is_complete or not all(map(len, pools)):
                     break
-                tables, graph = graph.tables, PairGraph(prepared, pools, options, runner)
+                tables, graph = graph.tables, CosineGraph(prepared, pools, options, runner)
                 graph.tables = tables
                 edges += graph.match(*vectors)
         return Outcome(edges, None, partial(_model, model, self.name, prepared, projections))

@@ -14,6 +14,7 @@ from interlign.documents.prepare.boilerplate import trim_boilerplate
 from interlign.documents.prepare.copies import Mask, find_copies
 from interlign.documents.prepare.dedup import CandidateRange, DedupIndex, dedup_indexes
 from interlign.documents.prepare.foreign import find_foreign
+from interlign.documents.prepare.literals import find_literals
 from interlign.execution.progress import stage
 from interlign.execution.threads import parallel_map
 from interlign.io.dictionaries import Dictionary
@@ -36,6 +37,7 @@ from interlign.lexicon.priors import (
 )
 from interlign.lexicon.table import TranslationTable, expand_entries, prior_tables
 from interlign.options.align import MatchOptions
+from interlign.ragged import Ragged
 from interlign.text.languages import detect_languages
 from interlign.text.terms import Terms
 
@@ -75,6 +77,10 @@ class Prepared:
         return source.undated_range(target), target.undated_range(source)
 
     @cached_property
+    def literals(self) -> tuple[Ragged, Ragged]:
+        return find_literals(self.corpora, self.vocabularies, self.indexes, self.threads)
+
+    @cached_property
     def priors(self) -> tuple[TranslationTable, TranslationTable]:
         """The dictionaries as they are or, with a config, with all that they suggest."""
         links, config = [self.entries], (self.config or AutoConfig()).table
@@ -97,18 +103,19 @@ def prepare(
 ) -> Prepared:
     """With a config, boilerplate is cut, terms are stems and sounds, and bags are bounded."""
     languages = model.languages if model else options.languages
-    if config and set_aside is None:
-        list(parallel_map(partial(trim_boilerplate, config=config), corpora, threads))
+    screens = config if set_aside is None else None  # The caller may have screened the documents.
+    if screens:
+        list(parallel_map(partial(trim_boilerplate, config=screens), corpora, threads))
     if set_aside is None and languages and languages[0] == languages[1]:
         set_aside = np.zeros(len(corpora[0]), bool), np.zeros(len(corpora[1]), bool)
     named, languages = bool(languages), languages or detect_languages(*map(Corpus.sample, corpora))
     copies = set_aside or find_copies(corpora, languages, config or AutoConfig())
     keys = blocking_keys(corpora, options)
     foreign = np.zeros(len(corpora[0]), bool), np.zeros(len(corpora[1]), bool)
-    if config:
+    if screens:
         for side, (own, other) in enumerate([languages, languages[::-1]]):
             foreign[side][:] = (
-                find_foreign(corpora[side], own, other, named, config) & ~copies[side]
+                find_foreign(corpora[side], own, other, named, screens) & ~copies[side]
             )
     left_out = copies[0] | foreign[0], copies[1] | foreign[1]
     indexes = dedup_indexes(corpora, left_out, keys, options.window)
@@ -138,7 +145,12 @@ def prepare(
         earlier = model.frequencies if model else (None, None)
 
         def bag(side: int) -> BagShards:
-            return (source, target)[side].bags(corpora[side], indexes[side].rows, limits, each)
+            own, other = ((source, target), (target, source))[side]
+            unsounded = None
+            if config and min(map(len, indexes)) > config.large_pool:
+                links = entries.turned() if side else entries
+                unsounded = _translatable(own, other, corpora[1 - side], links)
+            return own.bags(corpora[side], indexes[side].rows, limits, each, unsounded)
 
         bags = list(parallel_map(bag, (0, 1), at_once))
         found = list(map(count_documents, bags, earlier))
@@ -153,6 +165,14 @@ def prepare(
         corpora, keys, copies, foreign, indexes, (source, target), (first, second), entries, given,
         dictionaries, lexicon, ranks, config, threads,
     )  # fmt: skip
+
+
+def _translatable(own: WordTerms, other: WordTerms, theirs: Corpus, links: TermLinks) -> Mask:
+    """The words that the other side has, as they are or translated. Their sounds add only cost."""
+    present, linked = np.zeros(len(other.terms), bool), np.zeros(len(own.terms), bool)
+    present[other.word_terms] = True
+    linked[links.source[present[links.target]]] = True
+    return np.asarray(linked[own.word_terms] | (theirs.words.find(own.words) >= 0))
 
 
 def _entries(

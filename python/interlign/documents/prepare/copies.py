@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from interlign.corpus.corpus import Corpus
 from interlign.documents.config import AutoConfig
+from interlign.documents.edges import is_in
 from interlign.text.languages import confusable
 
 Mask = NDArray[np.bool_]
@@ -27,14 +28,14 @@ def find_copies(
         if len(rows := np.flatnonzero(copies[side])):
             originals = rows[own.languages(rows).share_of(languages[side]) > 0.8]
             copies[side][originals] = False
-            copies[1 - side][np.isin(other.hashes, own.hashes[originals])] = True
+            copies[1 - side][is_in(other.hashes, own.hashes[originals])] = True
     return copies
 
 
 def _by_word_rates(source: Corpus, target: Corpus, config: AutoConfig) -> tuple[Mask, Mask]:
     corpora = source, target
     twins = [
-        np.isin(own.hashes, other.hashes) & (own.texts.lengths > 0)
+        is_in(own.hashes, other.hashes) & (own.texts.lengths > 0)
         for own, other in (corpora, corpora[::-1])
     ]
     across = target.words.find(source.word_lines()), source.words.find(target.word_lines())
@@ -54,7 +55,7 @@ def _by_word_rates(source: Corpus, target: Corpus, config: AutoConfig) -> tuple[
         # Of two equal documents one is the copy: the target's, unless the language says not.
         own, foreign = evidence[0]
         copies[0] = np.where(twins[0], foreign > own, copies[0])
-        copies[1] = np.where(twins[1], ~np.isin(target.hashes, source.hashes[copies[0]]), copies[1])
+        copies[1] = np.where(twins[1], ~is_in(target.hashes, source.hashes[copies[0]]), copies[1])
         if not any(mask.any() for mask in copies):
             break
     return copies[0], copies[1]

@@ -33,10 +33,26 @@ class Hits:
     found: DocIds
     """Query by query, best first."""
     counts: NDArray[np.intp]
-    margins: Floats
-    """The best score over the last; 0 where the hits are too few to tell."""
-    coverage: Floats
-    """The best score over what a partner of the query's size is expected to score."""
+    scores: Floats
+    """By query and rank, over what a partner of the query's size is expected to score; or 0."""
+
+    @property
+    def coverage(self) -> Floats:
+        return self.scores[:, 0]
+
+    @property
+    def margins(self) -> Floats:
+        """The best score over the last; 0 where the hits are too few to tell."""
+        last = self.scores[:, -1]
+        return np.where(last > 0, self.coverage / (last + 1e-9), 0)
+
+    @property
+    def gaps(self) -> Floats:
+        return self.scores[:, 0] - self.scores[:, 1]
+
+    @property
+    def decoy_gaps(self) -> Floats:
+        return self.scores[:, 1] - self.scores[:, 2]
 
     def ends(self, chosen: NDArray[np.bool_] | None = None) -> tuple[DocIds, DocIds]:
         """The rows and columns of all hits, or of those that are chosen."""
@@ -45,10 +61,10 @@ class Hits:
         return ends[self.side], ends[1 - self.side]
 
     def best(self, queries: NDArray[np.bool_]) -> Edges:
-        """The first hit of each chosen query, scored by its margin."""
+        """The first hit of each chosen query, scored 1."""
         firsts, queries = np.zeros(len(self.found), bool), queries & (self.counts > 0)
         firsts[(np.cumsum(self.counts) - self.counts)[queries]] = True
-        return Edges(*self.ends(firsts), self.margins[queries])
+        return Edges(*self.ends(firsts), np.ones(np.count_nonzero(queries)))
 
 
 class _Search:
@@ -103,9 +119,10 @@ def search_from(state: Round, side: int, queries: DocIds) -> Hits:
         if number:
             best = np.argsort(-scores, kind="stable")[:, :count]
             found, scores = (np.take_along_axis(a, best, 1) for a in (found, scores))
-    counts, best = np.count_nonzero(found >= 0, axis=1), scores[:, 0].clip(0)
-    margins = best / (scores[:, -1].clip(0) + 1e-6) * (counts == count)
-    return Hits(side, queries, found[found >= 0], counts, margins, best / (expected + 1e-6))
+    counts = np.count_nonzero(found >= 0, axis=1)
+    return Hits(
+        side, queries, found[found >= 0], counts, scores.clip(0) / (expected[:, None] + 1e-6)
+    )
 
 
 def search_effort(count: int, documents: int, config: AutoConfig = AutoConfig()) -> tuple[int, int]:
