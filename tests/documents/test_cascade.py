@@ -58,7 +58,7 @@ def test_weak_pairs_among_clear_ones_are_not_skipped(rounds):
 
 
 def test_pairs_that_the_full_round_refuses_do_not_stay_frozen(monkeypatch):
-    def wrongly(hits, config):
+    def wrongly(hits, *_):
         pairs = hits.best(hits.counts > 0)
         return replace(pairs, cols=np.roll(pairs.cols, 1))[::2]
 

@@ -18,7 +18,7 @@ EXPECTED = Path(__file__).with_name("saved") / "features.json"
 SOURCE = [
     "Tromso harbour gets 3 cranes and 14 boats. "
     "The harbour, the harbour of Kowalski, is open in 2031. Acme Bolt Cargo Dyna 7 9",
-    "Tromso school gets 3 rooms. The school is open. Acme Ergo",
+    "Tromso school gets 3 rooms. The school is open. Ergo Acme 8",
     "Lisbon market sells fish and boats to Kowalski",
     "The snow closes 14 roads near Geneva, and the snow stays",
     "A market is open",

@@ -20,12 +20,14 @@ class CascadeConfig:
     least_yield: float = 0.003
     """A further pass or round must be expected to add this share of pairs."""
     audited: int = 1000
+    refused_score: float = 0.02
+    """Low, since the full round's prior does not count the frozen pairs."""
     most_refused: float = 0.02
     """If the full round refuses this share of the audited pairs, none stays frozen."""
     sampled: int = 3000
     """The queries that stand for all in the trial of a further pass or round."""
     doubted_singles: float = 0.02
-    """A gap is doubtful if at most this share of documents without a partner would show it."""
+    """A hit is doubtful if at most this share of documents without a partner would find one."""
     most_doubtful: float = 0.15
     """If a larger share of the documents that are left is doubtful, none is skipped."""
 

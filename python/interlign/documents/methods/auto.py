@@ -137,9 +137,9 @@ class _Rounds:
         with stage("Screening", sum(self._sizes)) as advance:
             found = screen(self._start("Screening", pools, count, advance))
         pairs = self._round("Round 1", found.pools, count, found.candidates)[1]
-        if not found.is_confirmed(pairs, config):
+        if (confirmed := found.confirmed(pairs, config)) is None:
             return pairs, False
-        return found.frozen + pairs, found.is_complete(pairs, config)
+        return confirmed, found.is_complete(pairs, config)
 
     def _learn(self, labels: Edges) -> None:
         self._adapted, self.tables = learn(

@@ -13,7 +13,7 @@ import numpy as np
 from interlign._core import documents as core
 from interlign.documents.config import AutoConfig, CascadeConfig
 from interlign.documents.edges import DocIds, Edges
-from interlign.documents.retrieve.lexical import Hits, lexical_candidates, search_from
+from interlign.documents.retrieve.lexical import Floats, Hits, lexical_candidates, search_from
 from interlign.documents.retrieve.literals import literal_candidates
 from interlign.documents.rounds import Round
 
@@ -45,10 +45,13 @@ class Screening:
             )
             yield search_from(state, side, state.pools[side]).ends()
 
-    def is_confirmed(self, pairs: Edges, config: AutoConfig) -> bool:
-        """Whether the full round, which gave these pairs, agrees with the frozen ones."""
-        found = np.count_nonzero(self.audited.among(pairs[pairs.scores >= 0.5]))
-        return bool(found >= (1 - config.cascade.most_refused) * len(self.audited))
+    def confirmed(self, pairs: Edges, config: AutoConfig) -> Edges | None:
+        """The frozen pairs with those of the full round, unless that refuses the audited ones."""
+        is_kept = self.audited.among(pairs[pairs.scores >= config.cascade.refused_score])
+        if np.count_nonzero(~is_kept) > config.cascade.most_refused * len(self.audited):
+            return None
+        kept = self.audited[is_kept]
+        return self.frozen + kept + pairs[~pairs.among(kept)]
 
     def is_complete(self, pairs: Edges, config: AutoConfig) -> bool:
         """Whether documents were skipped, and the sample shows that to cost next to no pairs."""
@@ -71,14 +74,17 @@ def screen(state: Round) -> Screening:
     is_clear = first.margins >= config.clear_margin
     if not is_clear.any():
         return _complete(state, first, Edges.none())
-    least_gap = np.quantile(first.decoy_gaps[is_clear], 1 - config.doubted_singles)
-    # Near-duplicates have no gap, but hold as much of the query as a partner does.
-    least_coverage = np.quantile(first.coverage[is_clear], 0.01)
+    decoys = np.sort(first.decoy_gaps[is_clear])
+    # Near-duplicates have no gap, so a best hit that holds much of its query is doubtful too.
+    least_gap, least_coverage = (
+        np.quantile(values, 1 - config.doubted_singles)
+        for values in (decoys, first.scores[is_clear, 1])
+    )
 
     def doubts(hits: Hits) -> Edges:
-        return hits.best((hits.gaps > least_gap) | (hits.coverage >= least_coverage))
+        return hits.best((hits.gaps > least_gap) | (hits.coverage > least_coverage))
 
-    frozen, doubtful = _clear_pairs(first, state.config), doubts(first)
+    frozen, doubtful = _clear_pairs(first, decoys, 0, state.config), doubts(first)
     if len(doubtful) - len(frozen) > config.most_doubtful * (sizes[side] - len(frozen)):
         return _complete(state, first, frozen)
 
@@ -94,31 +100,34 @@ def screen(state: Round) -> Screening:
         if 2 * fresh.mean() * len(pools[own]) < config.least_yield * is_clear.sum():
             break
         hits = search_from(state, own, pools[own])
-        frozen, doubtful = frozen + _clear_pairs(hits, state.config), doubtful + doubts(hits)
+        frozen, doubtful = (
+            frozen + _clear_pairs(hits, decoys, len(frozen), state.config),
+            doubtful + doubts(hits),
+        )
     return _skipping(state, frozen, doubtful, side, sizes)
 
 
-def _clear_pairs(hits: Hits, config: AutoConfig) -> Edges:
+def _clear_pairs(hits: Hits, decoys: Floats, earlier: int, config: AutoConfig) -> Edges:
     """The best hits whose gap to the second gives a local false discovery rate fit to freeze.
 
     Where the best hit is the partner, the others are what a document without one would find. So
-    the gap from the second to the third is a decoy.
+    the gap from the second to the third is a decoy. `earlier` pairs are frozen already.
     """
-    is_clear = hits.margins >= config.cascade.clear_margin
-    decoys, gaps = np.sort(hits.decoy_gaps[is_clear]), hits.gaps[hits.counts > 0]
-    pairs = hits.best(hits.counts > 0)
+    pairs, gaps = hits.best(hits.counts > 0), hits.gaps[hits.counts > 0]
     # Of two queries with one best hit, neither is clear, unless the second finds far less there.
     found, coverage = pairs.ends[1 - hits.side], hits.coverage[hits.counts > 0]
     first, second = core.leading_scores(found, coverage, 0, found.max(initial=0) + 1, 2)[found].T
     gaps = np.minimum(gaps, np.where(coverage == first, first - second, 0))
     order = np.argsort(-gaps, kind="stable")
 
-    singles_per_decoy = np.count_nonzero(~is_clear) / max(len(decoys), 1)
-    wrong = singles_per_decoy * (1 + len(decoys) - np.searchsorted(decoys, gaps[order]))
-    rate = 1 - config.frozen_score
+    singles_per_decoy = np.count_nonzero(hits.margins < config.cascade.clear_margin) / len(decoys)
+    # One more decoy than was seen guards a small sample; the first pairs pay for it.
+    seen = len(decoys) - np.searchsorted(decoys, gaps[order])
+    wrong, rate = singles_per_decoy * (seen + (not earlier)), 1 - config.frozen_score
     profit = np.where(gaps[order] > 0, rate * np.arange(1, len(order) + 1) - wrong, 0)
     count = int(np.argmax(np.append(0, profit)))
-    return replace(pairs[order[:count]], scores=1 - wrong[:count] / max(count, 1))
+    errors = singles_per_decoy * (seen[:count] + 1) / max(earlier + count, 1)
+    return replace(pairs[order[:count]], scores=1 - np.minimum(errors, rate))
 
 
 def _with_audit(clear: Edges, config: CascadeConfig) -> tuple[Edges, Edges]:
