@@ -8,6 +8,7 @@ import pytest
 import interlign
 from interlign.documents.config import AutoConfig, CascadeConfig
 from interlign.documents.methods import auto, cascade
+from interlign.documents.retrieve.lexical import Hits
 
 CONFIG = AutoConfig(large_pool=100, cascade=CascadeConfig(pilot=200, audited=50, sampled=100))
 
@@ -55,6 +56,13 @@ def test_weak_pairs_among_clear_ones_are_not_skipped(rounds):
     usual = right_and_wrong((source, target, words), 2000, AutoConfig())
     right, wrong = right_and_wrong((source, target, words), 2000)
     assert right - wrong >= usual[0] - usual[1] - 6
+
+
+def test_a_twin_of_the_partner_keeps_a_pair_from_being_frozen():
+    """Every query has two strong hits, and so a clear margin over its fourth."""
+    scores = np.float32([1, 0.97, 0.2, 0.2]) + np.random.default_rng(0).random((5000, 4)) / 100
+    hits = Hits(0, np.arange(5000), np.arange(20_000, dtype=np.int32), np.full(5000, 4), scores)
+    assert not len(cascade._clear_pairs(hits, np.sort(hits.decoy_gaps), 0, CONFIG))
 
 
 def test_pairs_that_the_full_round_refuses_do_not_stay_frozen(monkeypatch):

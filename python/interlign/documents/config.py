@@ -8,13 +8,15 @@ from interlign.lexicon.table import TableConfig
 
 @dataclass(frozen=True)
 class CascadeConfig:
-    """See methods.cascade.py. A query's margin is its best search score over its last."""
+    """See methods/cascade.py. A query's margin is its best search score over its last."""
 
     candidates: int = 4
     pilot: int = 8000
     """The queries that the first translations are learned from."""
     label_margin: float = 1.45
     clear_margin: float = 1.65
+    least_singles: float = 0.1
+    """This share of the best hits may be wrong even if all are clear, as among pairs of twins."""
     search_shares: tuple[float, ...] = (0.2, 1, 2)
     """The share of the usual postings that each pass reads."""
     least_yield: float = 0.003

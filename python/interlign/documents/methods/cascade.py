@@ -39,11 +39,8 @@ class Screening:
         if self.skipped:
             yield from lexical_candidates(state)
         else:
-            state, side = (
-                replace(state, search_share=state.config.cascade.search_shares[0]),
-                1 - self.side,
-            )
-            yield search_from(state, side, state.pools[side]).ends()
+            cheap = replace(state, search_share=state.config.cascade.search_shares[0])
+            yield search_from(cheap, 1 - self.side, state.pools[1 - self.side]).ends()
 
     def confirmed(self, pairs: Edges, config: AutoConfig) -> Edges | None:
         """The frozen pairs with those of the full round, unless that refuses the audited ones."""
@@ -100,10 +97,8 @@ def screen(state: Round) -> Screening:
         if 2 * fresh.mean() * len(pools[own]) < config.least_yield * is_clear.sum():
             break
         hits = search_from(state, own, pools[own])
-        frozen, doubtful = (
-            frozen + _clear_pairs(hits, decoys, len(frozen), state.config),
-            doubtful + doubts(hits),
-        )
+        frozen += _clear_pairs(hits, decoys, len(frozen), state.config)
+        doubtful += doubts(hits)
     return _skipping(state, frozen, doubtful, side, sizes)
 
 
@@ -120,7 +115,8 @@ def _clear_pairs(hits: Hits, decoys: Floats, earlier: int, config: AutoConfig) -
     gaps = np.minimum(gaps, np.where(coverage == first, first - second, 0))
     order = np.argsort(-gaps, kind="stable")
 
-    singles_per_decoy = np.count_nonzero(hits.margins < config.cascade.clear_margin) / len(decoys)
+    singles = max(np.mean(hits.margins < config.cascade.clear_margin), config.cascade.least_singles)
+    singles_per_decoy = singles * len(hits.queries) / len(decoys)
     # One more decoy than was seen guards a small sample; the first pairs pay for it.
     seen = len(decoys) - np.searchsorted(decoys, gaps[order])
     wrong, rate = singles_per_decoy * (seen + (not earlier)), 1 - config.frozen_score
