@@ -115,7 +115,8 @@ def _clear_pairs(hits: Hits, decoys: Floats, earlier: int, config: AutoConfig) -
     gaps = np.minimum(gaps, np.where(coverage == first, first - second, 0))
     order = np.argsort(-gaps, kind="stable")
 
-    singles = max(np.mean(hits.margins < config.cascade.clear_margin), config.cascade.least_singles)
+    unclear = float(np.mean(hits.margins < config.cascade.clear_margin))
+    singles = max(unclear, config.cascade.least_singles)
     singles_per_decoy = singles * len(hits.queries) / len(decoys)
     # One more decoy than was seen guards a small sample; the first pairs pay for it.
     seen = len(decoys) - np.searchsorted(decoys, gaps[order])
